@@ -1,0 +1,13 @@
+//! What the dcompute device library, compiler and runtime agree on.
+//!
+//! This crate serves those three. Programs use `dcompute` and their generated host crate instead.
+#![cfg_attr(not(feature = "manifest"), no_std)]
+
+pub mod launch;
+#[cfg(feature = "manifest")]
+pub mod manifest;
+#[cfg(feature = "manifest")]
+pub mod panic_table;
+pub mod record;
+#[cfg(feature = "manifest")]
+pub mod target;

@@ -1,0 +1,143 @@
+//! The JSON file that describes a device crate's modules to the runtime.
+//!
+//! Users commit these files, so a later runtime must read every released [`FORMAT`].
+
+use crate::{launch::LaunchHeader, panic_table::PanicTable, record::ParameterKind, target::Target};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeSet, fmt};
+
+/// The version of the manifest, and of the layouts in [`crate::launch`].
+pub const FORMAT: u32 = 1;
+
+/// The kernels of one device crate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    /// [`FORMAT`] when the file was written.
+    pub format: u32,
+    /// The kernels, sorted by name.
+    pub kernels: Vec<Kernel>,
+}
+
+/// One kernel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The function's name.
+    pub name: String,
+    /// The entry point's name in every module: the same, but in ASCII.
+    pub entry: String,
+    /// Threads per block.
+    pub block: [u32; 3],
+    /// Whether it can reach a barrier.
+    pub has_barrier: bool,
+    /// Its parameters.
+    pub parameters: Vec<Parameter>,
+    /// What its panic records refer to.
+    pub panics: PanicTable,
+    /// One module per target.
+    pub modules: Vec<Module>,
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// How it is passed.
+    pub kind: ParameterKind,
+    /// The size of the value or of one element.
+    pub size: usize,
+    /// The alignment of the value or of one element.
+    pub align: usize,
+}
+
+/// Where the arguments lie in a parameter block: after the header, as the fields of a C struct.
+///
+/// A buffer is its 64-bit address, followed by its 64-bit length if the kind has one. A value of no
+/// size takes no room and needs no alignment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParameterLayout {
+    /// The offset of each argument.
+    pub offsets: Vec<usize>,
+    /// The end of the last argument.
+    pub size: usize,
+}
+
+impl ParameterLayout {
+    /// Lays `parameters` out.
+    pub fn of(parameters: &[Parameter]) -> Self {
+        let mut end = size_of::<LaunchHeader>();
+        let place = |parameter: &Parameter| {
+            let (size, align) = match parameter.kind {
+                ParameterKind::Value if parameter.size == 0 => (0, 1),
+                ParameterKind::Value => (parameter.size, parameter.align),
+                kind if kind.has_length() => (16, 8),
+                _ => (8, 8),
+            };
+            end = end.next_multiple_of(align) + size;
+            end - size
+        };
+        Self { offsets: parameters.iter().map(place).collect(), size: end }
+    }
+}
+
+/// One kernel, compiled for one target.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Module {
+    /// The target.
+    pub target: Target,
+    /// The name of the PTX or SPIR-V file.
+    pub file: String,
+    /// The shared memory that a block takes.
+    pub shared_bytes: usize,
+    /// The optional device features that it uses.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub needs: BTreeSet<Need>,
+    /// Data that the runtime uploads, for a target whose modules cannot hold any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub constants: Option<Constants>,
+}
+
+/// The constants and statics of one module.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Constants {
+    /// The name of the file that holds the bytes.
+    pub file: String,
+    /// The alignment that they need.
+    pub align: usize,
+    /// The offsets of the 64-bit words to which the data's own device address is added.
+    pub relocations: Vec<usize>,
+}
+
+/// A feature that a kernel uses and that a device may lack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    /// Arithmetic on `f64`.
+    Float64,
+    /// Single bytes of global memory.
+    Storage8,
+    /// Pairs of bytes of global memory.
+    Storage16,
+    /// 64-bit atomics in global memory.
+    Atomics64,
+    /// 64-bit atomics in shared memory.
+    SharedAtomics64,
+    /// Signed zeros, infinities and NaNs in `f32` arithmetic.
+    ExactFloat32,
+    /// Signed zeros, infinities and NaNs in `f64` arithmetic.
+    ExactFloat64,
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Float64 => "`f64` arithmetic",
+            Self::Storage8 => "8-bit storage",
+            Self::Storage16 => "16-bit storage",
+            Self::Atomics64 => "64-bit atomics",
+            Self::SharedAtomics64 => "64-bit atomics in shared memory",
+            Self::ExactFloat32 => "infinities, NaNs and signed zeros in `f32`",
+            Self::ExactFloat64 => "infinities, NaNs and signed zeros in `f64`",
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! The targets that modules are compiled for.
+
+use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
+
+/// The compute capabilities that PTX can be written for.
+const COMPUTE_CAPABILITIES: [u32; 11] = [75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121];
+
+/// A kind of module, with the oldest hardware or API version that it runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum Target {
+    /// PTX for CUDA.
+    Nvptx {
+        /// The compute capability: 75 for `sm_75`.
+        capability: u32,
+    },
+    /// SPIR-V for Vulkan.
+    Vulkan {
+        /// The minor version: 2 for Vulkan 1.2.
+        minor: u32,
+    },
+}
+
+impl Target {
+    /// What is built unless the user says otherwise.
+    pub const DEFAULTS: [Self; 2] = [Self::Nvptx { capability: 75 }, Self::Vulkan { minor: 2 }];
+
+    /// The end of a module's file name, such as `sm_75.ptx`.
+    pub fn file_suffix(self) -> String {
+        match self {
+            Self::Nvptx { capability } => format!("sm_{capability}.ptx"),
+            Self::Vulkan { minor } => format!("vulkan1.{minor}.spv"),
+        }
+    }
+
+    fn version(self) -> String {
+        match self {
+            Self::Nvptx { capability } => format!("sm_{capability}"),
+            Self::Vulkan { minor } => format!("1.{minor}"),
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let family = match self {
+            Self::Nvptx { .. } => "nvptx64",
+            Self::Vulkan { .. } => "spirv-vulkan",
+        };
+        write!(f, "{family}:{}", self.version())
+    }
+}
+
+impl FromStr for Target {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (family, mut version) =
+            text.split_once(':').map_or((text, None), |(f, v)| (f, Some(v)));
+        let vulkan_triple = ["spirv-unknown-vulkan", "spirv64-unknown-vulkan"]
+            .iter()
+            .find_map(|prefix| family.strip_prefix(prefix));
+        let known: Vec<Self> = if matches!(family, "nvptx64" | "nvptx64-nvidia-cuda") {
+            COMPUTE_CAPABILITIES.map(|capability| Self::Nvptx { capability }).into()
+        } else if family == "spirv-vulkan" || vulkan_triple.is_some() {
+            version = version.or(vulkan_triple.filter(|version| !version.is_empty()));
+            (2..=4).map(|minor| Self::Vulkan { minor }).collect()
+        } else {
+            return Err(format!(
+                "unknown target `{text}`; use `nvptx64` or `spirv-vulkan`, with an optional \
+                 version as in `nvptx64:sm_90` or `spirv-vulkan:1.3`"
+            ));
+        };
+        let Some(version) = version else { return Ok(known[0]) };
+        known.iter().copied().find(|target| target.version() == version).ok_or_else(|| {
+            let versions: Vec<_> = known.iter().map(|target| target.version()).collect();
+            format!("unknown version in target `{text}`; use one of {}", versions.join(", "))
+        })
+    }
+}
+
+impl From<Target> for String {
+    fn from(target: Target) -> Self {
+        target.to_string()
+    }
+}
+
+impl TryFrom<String> for Target {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_names_versions_and_triples_parse() {
+        for (text, expected) in [
+            ("nvptx64", "nvptx64:sm_75"),
+            ("nvptx64-nvidia-cuda:sm_90", "nvptx64:sm_90"),
+            ("spirv-vulkan", "spirv-vulkan:1.2"),
+            ("spirv-vulkan:1.3", "spirv-vulkan:1.3"),
+            ("spirv-unknown-vulkan", "spirv-vulkan:1.2"),
+            ("spirv-unknown-vulkan1.3", "spirv-vulkan:1.3"),
+        ] {
+            assert_eq!(text.parse::<Target>().unwrap().to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn an_unknown_version_lists_the_known_ones() {
+        let error = "spirv-vulkan:1.0".parse::<Target>().unwrap_err();
+        assert!(error.ends_with("use one of 1.2, 1.3, 1.4"), "{error}");
+    }
+}

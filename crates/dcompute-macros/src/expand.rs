@@ -1,0 +1,105 @@
+//! The code that goes beside a kernel: its entry function, and its record for the compiler.
+
+use crate::{options::Options, signature::Parameter};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Ident, ItemFn, Meta, Safety, spanned::Spanned};
+
+pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> TokenStream {
+    let name = &function.sig.ident;
+    let handle = format_ident!("__dcompute_{}", name, span = Span::call_site());
+    let record = record(function, options, &handle);
+    let descriptions = parameters.iter().map(|Parameter { name, ty, is_item }| match is_item {
+        true => quote_spanned!(ty.span()=> ::dcompute::__private::describe_item::<#ty>(#name)),
+        false => quote_spanned!(ty.span()=> ::dcompute::__private::describe::<#ty, _>(#name)),
+    });
+    let entry = entry(name, parameters);
+    let types = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
+        quote! {
+            impl ::dcompute::__private::ParameterAt<#index> for #handle {
+                type Type = <fn(&()) -> #ty as ::dcompute::__private::Returns>::Type;
+            }
+        }
+    });
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        pub enum #handle {}
+
+        impl ::dcompute::__private::Kernel for #handle {
+            const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] =
+                &[#(#descriptions),*];
+            #entry
+        }
+        #(#types)*
+        #record
+    }
+}
+
+fn entry(kernel: &Ident, parameters: &[Parameter]) -> TokenStream {
+    let [pointer, arguments, item] =
+        ["__pointer", "__arguments", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
+    let count = parameters.len();
+    let has_items = parameters.iter().any(|parameter| parameter.is_item);
+    let values = parameters.iter().enumerate().map(|(index, Parameter { ty, is_item, .. })| {
+        // Borrowing from a local is what refuses `'static` behind a type alias.
+        let argument = quote!(&#arguments[#index]);
+        match is_item {
+            true => quote_spanned!(ty.span()=>
+                <#ty as ::dcompute::__private::Item>::new(#argument, #item)),
+            false => quote_spanned!(ty.span()=>
+                <#ty as ::dcompute::__private::Parameter<_>>::new(#argument)),
+        }
+    });
+    quote! {
+        // Never inlined, so that the CPU back end runs it as this crate's profile compiled it.
+        #[inline(never)]
+        #[allow(deprecated, unused_unsafe)]
+        unsafe fn entry(#pointer: *const ::dcompute::__private::RawArgument) {
+            let #arguments: [::dcompute::__private::RawArgument; #count] =
+                unsafe { *#pointer.cast() };
+            ::dcompute::__private::for_each_thread::<#has_items>(|#item| unsafe {
+                #kernel(#(#values),*)
+            });
+        }
+    }
+}
+
+fn record(function: &ItemFn, options: &Options, handle: &Ident) -> TokenStream {
+    let Options { block, contract } = options;
+    let name = function.sig.ident.to_string();
+    let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
+    let docs = function.attrs.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
+        _ => None,
+    });
+    let here = function.sig.ident.span();
+    let [file, line, column] = [
+        quote_spanned!(here=> ::core::file!()),
+        quote_spanned!(here=> ::core::line!()),
+        quote_spanned!(here=> ::core::column!()),
+    ];
+    quote! {
+        const _: () = {
+            #[cfg_attr(target_arch = "nvptx64", used, unsafe(link_section = ".dcompute.kernels"))]
+            #[allow(dead_code)]
+            static __RECORD: ::dcompute::__private::KernelRecord =
+                ::dcompute::__private::KernelRecord {
+                    version: ::dcompute::__private::RECORD_VERSION,
+                    block: ::dcompute::__private::block([#((#block) as i128),*]),
+                    line: #line,
+                    column: #column,
+                    contract: #contract,
+                    is_unsafe: #is_unsafe,
+                    entry: <#handle as ::dcompute::__private::Kernel>::entry,
+                    name: ::dcompute::__private::List::new(#name.as_bytes()),
+                    module: ::dcompute::__private::List::new(::core::module_path!().as_bytes()),
+                    file: ::dcompute::__private::List::new(#file.as_bytes()),
+                    docs: ::dcompute::__private::List::new(::core::concat!(#(#docs, "\n"),*).as_bytes()),
+                    parameters: ::dcompute::__private::List::new(
+                        <#handle as ::dcompute::__private::Kernel>::PARAMETERS,
+                    ),
+                };
+        };
+    }
+}

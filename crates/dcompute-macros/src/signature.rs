@@ -1,0 +1,102 @@
+//! Checks a kernel's signature, and reads its parameters.
+
+use quote::ToTokens;
+use syn::visit_mut::VisitMut;
+use syn::{Error, FnArg, GenericParam, ItemFn, Lifetime, Pat, ReturnType, Type, Visibility};
+
+pub struct Parameter {
+    pub name: String,
+    /// The declared type, with its lifetimes elided.
+    pub ty: Type,
+    pub is_item: bool,
+}
+
+#[derive(Default)]
+struct Errors(Option<Error>);
+
+impl Errors {
+    fn report(&mut self, place: impl ToTokens, message: &str) {
+        let error = Error::new_spanned(place, message);
+        match &mut self.0 {
+            Some(earlier) => earlier.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+}
+
+/// Visiting a type elides its lifetimes.
+impl VisitMut for Errors {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident == "static" {
+            self.report(
+                &lifetime,
+                "a kernel cannot take `'static` data, because arguments last for one launch\n\
+                 help: leave the lifetime out",
+            );
+        }
+        *lifetime = Lifetime::new("'_", lifetime.apostrophe);
+    }
+}
+
+/// Returns the parameters, and removes their `#[item]` marks, which rustc does not know.
+pub fn take_parameters(function: &mut ItemFn) -> syn::Result<Vec<Parameter>> {
+    let mut errors = Errors::default();
+    check_header(function, &mut errors);
+    let mut parameters = Vec::new();
+    for (index, input) in function.sig.inputs.iter_mut().enumerate() {
+        let FnArg::Typed(input) = input else {
+            errors.report(input, "a kernel is a free function, and cannot take `self`");
+            continue;
+        };
+        let is_item = input.attrs.extract_if(.., |mark| mark.path().is_ident("item")).count() > 0;
+        if let Some(condition) = input.attrs.iter().find(|mark| mark.path().is_ident("cfg")) {
+            errors.report(condition, "a kernel's parameters cannot depend on `cfg`");
+        }
+        let mut ty = (*input.ty).clone();
+        check_type(&ty, is_item, &mut errors);
+        errors.visit_type_mut(&mut ty);
+        let name = match &*input.pat {
+            Pat::Ident(binding) => binding.ident.to_string(),
+            _ => format!("argument_{index}"),
+        };
+        parameters.push(Parameter { name, ty, is_item });
+    }
+    errors.0.map_or(Ok(parameters), Err)
+}
+
+fn check_header(function: &ItemFn, errors: &mut Errors) {
+    let signature = &function.sig;
+    if !matches!(function.vis, Visibility::Public(_)) {
+        errors
+            .report(&signature.ident, "a kernel must be `pub`, so that the host crate can name it");
+    }
+    if let Some(keyword) = signature.asyncness {
+        errors.report(keyword, "a kernel cannot be `async`");
+    }
+    if let ReturnType::Type(_, ty) = &signature.output
+        && !matches!(&**ty, Type::Tuple(unit) if unit.elems.is_empty())
+    {
+        errors.report(ty, "a kernel returns nothing\nhelp: write the result to a `Global<T>`");
+    }
+    for generic in &signature.generics.params {
+        if !matches!(generic, GenericParam::Lifetime(_)) {
+            errors.report(
+                generic,
+                "a kernel cannot be generic\nhelp: call a generic function from one kernel per type",
+            );
+        }
+    }
+}
+
+/// Catches the likely mistakes with a hint. The traits that the glue uses refuse all the rest.
+fn check_type(ty: &Type, is_item: bool, errors: &mut Errors) {
+    match ty {
+        Type::Group(group) => check_type(&group.elem, is_item, errors),
+        Type::Reference(reference) if reference.mutability.is_some() && !is_item => errors.report(
+            ty,
+            "a kernel cannot take a mutable reference, because every thread would alias it\n\
+             help: take `Global<T>` to write anywhere, or `#[item] &mut T` to get one element",
+        ),
+        _ => {}
+    }
+}

@@ -1,0 +1,62 @@
+//! Raw pointers that name their address space.
+
+use crate::space::Space;
+use core::marker::PhantomData;
+
+/// A raw pointer into the address space `S`.
+///
+/// A kernel may take a `Pointer<space::Global, T>`. The host passes a buffer for it, and the launch
+/// is `unsafe`.
+#[repr(transparent)]
+pub struct Pointer<S: Space, T>(*mut T, PhantomData<S>);
+
+impl<S: Space, T> Clone for Pointer<S, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Space, T> Copy for Pointer<S, T> {}
+
+impl<S: Space, T> Pointer<S, T> {
+    pub(crate) fn new(pointer: *mut T) -> Self {
+        Self(pointer, PhantomData)
+    }
+
+    /// The same address, as an ordinary pointer.
+    pub fn as_ptr(self) -> *mut T {
+        self.0
+    }
+
+    /// The same address, with another type.
+    pub fn cast<U>(self) -> Pointer<S, U> {
+        Pointer::new(self.0.cast())
+    }
+
+    /// The address `count` elements further on.
+    ///
+    /// # Safety
+    /// The result must lie in, or just past, the same allocation.
+    pub unsafe fn add(self, count: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self::new(unsafe { self.0.add(count) })
+    }
+
+    /// Reads the value.
+    ///
+    /// # Safety
+    /// As for [`core::ptr::read`]. No other thread may write the value meanwhile.
+    pub unsafe fn read(self) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.read() }
+    }
+
+    /// Overwrites the value.
+    ///
+    /// # Safety
+    /// As for [`core::ptr::write`]. No other thread may access the value meanwhile.
+    pub unsafe fn write(self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(value) }
+    }
+}
