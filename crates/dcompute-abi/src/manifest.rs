@@ -50,6 +50,16 @@ pub struct Parameter {
     pub align: usize,
 }
 
+impl Parameter {
+    /// How many parameters of the entry point stand for this one.
+    pub fn field_count(&self) -> usize {
+        match self.kind {
+            ParameterKind::Value => usize::from(self.size > 0),
+            kind => 1 + usize::from(kind.has_length()),
+        }
+    }
+}
+
 /// Where the arguments lie in a parameter block: after the header, as the fields of a C struct.
 ///
 /// A buffer is its 64-bit address, followed by its 64-bit length if the kind has one. A value of no

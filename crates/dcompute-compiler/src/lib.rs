@@ -1,1 +1,82 @@
-//! x
+//! Compiles the LLVM bitcode of dcompute kernels to PTX and SPIR-V.
+//!
+//! [`find_kernels`] gives each kernel of a crate a module of its own. [`compile`] takes one through
+//! the passes that all targets share, which leave a single function, and then through each target's.
+
+mod analysis;
+mod error;
+mod ir;
+mod job;
+mod kernel;
+mod library;
+mod nvptx;
+mod passes;
+#[doc(hidden)]
+pub mod testing;
+mod vulkan;
+
+pub use error::{Error, Frame, Rejection};
+pub use ir::llvm_version;
+pub use job::Settings;
+pub use kernel::{Kernel, Signature, find_kernels};
+pub use library::Library;
+
+use dcompute_abi::{manifest, target::Target};
+use job::{Backend, Job};
+
+/// A kernel, compiled.
+pub struct Compiled {
+    /// Its entry in the manifest.
+    pub description: manifest::Kernel,
+    /// The name and contents of each file that the entry names.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+/// A failure, with the target where only one target fails.
+pub type Failure = (Option<Target>, Error);
+
+fn backend(target: Target) -> &'static Backend {
+    match target {
+        Target::Nvptx { .. } => &nvptx::BACKEND,
+        Target::Vulkan { .. } => &vulkan::BACKEND,
+    }
+}
+
+/// Compiles `kernel` for each of `targets`, into files whose names begin with `stem`.
+pub fn compile(
+    kernel: &Kernel,
+    targets: &[Target],
+    stem: &str,
+    settings: &Settings,
+) -> Result<Compiled, Failure> {
+    let (context, signature) = (ir::Context::create(), &kernel.signature);
+    let module =
+        ir::Module::parse(&context, &kernel.bitcode).map_err(|e| (None, Error::Input(e)))?;
+    let mut shared = Job::new(module, signature, settings);
+    shared.run(passes::PASSES).map_err(|error| (None, error))?;
+
+    let (mut modules, mut files) = (Vec::new(), Vec::new());
+    for &target in targets {
+        let (backend, mut job) = (backend(target), shared.fork());
+        let code = job.run(backend.passes).and_then(|()| (backend.emit)(&mut job, target));
+        let file = format!("{stem}.{}", target.file_suffix());
+        files.push((file.clone(), code.map_err(|error| (Some(target), error))?));
+        let constants = job.constants.map(|constants| {
+            let file = format!("{file}.data");
+            files.push((file.clone(), constants.bytes));
+            manifest::Constants { file, align: constants.align, relocations: constants.relocations }
+        });
+        let (shared_bytes, needs) = (job.shared_bytes as usize, job.needs);
+        modules.push(manifest::Module { target, file, shared_bytes, needs, constants });
+    }
+    let description = manifest::Kernel {
+        name: signature.plain_name().into(),
+        entry: signature.entry_name(),
+        block: signature.block,
+        has_barrier: shared.has_barrier,
+        parameters: signature.parameters.clone(),
+        panics: shared.panics.finish(),
+        modules,
+    };
+    Ok(Compiled { description, files })
+}

@@ -1,0 +1,56 @@
+//! LLVM's NVPTX back end, whose cost model also guides the optimiser for the other targets.
+
+use super::Module;
+use inkwell::OptimizationLevel;
+use inkwell::targets::*;
+use std::{ffi::CStr, sync::Once};
+
+pub struct Machine(pub(super) TargetMachine);
+
+/// The major version of the LLVM that is loaded.
+pub fn llvm_version() -> u32 {
+    inkwell::support::get_llvm_version().0
+}
+
+/// LLVM cannot go on after such an error. This at least names it as our fault, and does not abort.
+extern "C" fn exit_on_fatal_error(reason: *const std::ffi::c_char) {
+    let reason = llvm!(CStr::from_ptr(reason)).to_string_lossy();
+    eprintln!("error: internal compiler error: LLVM cannot go on: {reason}");
+    eprintln!("  = help: this is a bug in cargo-dcompute; please report it with the kernel");
+    std::process::exit(101);
+}
+
+impl Machine {
+    /// For a compute capability such as 75, and a PTX version such as 78.
+    pub fn new(capability: u32, ptx_version: u32) -> Self {
+        static INITIALIZE: Once = Once::new();
+        INITIALIZE.call_once(|| {
+            Target::initialize_nvptx(&InitializationConfig::default());
+            llvm!(inkwell::support::error_handling::install_fatal_error_handler(
+                exit_on_fatal_error
+            ));
+        });
+        let triple = TargetTriple::create("nvptx64-nvidia-cuda");
+        let machine = Target::from_triple(&triple).ok().and_then(|target| {
+            target.create_target_machine(
+                &triple,
+                &format!("sm_{capability}"),
+                &format!("+ptx{ptx_version}"),
+                OptimizationLevel::Aggressive,
+                RelocMode::Default,
+                CodeModel::Default,
+            )
+        });
+        Self(machine.expect("LLVM is built with NVPTX"))
+    }
+
+    /// The machine that target-independent passes optimise for.
+    pub fn generic() -> Self {
+        Self::new(75, 78)
+    }
+
+    pub fn assemble(&self, module: &Module) -> Result<Vec<u8>, String> {
+        let text = self.0.write_to_memory_buffer(&module.inner, FileType::Assembly);
+        Ok(text.map_err(|error| error.to_string())?.as_slice().into())
+    }
+}

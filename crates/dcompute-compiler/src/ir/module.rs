@@ -1,0 +1,200 @@
+//! Modules.
+
+use super::{Builder, Context, Kind, Linkage, Machine, Type, Value, list};
+use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPassesOnFunction;
+use inkwell::llvm_sys::{bit_reader::*, core::*, linker::LLVMLinkModules2, prelude::*, target::*};
+use inkwell::{memory_buffer::MemoryBuffer, passes::PassBuilderOptions};
+use std::ffi::{CStr, CString, c_void};
+
+pub struct Module<'c> {
+    pub(super) inner: inkwell::module::Module<'c>,
+    context: &'c Context,
+}
+
+impl<'c> Module<'c> {
+    pub fn empty(context: &'c Context) -> Self {
+        Self { inner: context.create_module("kernel"), context }
+    }
+
+    /// Reads bitcode or the text form.
+    pub fn parse(context: &'c Context, bytes: &[u8]) -> Result<Self, String> {
+        let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, "kernel");
+        let inner = context.create_module_from_ir(buffer).map_err(|error| error.to_string())?;
+        Ok(Self { inner, context })
+    }
+
+    /// Reads the symbols of bitcode. A function's body is read only if linking needs it.
+    pub fn parse_lazily(context: &'c Context, bitcode: &'c [u8]) -> Result<Self, String> {
+        let (start, mut module) = (bitcode.as_ptr().cast(), std::ptr::null_mut());
+        catch_errors(context, || {
+            llvm!({
+                let buffer =
+                    LLVMCreateMemoryBufferWithMemoryRange(start, bitcode.len(), super::UNNAMED, 0);
+                LLVMGetBitcodeModuleInContext2(context.raw(), buffer, &mut module)
+            })
+        })?;
+        Ok(Self { inner: llvm!(inkwell::module::Module::new(module)), context })
+    }
+
+    pub fn context(&self) -> &'c Context {
+        self.context
+    }
+
+    fn raw(&self) -> LLVMModuleRef {
+        self.inner.as_mut_ptr()
+    }
+
+    pub fn link(&self, other: Self) -> Result<(), String> {
+        let consumed = std::mem::ManuallyDrop::new(other).raw();
+        catch_errors(self.context, || llvm!(LLVMLinkModules2(self.raw(), consumed)))
+    }
+
+    pub fn duplicate(&self) -> Self {
+        let inner = llvm!(inkwell::module::Module::new(LLVMCloneModule(self.raw())));
+        Self { inner, context: self.context }
+    }
+
+    pub fn to_bitcode(&self) -> Vec<u8> {
+        self.inner.write_bitcode_to_memory().as_slice().into()
+    }
+
+    pub fn to_text(&self) -> String {
+        self.inner.print_to_string().to_string()
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        self.inner.verify().map_err(|error| error.to_string())
+    }
+
+    /// Runs a pipeline of LLVM's own passes, written as for `opt -passes`.
+    pub fn run(&self, pipeline: &str, machine: &Machine) {
+        let options = PassBuilderOptions::create();
+        // A thread is one lane already.
+        options.set_loop_vectorization(false);
+        options.set_loop_slp_vectorization(false);
+        options.set_loop_interleaving(false);
+        options.set_call_graph_profile(false);
+        if let Err(error) = self.inner.run_passes(pipeline, &machine.0, options) {
+            panic!("LLVM refused the pipeline `{pipeline}`: {error}");
+        }
+    }
+
+    /// Runs a pipeline of function passes on one function.
+    pub fn run_on(&self, function: Value, pipeline: &CStr, machine: &Machine) {
+        let (options, machine) = (PassBuilderOptions::create(), machine.0.as_mut_ptr());
+        let error = llvm!(LLVMRunPassesOnFunction(
+            function.0,
+            pipeline.as_ptr(),
+            machine,
+            options.as_mut_ptr()
+        ));
+        assert!(error.is_null(), "LLVM refused the pipeline {pipeline:?}");
+    }
+
+    pub fn strip_debug_info(&self) {
+        self.inner.strip_debug_info();
+    }
+
+    /// A builder for types and constants only.
+    pub fn constants(&self) -> Builder {
+        Builder::detached(self.context.raw())
+    }
+
+    pub fn functions(&self) -> Vec<Value> {
+        let first = llvm!(LLVMGetFirstFunction(self.raw()));
+        list(first, LLVMGetNextFunction).into_iter().map(Value).collect()
+    }
+
+    pub fn definitions(&self) -> Vec<Value> {
+        self.functions().into_iter().filter(|function| !function.is_declaration()).collect()
+    }
+
+    pub fn instructions(&self) -> Vec<Value> {
+        self.functions().into_iter().flat_map(Value::instructions).collect()
+    }
+
+    pub fn variables(&self) -> Vec<Value> {
+        let first = llvm!(LLVMGetFirstGlobal(self.raw()));
+        list(first, LLVMGetNextGlobal).into_iter().map(Value).collect()
+    }
+
+    /// Each alias, with what it stands for.
+    pub fn aliases(&self) -> Vec<(Value, Value)> {
+        let aliases = list(llvm!(LLVMGetFirstGlobalAlias(self.raw())), LLVMGetNextGlobalAlias);
+        aliases.into_iter().map(|alias| (Value(alias), Value(alias).operand(0))).collect()
+    }
+
+    pub fn globals(&self) -> Vec<Value> {
+        let aliases = self.aliases().into_iter().map(|(alias, _)| alias).collect();
+        [self.functions(), self.variables(), aliases].concat()
+    }
+
+    pub fn function(&self, name: &str) -> Option<Value> {
+        let (start, length) = (name.as_ptr().cast(), name.len());
+        Value::optional(llvm!(LLVMGetNamedFunctionWithLength(self.raw(), start, length)))
+    }
+
+    /// The direct calls of the function `name`, if the module has one.
+    pub fn calls_of(&self, name: &str) -> Vec<Value> {
+        self.function(name).map(Value::calls).unwrap_or_default()
+    }
+
+    pub fn add_function(&self, name: &str, signature: Type) -> Value {
+        let name = CString::new(name).expect("names have no NUL");
+        Value(llvm!(LLVMAddFunction(self.raw(), name.as_ptr(), signature.0)))
+    }
+
+    /// Adds a variable whose contents start unspecified.
+    pub fn add_variable(&self, ty: Type, space: u32) -> Value {
+        let array = llvm!(LLVMAddGlobalInAddressSpace(self.raw(), ty.0, c"array".as_ptr(), space));
+        llvm!(LLVMSetInitializer(array, ty.undef().0));
+        // Otherwise LLVM would conclude that a thread can only read what it wrote itself.
+        llvm!(LLVMSetExternallyInitialized(array, 1));
+        Value(array).set_linkage(Linkage::LLVMInternalLinkage);
+        Value(array)
+    }
+
+    fn layout(&self) -> LLVMTargetDataRef {
+        llvm!(LLVMGetModuleDataLayout(self.raw()))
+    }
+
+    pub fn size_of(&self, ty: Type) -> u64 {
+        llvm!(LLVMABISizeOfType(self.layout(), ty.0))
+    }
+
+    pub fn align_of(&self, ty: Type) -> u64 {
+        llvm!(LLVMABIAlignmentOfType(self.layout(), ty.0)).into()
+    }
+
+    pub fn offset_of(&self, composite: Type, member: u32) -> u64 {
+        match composite.kind() {
+            Kind::Struct => llvm!(LLVMOffsetOfElement(self.layout(), composite.0, member)),
+            _ => u64::from(member) * self.size_of(composite.member(0)),
+        }
+    }
+
+    /// The size and alignment of a local or global variable.
+    pub fn extent_of(&self, variable: Value) -> (u64, u64) {
+        let (ty, count) = match variable.is_variable() {
+            true => (variable.value_type(), 1),
+            false => (variable.allocated_type(), variable.operand(0).as_integer().unwrap_or(1)),
+        };
+        let align = match llvm!(LLVMGetAlignment(variable.0)) {
+            0 => self.align_of(ty),
+            align => align.into(),
+        };
+        (self.size_of(ty) * count, align)
+    }
+}
+
+/// Runs a call that reports its errors through the context, where by default they end the process.
+fn catch_errors(context: &Context, call: impl FnOnce() -> LLVMBool) -> Result<(), String> {
+    extern "C" fn record(diagnostic: LLVMDiagnosticInfoRef, last: *mut c_void) {
+        llvm!(*last.cast::<String>() = super::message(LLVMGetDiagInfoDescription(diagnostic)));
+    }
+    let mut last = String::new();
+    llvm!(LLVMContextSetDiagnosticHandler(context.raw(), Some(record), (&raw mut last).cast()));
+    let failed = call();
+    llvm!(LLVMContextSetDiagnosticHandler(context.raw(), None, std::ptr::null_mut()));
+    if failed == 0 { Ok(()) } else { Err(last) }
+}

@@ -1,0 +1,92 @@
+//! One kernel on its way through the passes.
+
+use crate::error::{Error, Result};
+use crate::ir::{Machine, Module, Value};
+use crate::{Library, Signature, passes::panics::Tables};
+use dcompute_abi::{manifest::Need, target::Target};
+use std::collections::BTreeSet;
+
+/// The name of the function that a launch starts.
+pub const KERNEL: &str = "__dcompute_kernel";
+
+/// What is the same for all kernels of a crate.
+pub struct Settings<'a> {
+    /// The sysroot's `compiler_builtins`, which does in software what a target cannot.
+    pub builtins: &'a Library,
+    /// The bytes of stack that each thread has for recursive calls.
+    pub stack_size: u32,
+}
+
+impl Settings<'_> {
+    /// The stack size unless the user chooses one.
+    pub const DEFAULT_STACK_SIZE: u32 = 4096;
+}
+
+/// A step, and the name by which file tests run it.
+pub type Pass = (&'static str, fn(&mut Job) -> Result<()>);
+
+/// What a target adds to the shared passes.
+pub struct Backend {
+    pub passes: &'static [Pass],
+    pub emit: fn(&mut Job, Target) -> Result<Vec<u8>>,
+}
+
+/// Data that the runtime uploads beside a module.
+pub struct ConstantData {
+    pub bytes: Vec<u8>,
+    pub align: usize,
+    pub relocations: Vec<usize>,
+}
+
+pub struct Job<'c> {
+    pub module: Module<'c>,
+    pub machine: Machine,
+    pub signature: &'c Signature,
+    pub settings: &'c Settings<'c>,
+    pub panics: Tables,
+    pub has_barrier: bool,
+    pub shared_bytes: u64,
+    pub needs: BTreeSet<Need>,
+    pub constants: Option<ConstantData>,
+}
+
+impl<'c> Job<'c> {
+    pub fn new(module: Module<'c>, signature: &'c Signature, settings: &'c Settings<'c>) -> Self {
+        Self {
+            module,
+            machine: Machine::generic(),
+            signature,
+            settings,
+            panics: Tables::default(),
+            has_barrier: false,
+            shared_bytes: 0,
+            needs: BTreeSet::new(),
+            constants: None,
+        }
+    }
+
+    /// A copy for one target to lower.
+    pub fn fork(&self) -> Self {
+        Self::new(self.module.duplicate(), self.signature, self.settings)
+    }
+
+    pub fn kernel(&self) -> Value {
+        self.module.function(KERNEL).expect("the entry pass has run")
+    }
+
+    /// Runs LLVM's own passes.
+    pub fn llvm(&self, pipeline: &str) -> Result<()> {
+        self.module.run(pipeline, &self.machine);
+        Ok(())
+    }
+
+    /// Runs `passes`, and verifies the module after each.
+    pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
+        for (name, pass) in passes {
+            pass(self)?;
+            let blame = |error| Error::Bug(format!("the pass `{name}` left invalid IR: {error}"));
+            self.module.verify().map_err(blame)?;
+        }
+        Ok(())
+    }
+}

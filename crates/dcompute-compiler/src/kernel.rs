@@ -1,0 +1,169 @@
+//! Finds a device crate's kernels, and gives each a module of its own.
+
+use crate::error::{Error, Result};
+use crate::ir::{Context, Data, Linkage, Machine, Module, Op, Value};
+use crate::library::{Library, link_missing};
+use dcompute_abi::manifest::Parameter;
+use dcompute_abi::panic_table::Location;
+use dcompute_abi::record::*;
+use std::mem::offset_of;
+
+/// The name of the Rust entry function in a kernel's module.
+pub(crate) const RUST_ENTRY: &str = "__dcompute_entry";
+
+/// What the source says of a kernel.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// The function's name as written, so with `r#` if it is a keyword.
+    pub name: String,
+    /// The path of the module that holds it, starting with the crate.
+    pub module: String,
+    /// Where its name stands.
+    pub location: Location,
+    /// Its documentation.
+    pub docs: String,
+    /// Threads per block.
+    pub block: [u32; 3],
+    /// Whether a multiplication and an addition may be fused.
+    pub contract: bool,
+    /// Whether it is an `unsafe fn`.
+    pub is_unsafe: bool,
+    /// Its parameters.
+    pub parameters: Vec<Parameter>,
+    /// For each parameter, the `type_name` of the host's value or element; empty if unknown.
+    pub type_names: Vec<String>,
+}
+
+impl Signature {
+    /// The name without `r#`.
+    pub fn plain_name(&self) -> &str {
+        self.name.trim_start_matches("r#")
+    }
+
+    /// The entry point's name. PTX allows only ASCII, and reserves a few words.
+    pub fn entry_name(&self) -> String {
+        let spell = |c: char| if c.is_ascii() { c.into() } else { format!("_u{:x}_", c as u32) };
+        let name: String = self.plain_name().chars().map(spell).collect();
+        match &*name {
+            "WARP_SZ" | "function_name" | "inlined_at" => name + "_kernel",
+            _ => name,
+        }
+    }
+}
+
+/// A kernel, with all the code that it reaches.
+pub struct Kernel {
+    /// What the source says of it.
+    pub signature: Signature,
+    /// Its unoptimised module.
+    pub bitcode: Vec<u8>,
+}
+
+/// The kernels that `device_crate` defines, sorted by name.
+pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result<Vec<Kernel>> {
+    let context = Context::create();
+    let module = Module::empty(&context);
+    let is_record = |global: Value| global.is_variable() && global.section() == RECORD_SECTION;
+    device_crate.link_roots(&module, is_record)?;
+    link_missing(&module, &[&[device_crate], dependencies].concat())?;
+
+    let records: Vec<_> = module.variables().into_iter().filter(|&g| is_record(g)).collect();
+    let kernels = records.iter().map(|&record| read_record(&module, record));
+    let mut kernels = kernels.collect::<Option<Vec<_>>>().ok_or_else(|| {
+        Error::Input(
+            "the kernels use a version of the `dcompute` crate that this cargo-dcompute cannot \
+             read; update cargo-dcompute"
+                .into(),
+        )
+    })?;
+    kernels.sort_by(|(a, _), (b, _)| (a.plain_name(), &a.module).cmp(&(b.plain_name(), &b.module)));
+    for (index, (_, entry)) in kernels.iter().enumerate() {
+        entry.set_name(&format!("{RUST_ENTRY}.{index}"));
+    }
+    let mut modules = Vec::new();
+    split(module, 0..kernels.len(), &Machine::generic(), &mut modules);
+    let pairs = kernels.into_iter().zip(modules);
+    Ok(pairs.map(|((signature, _), bitcode)| Kernel { signature, bitcode }).collect())
+}
+
+/// Halves the module until each part holds one kernel, so that no step copies all of it per kernel.
+fn split(
+    module: Module,
+    kernels: std::ops::Range<usize>,
+    machine: &Machine,
+    out: &mut Vec<Vec<u8>>,
+) {
+    for global in module.globals().into_iter().filter(|global| !global.is_declaration()) {
+        global.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    let entry = |index| module.function(&format!("{RUST_ENTRY}.{index}")).expect("named above");
+    kernels.clone().for_each(|index| entry(index).set_linkage(Linkage::LLVMExternalLinkage));
+    module.run("globaldce", machine);
+    match kernels.len() {
+        0 => {}
+        1 => {
+            entry(kernels.start).set_name(RUST_ENTRY);
+            out.push(module.to_bitcode());
+        }
+        count => {
+            let middle = kernels.start + count / 2;
+            split(module.duplicate(), kernels.start..middle, machine, out);
+            split(module, middle..kernels.end, machine, out);
+        }
+    }
+}
+
+fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
+    let data = module.contents(record)?;
+    let word = |offset| Some(data.integer(offset, 4)? as u32);
+    let text = |offset| data.text(module, offset);
+    if word(offset_of!(KernelRecord, version))? != RECORD_VERSION {
+        return None;
+    }
+    let list = offset_of!(KernelRecord, parameters);
+    let parameters = (0..data.integer(list + 8, 8)? as usize).map(|index| {
+        let (array, start) = data.pointer(list)?;
+        read_parameter(
+            module,
+            &module.contents(array)?,
+            start + index * size_of::<ParameterRecord>(),
+        )
+    });
+    let (parameters, type_names) = parameters.collect::<Option<_>>()?;
+    let block = offset_of!(KernelRecord, block);
+    let signature = Signature {
+        name: text(offset_of!(KernelRecord, name))?,
+        module: text(offset_of!(KernelRecord, module))?,
+        location: Location {
+            file: text(offset_of!(KernelRecord, file))?,
+            line: word(offset_of!(KernelRecord, line))?,
+            column: word(offset_of!(KernelRecord, column))?,
+        },
+        docs: text(offset_of!(KernelRecord, docs))?,
+        block: [word(block)?, word(block + 4)?, word(block + 8)?],
+        contract: data.integer(offset_of!(KernelRecord, contract), 1)? != 0,
+        is_unsafe: data.integer(offset_of!(KernelRecord, is_unsafe), 1)? != 0,
+        parameters,
+        type_names,
+    };
+    Some((signature, data.pointer(offset_of!(KernelRecord, entry))?.0))
+}
+
+fn read_parameter(module: &Module, data: &Data, start: usize) -> Option<(Parameter, String)> {
+    let number = |offset, size| Some(data.integer(start + offset, size)? as usize);
+    let parameter = Parameter {
+        name: data.text(module, start + offset_of!(ParameterRecord, name))?,
+        kind: *ParameterKind::ALL.get(number(offset_of!(ParameterRecord, kind), 1)?)?,
+        size: number(offset_of!(ParameterRecord, size), 8)?,
+        align: number(offset_of!(ParameterRecord, align), 8)?,
+    };
+    let (function, _) = data.pointer(start + offset_of!(ParameterRecord, type_name))?;
+    Some((parameter, returned_text(module, function).unwrap_or_default()))
+}
+
+/// The string of a function that does nothing but return a constant one.
+fn returned_text(module: &Module, function: Value) -> Option<String> {
+    let pair = function.instructions().into_iter().find(|last| last.is(Op::Return))?.operand(0);
+    let start = pair.is_constant().then(|| pair.constant_member(0))?;
+    String::from_utf8(module.contents(start)?.bytes).ok()
+}

@@ -1,0 +1,41 @@
+//! PTX, through LLVM's NVPTX back end.
+
+mod atomics;
+mod intrinsics;
+
+use crate::error::{Error, Result};
+use crate::ir::Machine;
+use crate::job::{Backend, Job};
+use crate::passes::limits;
+use dcompute_abi::target::Target;
+
+pub const BACKEND: Backend = Backend {
+    passes: &[("nvptx-atomics", atomics::run), ("nvptx-intrinsics", intrinsics::run)],
+    emit,
+};
+
+/// The oldest PTX version that knows the GPU, so that the oldest drivers can load the module.
+fn ptx_version(capability: u32) -> u32 {
+    match capability {
+        ..=90 => 78,
+        100 => 86,
+        120 => 87,
+        103 | 121 => 88,
+        _ => 90,
+    }
+}
+
+fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
+    let Target::Nvptx { capability } = target else { unreachable!("chosen by the target") };
+    job.llvm("globaldce")?;
+    job.shared_bytes = limits::shared_bytes(&job.module);
+    // Mangled names hold hashes that differ from one machine to the next.
+    for (index, variable) in job.module.variables().into_iter().enumerate() {
+        variable.set_name(&format!("$data{index}"));
+    }
+    let (kernel, [x, y, z]) = (job.kernel(), job.signature.block);
+    kernel.use_ptx_kernel_convention();
+    kernel.add_text_attribute("nvvm.reqntid", &format!("{x},{y},{z}"));
+    kernel.set_name(&job.signature.entry_name());
+    Machine::new(capability, ptx_version(capability)).assemble(&job.module).map_err(Error::Bug)
+}

@@ -1,0 +1,86 @@
+//! Adds the function that a launch starts.
+//!
+//! It takes the launch header, then each argument as `ParameterLayout` orders them, and hands them
+//! to the Rust entry function as an array of `RawArgument`.
+
+use crate::error::{Error, Result};
+use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Slot, Value};
+use crate::job::{Job, KERNEL};
+use crate::kernel::RUST_ENTRY;
+use dcompute_abi::launch::{LaunchHeader, MAX_PARAMETER_BYTES};
+use dcompute_abi::manifest::{Parameter, ParameterLayout};
+use dcompute_abi::record::{ParameterKind, RawArgument};
+use std::mem::offset_of;
+
+/// Each parameter, with the index of the first that stands for it in the kernel function.
+pub fn positions(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &Parameter)> {
+    parameters.iter().scan(1, |next, parameter| {
+        Some((std::mem::replace(next, *next + parameter.field_count()), parameter))
+    })
+}
+
+pub fn run(job: &mut Job) -> Result<()> {
+    let parameters = &job.signature.parameters;
+    let header = size_of::<LaunchHeader>();
+    let bytes = ParameterLayout::of(parameters).size;
+    if bytes > MAX_PARAMETER_BYTES {
+        return Err(Error::Limit {
+            problem: format!(
+                "its parameters take {} bytes, and the limit is {}",
+                bytes - header,
+                MAX_PARAMETER_BYTES - header
+            ),
+            help: "pass large values in a buffer, as `&[T]`",
+        });
+    }
+    let kernel = declare(job);
+    let inputs = kernel.parameters();
+    let builder = Builder::at_end(kernel.append_block());
+    let stride = size_of::<RawArgument>() as u64;
+    let array =
+        builder.alloca(builder.int(8).array(stride * parameters.len() as u64)).with_align(8);
+    for (index, (position, parameter)) in (0..).zip(positions(parameters)) {
+        let field = |offset: usize| builder.offset(array, index * stride + offset as u64);
+        let pointer = match parameter.field_count() {
+            0 => builder.i64(parameter.align as u64),
+            _ => inputs[position],
+        };
+        let length =
+            if parameter.field_count() == 2 { inputs[position + 1] } else { builder.i64(0) };
+        let pointer = builder.reinterpret(pointer, builder.pointer(GENERIC));
+        builder.store(pointer, field(offset_of!(RawArgument, pointer)));
+        builder.store(length, field(offset_of!(RawArgument, length)));
+    }
+    let entry = job.module.function(RUST_ENTRY).expect("every kernel has one");
+    entry.set_linkage(Linkage::LLVMInternalLinkage);
+    entry.add_attributes(Slot::Function, &["alwaysinline"]);
+    builder.call(entry, &[array]);
+    builder.ret(None);
+    Ok(())
+}
+
+fn declare(job: &Job) -> Value {
+    let (parameters, types) = (&job.signature.parameters, job.module.constants());
+    let mut inputs = vec![types.pointer(GENERIC)];
+    for parameter in parameters {
+        let space = if parameter.kind == ParameterKind::Value { GENERIC } else { GLOBAL };
+        inputs.extend(&[types.pointer(space), types.int(64)][..parameter.field_count()]);
+    }
+    let kernel = job.module.add_function(KERNEL, types.void().function(&inputs));
+    kernel.add_attributes(Slot::Function, &["convergent", "nounwind"]);
+    let by_value = |slot, size: usize, align: usize| {
+        kernel.add_type_attribute(slot, "byval", types.int(8).array(size as u64));
+        kernel.add_number_attribute(slot, "align", align as u64);
+    };
+    by_value(Slot::Parameter(0), size_of::<LaunchHeader>(), align_of::<LaunchHeader>());
+    for (position, parameter) in positions(parameters).filter(|(_, each)| each.field_count() > 0) {
+        let slot = Slot::Parameter(position);
+        if parameter.kind == ParameterKind::Value {
+            by_value(slot, parameter.size, parameter.align);
+        } else {
+            kernel.add_number_attribute(slot, "align", parameter.align as u64);
+            kernel.add_attributes(slot, &["nonnull", "noundef"]);
+        }
+    }
+    kernel
+}

@@ -1,0 +1,30 @@
+//! Reads the extent and the first block from the launch header.
+
+use super::placeholders::{BLOCK_ID, EXTENT, axis};
+use crate::ir::{Builder, Value};
+use crate::{error::Result, job::Job};
+use dcompute_abi::launch::LaunchHeader;
+use std::mem::offset_of;
+
+/// Loads an integer from the header of the kernel that `builder` is in.
+pub fn field(builder: &Builder, offset: usize, bits: u32) -> Value {
+    let header = builder.block().function().parameters()[0];
+    builder.load(builder.int(bits), builder.offset(header, offset as u64))
+}
+
+pub fn run(job: &mut Job) -> Result<()> {
+    for call in job.module.calls_of(EXTENT) {
+        let builder = Builder::before(call);
+        let extent = match axis(call) {
+            0 => field(&builder, offset_of!(LaunchHeader, extent_x), 64),
+            axis => field(&builder, offset_of!(LaunchHeader, extent_yz) + 4 * (axis - 1), 32),
+        };
+        call.replace_and_erase(builder.resize(extent, 64));
+    }
+    for call in job.module.calls_of(BLOCK_ID) {
+        let builder = Builder::before(call);
+        let first = field(&builder, offset_of!(LaunchHeader, first_block) + 4 * axis(call), 32);
+        call.replace_and_erase(builder.add(builder.copy(call), first));
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! The passes that all targets share. They leave one optimised function that calls only intrinsics
+//! and the placeholders in [`placeholders`].
+
+mod aliasing;
+pub mod atomics;
+pub mod entry;
+mod flatten_calls;
+mod indirect_calls;
+mod inline;
+pub mod launch_header;
+mod legality;
+pub mod libcalls;
+pub mod limits;
+pub mod panics;
+pub mod placeholders;
+mod prepare;
+pub mod suspend;
+
+use crate::job::Pass;
+
+pub const PASSES: &[Pass] = &[
+    ("limit-code", limits::code),
+    ("prepare", prepare::run),
+    ("decode-panics", panics::decode::run),
+    ("legality", legality::run),
+    ("placeholders", placeholders::run),
+    ("entry", entry::run),
+    ("simplify", |job| job.llvm("thinlto-pre-link<O3>")),
+    ("libcalls", libcalls::link),
+    ("indirect-calls", indirect_calls::run),
+    ("inline", inline::run),
+    ("flatten-calls", flatten_calls::run),
+    ("report-panics", panics::report::run),
+    ("launch-header", launch_header::run),
+    ("aliasing", aliasing::run),
+    ("contract", prepare::allow_contraction),
+    ("optimize", |job| job.llvm("default<O3>")),
+    ("late-libcalls", libcalls::link_and_inline),
+    ("drop-hints", prepare::drop_hints),
+    ("fences", atomics::separate_fences),
+    ("limit-memory", limits::memory),
+];

@@ -1,0 +1,61 @@
+//! Adjusts what rustc told the optimiser to what holds on a GPU.
+
+use crate::ir::{Op, Slot};
+use crate::{error::Result, job::Job};
+
+/// Marks all code `convergent`, which rustc never does, so that no pass copies a barrier into the
+/// arms of a branch; LLVM clears the mark where no barrier is reached. `noalias` goes, because LLVM
+/// takes it to mean that other threads leave the memory alone across a barrier too. Inlining hints
+/// go, because everything is inlined in the end.
+pub fn run(job: &mut Job) -> Result<()> {
+    const HINTS: &[&str] = &["noinline", "cold", "optnone", "optsize", "minsize"];
+    for (alias, target) in job.module.aliases() {
+        alias.replace_uses(target);
+    }
+    for function in job.module.functions() {
+        // rustc names a GPU that ptxas has forgotten.
+        function.remove_text_attribute("target-cpu");
+        function.remove_text_attribute("target-features");
+        if function.is_declaration() {
+            continue;
+        }
+        let calls = function.instructions().into_iter().filter(|call| call.is(Op::Call));
+        let calls = calls.map(|call| (call, call.arguments().len()));
+        for (holder, parameters) in calls.chain([(function, function.parameters().len())]) {
+            holder.remove_attributes(Slot::Function, HINTS);
+            (0..parameters)
+                .for_each(|at| holder.remove_attributes(Slot::Parameter(at), &["noalias"]));
+            holder.use_plain_convention();
+            if holder.called_function().is_none() {
+                holder.add_attributes(Slot::Function, &["convergent"]);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Applies `float = "contract"`.
+pub fn allow_contraction(job: &mut Job) -> Result<()> {
+    for instruction in job.module.instructions() {
+        if job.signature.contract
+            && matches!(instruction.op(), Some(Op::FAdd | Op::FSub | Op::FMul))
+        {
+            instruction.allow_contraction();
+        }
+    }
+    Ok(())
+}
+
+/// Removes what only spoke to the optimiser, such as the empty assembly of `black_box`.
+pub fn drop_hints(job: &mut Job) -> Result<()> {
+    const HINTS: &[&str] =
+        &["assume", "experimental.noalias.scope.decl", "sideeffect", "donothing"];
+    for call in job.module.instructions().into_iter().filter(|call| call.is(Op::Call)) {
+        if call.callee().is_inline_assembly()
+            || call.intrinsic().is_some_and(|n| HINTS.contains(&&*n))
+        {
+            call.erase();
+        }
+    }
+    job.llvm("function(dce),globaldce")
+}

@@ -1,0 +1,112 @@
+//! Prepares a function to be left at some of its calls, and re-entered after them by another path.
+//!
+//! Such a path breaks the dominance that SSA values rely on. So each value that lives across one of
+//! the calls moves to a slot, which the caller saves and restores; `sroa` makes it a value again.
+
+use crate::analysis::liveness::{distinct_users, live_into};
+use crate::ir::{Block, Builder, Op, Type, Value};
+use rustc_hash::FxHashMap;
+
+pub struct Suspension {
+    /// The call, which is the last instruction of a block that has no terminator.
+    pub call: Value,
+    /// Leads to what followed the call. Nothing branches here yet.
+    pub resume: Block,
+    /// The slots of the values that are needed after the call.
+    pub slots: Vec<Value>,
+}
+
+/// Adds a local variable to `kernel`.
+pub fn new_slot(kernel: Value, ty: Type) -> Value {
+    Builder::at_start(kernel).alloca(ty)
+}
+
+/// Moves the local variables of `function` to the very start of `kernel`.
+pub fn hoist_locals(function: Value, kernel: Value) {
+    let locals = function.instructions().into_iter().filter(|local| local.is(Op::Alloca));
+    for local in locals.rev() {
+        if kernel.entry_block().first_instruction() != local {
+            Builder::at_start(kernel).adopt(local);
+        }
+    }
+}
+
+/// Cuts `function` at `calls`, whose results nothing may use. Its locals must be hoisted, and its
+/// arguments unused unless it is `kernel`. Values that `stays_valid` picks get no slot.
+pub fn cut(
+    function: Value,
+    calls: &[Value],
+    kernel: Value,
+    stays_valid: impl Fn(Value) -> bool,
+) -> Vec<Suspension> {
+    let detach = |call: &Value| {
+        let next = call.next_instruction();
+        let (head, resume) = (next.split_before(), next.block().new_before());
+        Builder::at_end(head).jump(resume);
+        Builder::at_end(resume).jump(next.block());
+        resume
+    };
+    let resumes: Vec<_> = calls.iter().map(detach).collect();
+    let live = live_into(function, &resumes, |value| value.is_argument() || stays_valid(value));
+    let mut slots = FxHashMap::default();
+    let mut suspensions = Vec::new();
+    for ((&call, resume), live) in calls.iter().zip(resumes).zip(live) {
+        let slot = |value| *slots.entry(value).or_insert_with(|| demote(value, kernel));
+        suspensions.push(Suspension { call, resume, slots: live.into_iter().map(slot).collect() });
+    }
+    calls.iter().for_each(|call| call.block().terminator().erase());
+    suspensions
+}
+
+fn demote(value: Value, kernel: Value) -> Value {
+    let slot = new_slot(kernel, value.ty());
+    let reload = |place| Builder::before(place).load(value.ty(), slot);
+    let mut at_ends = FxHashMap::default();
+    for user in distinct_users(value) {
+        if !user.is(Op::Phi) {
+            user.replace_operand(value, reload(user));
+            continue;
+        }
+        for (index, (input, from)) in user.incoming().into_iter().enumerate() {
+            if input == value {
+                let reloaded = at_ends.entry(from).or_insert_with(|| reload(from.terminator()));
+                user.set_operand(index, *reloaded);
+            }
+        }
+    }
+    Builder::after(value).store(value, slot);
+    slot
+}
+
+/// Variables that hold the slots of whichever suspension is under way.
+///
+/// With them the optimiser sees as many live values as the largest suspension has, not all of them.
+#[derive(Default)]
+pub struct Registers(FxHashMap<(Type, usize), Value>);
+
+impl Registers {
+    /// One variable for each of the suspension's slots.
+    pub fn homes(&mut self, suspension: &Suspension, kernel: Value) -> Vec<Value> {
+        let mut taken = FxHashMap::<Type, usize>::default();
+        let home = |slot: &Value| {
+            let ty = slot.allocated_type();
+            let number = *taken.entry(ty).and_modify(|number| *number += 1).or_default();
+            *self.0.entry((ty, number)).or_insert_with(|| new_slot(kernel, ty))
+        };
+        suspension.slots.iter().map(home).collect()
+    }
+}
+
+impl Suspension {
+    pub fn save(&self, builder: &Builder, homes: &[Value]) {
+        for (&slot, &home) in self.slots.iter().zip(homes) {
+            builder.store(builder.load(slot.allocated_type(), slot), home);
+        }
+    }
+
+    pub fn restore(&self, builder: &Builder, homes: &[Value]) {
+        for (&slot, &home) in self.slots.iter().zip(homes) {
+            builder.store(builder.load(slot.allocated_type(), home), slot);
+        }
+    }
+}

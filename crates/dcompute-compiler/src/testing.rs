@@ -1,0 +1,39 @@
+//! Runs single passes on textual IR, for the file tests.
+
+use crate::error::{Error, Result};
+use crate::ir::{Context, Module};
+use crate::job::{Job, Pass};
+use crate::{Settings, Signature, backend, passes};
+use dcompute_abi::target::Target;
+
+/// The shared passes, then those of each target.
+pub fn passes() -> impl Iterator<Item = &'static Pass> {
+    passes::PASSES
+        .iter()
+        .chain(Target::DEFAULTS.into_iter().flat_map(|target| backend(target).passes))
+}
+
+/// Runs the passes called `names`. Gives the IR and the panic tables, or with a `target` its module.
+pub fn run(
+    text: &str,
+    names: &[&str],
+    target: Option<Target>,
+    signature: &Signature,
+    settings: &Settings,
+) -> Result<Vec<u8>> {
+    let context = Context::create();
+    let mut job = Job::new(
+        Module::parse(&context, text.as_bytes()).map_err(Error::Input)?,
+        signature,
+        settings,
+    );
+    for name in names {
+        let pass = passes().find(|(known, _)| known == name);
+        job.run(&[*pass.ok_or_else(|| Error::Input(format!("no pass is called `{name}`")))?])?;
+    }
+    let Some(target) = target else {
+        return Ok(format!("{}\n; {:?}\n", job.module.to_text(), job.panics.finish()).into());
+    };
+    job.run(backend(target).passes)?;
+    (backend(target).emit)(&mut job, target)
+}

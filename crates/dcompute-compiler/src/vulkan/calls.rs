@@ -1,0 +1,108 @@
+//! The operations that SPIR-V has and LLVM lacks, written as calls.
+
+use crate::ir::{AtomicOp, Builder, Value};
+
+/// `(index: i32) -> i32`: one word of the push constants.
+pub const PUSH_CONSTANT: &str = "vk.push_constant";
+/// `(a, b, c) -> a * b + c`, followed by the width.
+pub const FMA: &str = "vk.fma.";
+
+/// Where one scalar lies.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// An element of a private or shared array, which is a global variable.
+    Element {
+        array: Value,
+        index: Value,
+    },
+    Global {
+        address: Value,
+        align: u64,
+        read_only: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Load,
+    Store,
+    AtomicLoad,
+    AtomicStore,
+    CompareExchange,
+    Modify(AtomicOp),
+}
+
+const ACTIONS: [(Action, &str); 15] = {
+    use {Action::*, AtomicOp::*};
+    [
+        (Load, "load"),
+        (Store, "store"),
+        (AtomicLoad, "atomic_load"),
+        (AtomicStore, "atomic_store"),
+        (CompareExchange, "compare_exchange"),
+        (Modify(LLVMAtomicRMWBinOpXchg), "exchange"),
+        (Modify(LLVMAtomicRMWBinOpAdd), "add"),
+        (Modify(LLVMAtomicRMWBinOpSub), "sub"),
+        (Modify(LLVMAtomicRMWBinOpAnd), "and"),
+        (Modify(LLVMAtomicRMWBinOpOr), "or"),
+        (Modify(LLVMAtomicRMWBinOpXor), "xor"),
+        (Modify(LLVMAtomicRMWBinOpMax), "max"),
+        (Modify(LLVMAtomicRMWBinOpMin), "min"),
+        (Modify(LLVMAtomicRMWBinOpUMax), "umax"),
+        (Modify(LLVMAtomicRMWBinOpUMin), "umin"),
+    ]
+};
+
+/// One aligned access to memory. Values of 8 and 16 bits travel zero-extended to 32.
+pub struct Access {
+    pub action: Action,
+    pub place: Place,
+    pub bits: u32,
+    pub inputs: Vec<Value>,
+}
+
+impl Place {
+    /// Calls `vk.<action>.<memory>.<bits>`.
+    pub fn access(self, builder: &Builder, action: Action, bits: u32, inputs: &[Value]) -> Value {
+        let (memory, location) = match self {
+            Self::Element { array, index } => (
+                if array.ty().address_space() == crate::ir::SHARED { "shared" } else { "private" },
+                [array, index],
+            ),
+            Self::Global { address, align, read_only } => {
+                (if read_only { "read_only" } else { "global" }, [address, builder.i32(align)])
+            }
+        };
+        let (_, verb) =
+            ACTIONS.iter().find(|(known, _)| *known == action).expect("nand is expanded");
+        let is_store = matches!(action, Action::Store | Action::AtomicStore);
+        let result = if is_store { builder.void() } else { builder.int(bits.max(32)) };
+        builder.call_named(
+            &format!("vk.{verb}.{memory}.{bits}"),
+            result,
+            &[&location, inputs].concat(),
+        )
+    }
+}
+
+impl Access {
+    /// Reads back what [`Place::access`] wrote.
+    pub fn of(call: Value) -> Option<Self> {
+        let name = call.called_name()?;
+        let ["vk", verb, memory, bits] = name.split('.').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let mut location = call.arguments();
+        let inputs = location.split_off(2);
+        let place = match memory {
+            "shared" | "private" => Place::Element { array: location[0], index: location[1] },
+            _ => Place::Global {
+                address: location[0],
+                align: location[1].as_integer()?,
+                read_only: memory == "read_only",
+            },
+        };
+        let &(action, _) = ACTIONS.iter().find(|(_, known)| *known == verb)?;
+        Some(Self { action, place, bits: bits.parse().ok()?, inputs })
+    }
+}

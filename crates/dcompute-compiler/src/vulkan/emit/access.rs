@@ -1,0 +1,142 @@
+//! Memory accesses, fences and barriers, under the Vulkan memory model.
+
+use super::{Emitter, instruction::unsupported, writer::ids};
+use crate::error::Result;
+use crate::ir::{self, AtomicOp, Ordering, SHARED, Value};
+use crate::passes::placeholders::BARRIER;
+use crate::vulkan::calls::{Access, Action, Place};
+use dcompute_abi::manifest::Need;
+use rspirv::dr::Operand;
+use rspirv::spirv::{MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
+
+const ACQUIRE: Semantics = Semantics::ACQUIRE.union(Semantics::MAKE_VISIBLE);
+const RELEASE: Semantics = Semantics::RELEASE.union(Semantics::MAKE_AVAILABLE);
+const BOTH: Semantics =
+    Semantics::ACQUIRE_RELEASE.union(Semantics::MAKE_VISIBLE).union(Semantics::MAKE_AVAILABLE);
+
+fn atomic_opcode(op: AtomicOp) -> Op {
+    use AtomicOp::*;
+    match op {
+        LLVMAtomicRMWBinOpXchg => Op::AtomicExchange,
+        LLVMAtomicRMWBinOpAdd => Op::AtomicIAdd,
+        LLVMAtomicRMWBinOpSub => Op::AtomicISub,
+        LLVMAtomicRMWBinOpAnd => Op::AtomicAnd,
+        LLVMAtomicRMWBinOpOr => Op::AtomicOr,
+        LLVMAtomicRMWBinOpXor => Op::AtomicXor,
+        LLVMAtomicRMWBinOpMax => Op::AtomicSMax,
+        LLVMAtomicRMWBinOpMin => Op::AtomicSMin,
+        LLVMAtomicRMWBinOpUMax => Op::AtomicUMax,
+        LLVMAtomicRMWBinOpUMin => Op::AtomicUMin,
+        other => unreachable!("no call names {other:?}"),
+    }
+}
+
+impl Emitter<'_> {
+    /// An instruction that has no result.
+    pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
+        let [block, device] = [Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
+        let on_all_memory = |order: Semantics| {
+            (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
+        };
+        let (op, operands) = if let Some(access) = Access::of(instruction) {
+            return self.access(&access).map(drop);
+        } else if instruction.is(ir::Op::Fence) {
+            let order = match instruction.orderings()[0] {
+                Ordering::LLVMAtomicOrderingAcquire => ACQUIRE,
+                Ordering::LLVMAtomicOrderingRelease => RELEASE,
+                // Vulkan has no sequential consistency.
+                _ => BOTH,
+            };
+            (Op::MemoryBarrier, vec![device, on_all_memory(order)])
+        } else if instruction.called_name().is_some_and(|name| name == BARRIER) {
+            (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)])
+        } else {
+            return Err(unsupported(instruction));
+        };
+        let operands: Vec<_> = operands.into_iter().map(|number| self.out.u32(number)).collect();
+        self.out.perform(op, ids(&operands));
+        Ok(())
+    }
+
+    /// A pointer to the scalar, and the operands that a plain access through it takes.
+    fn locate(&mut self, place: Place, scalar: Word) -> Result<(Word, Vec<Operand>)> {
+        match place {
+            Place::Element { array, index } => {
+                let is_shared = array.ty().address_space() == SHARED;
+                let class =
+                    if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
+                let variable = *self.ids.entry(array).or_insert_with(|| {
+                    let length = self.out.u32(array.value_type().member_count());
+                    let ty = self.out.intern(Op::TypeArray, None, ids(&[scalar, length]));
+                    self.out.variable(class, ty)
+                });
+                let (ty, index) = (self.out.pointer(class, scalar), self.value(index)?);
+                let pointer = self.out.compute(Op::AccessChain, ty, ids(&[variable, index]));
+                Ok((
+                    pointer,
+                    Vec::from_iter(is_shared.then_some(MemoryAccess::NON_PRIVATE_POINTER.into())),
+                ))
+            }
+            Place::Global { address, align, read_only } => {
+                let class = StorageClass::PhysicalStorageBuffer;
+                let (ty, address) = (self.out.pointer(class, scalar), self.value(address)?);
+                let aligned = |flags: MemoryAccess| {
+                    vec![(flags | MemoryAccess::ALIGNED).into(), (align as u32).into()]
+                };
+                if !read_only {
+                    let pointer = self.out.compute(Op::ConvertUToPtr, ty, ids(&[address]));
+                    return Ok((pointer, aligned(MemoryAccess::NON_PRIVATE_POINTER)));
+                }
+                let block = self.out.read_only_block(scalar);
+                let (block_pointer, first) = (self.out.pointer(class, block), self.out.u32(0));
+                let block = self.out.compute(Op::ConvertUToPtr, block_pointer, ids(&[address]));
+                Ok((
+                    self.out.compute(Op::AccessChain, ty, ids(&[block, first])),
+                    aligned(MemoryAccess::NONE),
+                ))
+            }
+        }
+    }
+
+    pub(super) fn access(&mut self, access: &Access) -> Result<Option<Word>> {
+        let (scalar, carrier) = (self.out.uint(access.bits), self.out.uint(access.bits.max(32)));
+        let is_global = matches!(access.place, Place::Global { .. });
+        self.out.needs.extend(match (access.bits, access.action) {
+            (8, _) => Some(Need::Storage8),
+            (16, _) => Some(Need::Storage16),
+            (32, _) | (_, Action::Load | Action::Store) => None,
+            _ => Some(if is_global { Need::Atomics64 } else { Need::SharedAtomics64 }),
+        });
+        let (pointer, options) = self.locate(access.place, scalar)?;
+        let inputs = self.values(access.inputs.iter().copied())?;
+        let convert = |this: &mut Self, id, to| {
+            if scalar == carrier { id } else { this.out.compute(Op::UConvert, to, ids(&[id])) }
+        };
+        let scope =
+            self.out.u32(if is_global { Scope::QueueFamily } else { Scope::Workgroup } as u32);
+        let relaxed = self.out.u32(0);
+        let atomic = |rest: &[Word]| ids(&[&[pointer, scope, relaxed], rest].concat());
+        Ok(Some(match access.action {
+            Action::Load => {
+                let found = self.out.compute(Op::Load, scalar, [ids(&[pointer]), options].concat());
+                convert(self, found, carrier)
+            }
+            Action::Store => {
+                let value = convert(self, inputs[0], scalar);
+                self.out.perform(Op::Store, [ids(&[pointer, value]), options].concat());
+                return Ok(None);
+            }
+            Action::AtomicLoad => self.out.compute(Op::AtomicLoad, scalar, atomic(&[])),
+            Action::AtomicStore => {
+                self.out.perform(Op::AtomicStore, atomic(&inputs));
+                return Ok(None);
+            }
+            Action::CompareExchange => self.out.compute(
+                Op::AtomicCompareExchange,
+                scalar,
+                atomic(&[relaxed, inputs[1], inputs[0]]),
+            ),
+            Action::Modify(op) => self.out.compute(atomic_opcode(op), scalar, atomic(&inputs)),
+        }))
+    }
+}

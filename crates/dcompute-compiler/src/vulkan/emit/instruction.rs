@@ -1,0 +1,179 @@
+//! Instructions that compute a value.
+
+use super::{Emitter, writer::ids};
+use crate::error::{Error, Result};
+use crate::ir::{self, FloatTest, Test, Value};
+use crate::passes::placeholders::{BLOCK_ID, LOCAL_ID, RSQRT, axis};
+use crate::vulkan::calls::{Access, FMA, PUSH_CONSTANT};
+use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
+use rspirv::dr::Operand;
+use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
+
+pub fn unsupported(instruction: Value) -> Error {
+    Error::Unsupported(match instruction.called_function() {
+        Some(callee) => format!("a call of `{}`", callee.demangled_name()),
+        None => format!("the instruction `{instruction}`"),
+    })
+}
+
+/// The opcode that takes the same operands, if there is one.
+fn counterpart(instruction: Value) -> Option<Op> {
+    use ir::Op::*;
+    let is_bool = instruction.ty().bits() == 1;
+    Some(match instruction.op()? {
+        And if is_bool => Op::LogicalAnd,
+        Or if is_bool => Op::LogicalOr,
+        Xor if is_bool => Op::LogicalNotEqual,
+        Add => Op::IAdd,
+        Sub => Op::ISub,
+        Mul => Op::IMul,
+        UDiv => Op::UDiv,
+        SDiv => Op::SDiv,
+        URem => Op::UMod,
+        Shl => Op::ShiftLeftLogical,
+        LShr => Op::ShiftRightLogical,
+        AShr => Op::ShiftRightArithmetic,
+        And => Op::BitwiseAnd,
+        Or => Op::BitwiseOr,
+        Xor => Op::BitwiseXor,
+        FNeg => Op::FNegate,
+        FAdd => Op::FAdd,
+        FSub => Op::FSub,
+        FMul => Op::FMul,
+        FDiv => Op::FDiv,
+        Trunc | ZExt => Op::UConvert,
+        SExt => Op::SConvert,
+        FpToUi => Op::ConvertFToU,
+        FpToSi => Op::ConvertFToS,
+        UiToFp => Op::ConvertUToF,
+        SiToFp => Op::ConvertSToF,
+        FpTrunc | FpExt => Op::FConvert,
+        BitCast => Op::Bitcast,
+        Select => Op::Select,
+        ICmp => match instruction.test() {
+            Test::Eq => Op::IEqual,
+            Test::Ne => Op::INotEqual,
+            Test::Ugt => Op::UGreaterThan,
+            Test::Uge => Op::UGreaterThanEqual,
+            Test::Ult => Op::ULessThan,
+            Test::Ule => Op::ULessThanEqual,
+            Test::Sgt => Op::SGreaterThan,
+            Test::Sge => Op::SGreaterThanEqual,
+            Test::Slt => Op::SLessThan,
+            Test::Sle => Op::SLessThanEqual,
+        },
+        FCmp => match instruction.float_test() {
+            FloatTest::Oeq => Op::FOrdEqual,
+            FloatTest::Ogt => Op::FOrdGreaterThan,
+            FloatTest::Oge => Op::FOrdGreaterThanEqual,
+            FloatTest::Olt => Op::FOrdLessThan,
+            FloatTest::Ole => Op::FOrdLessThanEqual,
+            FloatTest::One => Op::FOrdNotEqual,
+            FloatTest::Ueq => Op::FUnordEqual,
+            FloatTest::Ugt => Op::FUnordGreaterThan,
+            FloatTest::Uge => Op::FUnordGreaterThanEqual,
+            FloatTest::Ult => Op::FUnordLessThan,
+            FloatTest::Ule => Op::FUnordLessThanEqual,
+            FloatTest::Une => Op::FUnordNotEqual,
+            FloatTest::Ord | FloatTest::Uno | FloatTest::True | FloatTest::False => return None,
+        },
+        _ => return None,
+    })
+}
+
+impl Emitter<'_> {
+    pub(super) fn values(&mut self, values: impl IntoIterator<Item = Value>) -> Result<Vec<Word>> {
+        values.into_iter().map(|value| self.value(value)).collect()
+    }
+
+    pub(super) fn instruction(&mut self, instruction: Value, ty: Word) -> Result<Word> {
+        if instruction.is(ir::Op::Call) {
+            return self.call(instruction, ty);
+        }
+        let inputs = self.values(instruction.operands())?;
+        if instruction.is(ir::Op::ZExt) && instruction.operand(0).ty().bits() == 1 {
+            let arms = self.values([1, 0].map(|number| instruction.ty().constant(number)))?;
+            return Ok(self.out.compute(Op::Select, ty, ids(&[inputs, arms].concat())));
+        }
+        let Some(op) = counterpart(instruction) else {
+            let test = instruction.is(ir::Op::FCmp).then(|| instruction.float_test());
+            let Some(test @ (FloatTest::Ord | FloatTest::Uno)) = test else {
+                return Err(unsupported(instruction));
+            };
+            let nans = [0, 1].map(|side| self.out.compute(Op::IsNan, ty, ids(&[inputs[side]])));
+            let either = self.out.compute(Op::LogicalOr, ty, ids(&nans));
+            return Ok(if test == FloatTest::Uno {
+                either
+            } else {
+                self.out.compute(Op::LogicalNot, ty, ids(&[either]))
+            });
+        };
+        let id = self.out.compute(op, ty, ids(&inputs));
+        if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate) {
+            self.out.decorate(id, Decoration::NoContraction, None);
+        }
+        Ok(id)
+    }
+
+    fn call(&mut self, call: Value, ty: Word) -> Result<Word> {
+        if let Some(access) = Access::of(call) {
+            return Ok(self.access(&access)?.expect("the call has a result"));
+        }
+        let (name, inputs) = (call.callee().name(), self.values(call.arguments())?);
+        Ok(match &*name {
+            LOCAL_ID => self.built_in(BuiltIn::LocalInvocationId, axis(call)),
+            BLOCK_ID => self.built_in(BuiltIn::WorkgroupId, axis(call)),
+            PUSH_CONSTANT => self.push_constant(inputs[0]),
+            RSQRT => self.out.extended(Glsl::InverseSqrt, ty, &inputs),
+            _ if name.starts_with(FMA) => {
+                let id = self.out.extended(Glsl::Fma, ty, &inputs);
+                self.out.decorate(id, Decoration::NoContraction, None);
+                id
+            }
+            "llvm.ctpop.i32" => self.out.compute(Op::BitCount, ty, ids(&inputs)),
+            "llvm.bitreverse.i32" => self.out.compute(Op::BitReverse, ty, ids(&inputs)),
+            // Both searches give -1 for zero.
+            "llvm.ctlz.i32" => {
+                let operands =
+                    [self.out.u32(31), self.out.extended(Glsl::FindUMsb, ty, &inputs[..1])];
+                self.out.compute(Op::ISub, ty, ids(&operands))
+            }
+            "llvm.cttz.i32" => {
+                let operands =
+                    [self.out.u32(32), self.out.extended(Glsl::FindILsb, ty, &inputs[..1])];
+                self.out.extended(Glsl::UMin, ty, &operands)
+            }
+            _ => return Err(unsupported(call)),
+        })
+    }
+
+    fn built_in(&mut self, which: BuiltIn, axis: usize) -> Word {
+        let uint = self.out.uint(32);
+        let triple = self.out.intern(Op::TypeVector, None, vec![Operand::IdRef(uint), 3u32.into()]);
+        let variable = self.out.once(format!("{which:?}"), |out| {
+            let variable = out.variable(StorageClass::Input, triple);
+            out.decorate(variable, Decoration::BuiltIn, Some(which.into()));
+            variable
+        });
+        let all = self.out.compute(Op::Load, triple, ids(&[variable]));
+        self.out.compute(
+            Op::CompositeExtract,
+            uint,
+            vec![Operand::IdRef(all), (axis as u32).into()],
+        )
+    }
+
+    fn push_constant(&mut self, index: Word) -> Word {
+        let uint = self.out.uint(32);
+        let variable = self.out.once(PUSH_CONSTANT.into(), |out| {
+            let length = out.u32(PUSH_CONSTANT_BYTES as u32 / 4);
+            let words = out.declare(Op::TypeArray, None, ids(&[uint, length]));
+            out.decorate(words, Decoration::ArrayStride, Some(4u32.into()));
+            let block = out.read_only_block(words);
+            out.variable(StorageClass::PushConstant, block)
+        });
+        let (ty, first) = (self.out.pointer(StorageClass::PushConstant, uint), self.out.u32(0));
+        let pointer = self.out.compute(Op::AccessChain, ty, ids(&[variable, first, index]));
+        self.out.compute(Op::Load, uint, ids(&[pointer]))
+    }
+}

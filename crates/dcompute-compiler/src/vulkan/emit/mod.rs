@@ -1,0 +1,52 @@
+//! Writes the lowered kernel as SPIR-V.
+
+mod access;
+mod control;
+mod instruction;
+mod writer;
+
+use super::structure::structure;
+use crate::analysis::graph::Graph;
+use crate::error::{Error, Result};
+use crate::ir::Value;
+use crate::{job::Job, passes::limits};
+use dcompute_abi::target::Target;
+use rspirv::spirv::Word;
+use rustc_hash::FxHashMap;
+use writer::Writer;
+
+struct Emitter<'a> {
+    out: Writer,
+    graph: &'a Graph,
+    /// The result of each instruction, and the variable for each array.
+    ids: FxHashMap<Value, Word>,
+    /// The variables of phis.
+    phis: FxHashMap<Value, Word>,
+    /// The variables of values that are used outside the construct that defines them.
+    spills: FxHashMap<Value, Word>,
+    scopes: control::Scopes,
+    /// The node whose code is being written.
+    node: usize,
+}
+
+pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
+    let Target::Vulkan { minor } = target else { unreachable!("chosen by the target") };
+    let graph = Graph::of(job.kernel());
+    let structure = structure(&graph.successors);
+    let structure =
+        structure.ok_or_else(|| Error::Bug("the control flow is irreducible".into()))?;
+    let mut emitter = Emitter {
+        out: Writer::new(),
+        graph: &graph,
+        ids: FxHashMap::default(),
+        phis: FxHashMap::default(),
+        spills: FxHashMap::default(),
+        scopes: control::Scopes::of(&structure)?,
+        node: 0,
+    };
+    emitter.body(&structure)?;
+    job.shared_bytes = limits::shared_bytes(&job.module);
+    job.needs = emitter.out.needs.clone();
+    let version = if minor == 2 { 5 } else { 6 };
+    Ok(emitter.out.finish(version, &job.signature.entry_name(), job.signature.block))
+}

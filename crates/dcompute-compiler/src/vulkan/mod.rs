@@ -1,0 +1,31 @@
+//! SPIR-V for Vulkan.
+//!
+//! The passes reduce the kernel to `i1`, `i32`, `i64`, `f32` and `f64` values, two-way branches and
+//! the calls in [`calls`]. What is left translates one instruction at a time.
+
+mod calls;
+mod emit;
+mod passes;
+mod structure;
+
+use crate::job::Backend;
+use passes::*;
+
+pub const BACKEND: Backend = Backend {
+    passes: &[
+        ("vulkan-exact-floats", floats::call_exact_functions),
+        ("vulkan-copy-values", parameters::copy_values),
+        ("vulkan-copies", copies::run),
+        ("vulkan-scalarize", |job| job.llvm("function(lower-switch,scalarizer<load-store>)")),
+        ("vulkan-intrinsics", intrinsics::run),
+        ("vulkan-composites", composites::run),
+        ("vulkan-narrow-atomics", narrow_atomics::run),
+        ("vulkan-fuse", floats::fuse),
+        ("vulkan-memory", memory::run),
+        ("vulkan-load-buffers", parameters::load_buffers),
+        ("vulkan-integers", integers::run),
+        ("vulkan-barriers", barriers::run),
+        ("vulkan-reducible", |job| job.llvm("function(lower-switch,fix-irreducible),globaldce")),
+    ],
+    emit: emit::emit,
+};

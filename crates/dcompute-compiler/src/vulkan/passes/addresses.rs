@@ -1,0 +1,166 @@
+//! Gives every variable an address, so that a pointer can be an ordinary 64-bit integer.
+//!
+//! Constants lie in a buffer that the runtime uploads. Private and shared variables lie in arrays of
+//! words, one per class of [`Origins`]; their addresses are made up, with the address space in the
+//! top byte. A device address has `0x00` or `0xff` there.
+
+use super::parameters;
+use crate::analysis::origins::Origins;
+use crate::error::{Error, Result};
+use crate::ir::{Builder, Op, PRIVATE, SHARED, Test, Value};
+use crate::job::{ConstantData, Job};
+use dcompute_abi::launch::LaunchHeader;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{collections::BTreeMap, mem::offset_of};
+
+const TAG_SHIFT: u64 = 56;
+
+fn tag(space: u32) -> u64 {
+    0x40 + u64::from(space)
+}
+
+/// The array that holds one class of variables.
+#[derive(Clone, Copy)]
+pub struct WordArray {
+    pub variable: Value,
+    /// The low half of its address.
+    pub start: u64,
+    /// 4, or 8 if it must allow 64-bit atomics.
+    pub word_size: u64,
+}
+
+impl WordArray {
+    pub fn space(self) -> u32 {
+        self.variable.ty().address_space()
+    }
+
+    /// Whether `pointer` points into this array's address space.
+    pub fn shares_space_with(self, builder: &Builder, pointer: Value) -> Value {
+        builder.compare(
+            Test::Eq,
+            builder.lshr(builder.bits_of(pointer), TAG_SHIFT),
+            tag(self.space()),
+        )
+    }
+}
+
+pub struct Addresses {
+    /// By class.
+    pub arrays: FxHashMap<usize, WordArray>,
+    /// Of each private and shared variable.
+    pub made_up: FxHashMap<Value, u64>,
+    /// The offset of each constant in the uploaded data.
+    constants: FxHashMap<Value, u64>,
+}
+
+impl Addresses {
+    /// Lays all variables out. The classes in `wide` get 64-bit words.
+    pub fn assign(job: &mut Job, origins: &Origins, wide: &FxHashSet<usize>) -> Result<Self> {
+        let constants = lay_out_constants(job)?;
+        let mut addresses =
+            Self { arrays: FxHashMap::default(), made_up: FxHashMap::default(), constants };
+        let mut classes = BTreeMap::<usize, Vec<Value>>::new();
+        for (index, &variable) in origins.variables.iter().enumerate() {
+            classes.entry(origins.class(index)).or_default().push(variable);
+        }
+        let mut end = 0u64;
+        for (class, members) in classes {
+            let space = if members[0].is(Op::Alloca) { PRIVATE } else { SHARED };
+            let word_size = if wide.contains(&class) { 8 } else { 4 };
+            let start = end.next_multiple_of(job.module.extent_of(members[0]).1.max(word_size));
+            end = start;
+            for member in members {
+                let (size, align) = job.module.extent_of(member);
+                let offset = end.next_multiple_of(align.max(word_size));
+                addresses.made_up.insert(member, tag(space) << TAG_SHIFT | offset);
+                end = offset + size.max(1);
+            }
+            let ty = job
+                .module
+                .constants()
+                .int(8 * word_size as u32)
+                .array((end - start).div_ceil(word_size));
+            let variable = job.module.add_variable(ty, space);
+            addresses.arrays.insert(class, WordArray { variable, start, word_size });
+        }
+        Ok(addresses)
+    }
+
+    /// Replaces every use of a variable by its address.
+    pub fn substitute(&self, job: &Job) -> Result<()> {
+        let (instructions, builder) =
+            (job.kernel().instructions(), Builder::at_start(job.kernel()));
+        let data = parameters::read(job, &builder, offset_of!(LaunchHeader, constants) as u64, 2);
+        let mut known = FxHashMap::default();
+        for (&variable, &address) in &self.made_up {
+            known.insert(variable, builder.reinterpret(builder.i64(address), variable.ty()));
+        }
+        for &instruction in &instructions {
+            for (index, operand) in instruction.operands().enumerate() {
+                let replacement = self.rebuild(job, &builder, operand, data, &mut known)?;
+                instruction.set_operand(index, replacement);
+            }
+        }
+        instructions.into_iter().filter(|local| local.is(Op::Alloca)).for_each(Value::erase);
+        Ok(())
+    }
+
+    fn rebuild(
+        &self,
+        job: &Job,
+        builder: &Builder,
+        value: Value,
+        data: Value,
+        known: &mut FxHashMap<Value, Value>,
+    ) -> Result<Value> {
+        if let Some(&replacement) = known.get(&value) {
+            return Ok(replacement);
+        }
+        let mut input = |index| self.rebuild(job, builder, value.operand(index), data, known);
+        let replacement = match (self.constants.get(&value), value.op()) {
+            (Some(&offset), _) => builder.reinterpret(builder.add(data, offset), value.ty()),
+            _ if !value.is_constant_expression() => return Ok(value),
+            (_, Some(Op::Gep)) if job.module.gep_terms(value).1.is_empty() => {
+                let address =
+                    builder.add(builder.bits_of(input(0)?), job.module.gep_terms(value).0 as u64);
+                builder.reinterpret(address, value.ty())
+            }
+            (_, Some(Op::SpaceCast)) => builder.reinterpret(builder.bits_of(input(0)?), value.ty()),
+            (_, Some(op @ (Op::Add | Op::Sub | Op::Xor))) => {
+                builder.binary(op, input(0)?, input(1)?)
+            }
+            (_, Some(op)) if value.operand_count() == 1 => builder.cast(op, input(0)?, value.ty()),
+            _ => return Err(Error::Unsupported(format!("the constant `{value}`"))),
+        };
+        known.insert(value, replacement);
+        Ok(replacement)
+    }
+}
+
+fn lay_out_constants(job: &mut Job) -> Result<FxHashMap<Value, u64>> {
+    let mut data = ConstantData { bytes: Vec::new(), align: 8, relocations: Vec::new() };
+    let (mut offsets, mut pointers) = (FxHashMap::default(), Vec::new());
+    let unsupported = |constant: Value| {
+        Error::Unsupported(format!("the constant `{}`", constant.demangled_name()))
+    };
+    for constant in
+        job.module.variables().into_iter().filter(|each| each.ty().address_space() != SHARED)
+    {
+        let contents = job.module.contents(constant).ok_or_else(|| unsupported(constant))?;
+        let align = job.module.extent_of(constant).1 as usize;
+        let start = data.bytes.len().next_multiple_of(align);
+        offsets.insert(constant, start as u64);
+        pointers.extend(contents.pointers.iter().map(|&(at, target)| (start + at, target)));
+        data.align = data.align.max(align);
+        data.bytes.resize(start, 0);
+        data.bytes.extend(contents.bytes);
+    }
+    for (at, target) in pointers {
+        let word = data.bytes[at..].first_chunk_mut().expect("a pointer has 8 bytes");
+        let offset = offsets.get(&target).ok_or_else(|| unsupported(target))?;
+        *word = u64::from_le_bytes(*word).wrapping_add(*offset).to_le_bytes();
+        data.relocations.push(at);
+    }
+    job.constants = (!offsets.is_empty()).then_some(data);
+    Ok(offsets)
+}

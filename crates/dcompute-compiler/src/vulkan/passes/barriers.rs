@@ -1,0 +1,126 @@
+//! Makes all threads of a block reach the same barrier, whatever the kernel does.
+//!
+//! In Vulkan a barrier is undefined unless the whole block reaches it, but a thread may panic or
+//! return first. So the kernel becomes a coroutine inside one loop with one barrier:
+//!
+//! ```text
+//! loop {
+//!     if state != DONE { run from `state` to the next barrier, or to the end }
+//!     barrier;
+//!     if state == DONE && last_round == round { return }
+//!     round += 1
+//! }
+//! ```
+//!
+//! The last thread to finish publishes its round as `last_round`. Each thread reads that after
+//! the same barrier, so all leave together.
+
+use crate::ir::{AtomicOp, Block, Builder, Op, SHARED, Slot, Test, Value};
+use crate::passes::placeholders::BARRIER;
+use crate::passes::suspend::{Registers, cut, new_slot};
+use crate::vulkan::calls::{Action, Place};
+use crate::{error::Result, job::Job};
+
+const DONE: u64 = u32::MAX as u64;
+
+pub fn run(job: &mut Job) -> Result<()> {
+    let kernel = job.kernel();
+    let instructions = kernel.instructions();
+    let is_barrier = |call: &Value| call.called_name().is_some_and(|name| name == BARRIER);
+    let barriers: Vec<_> = instructions.iter().copied().filter(is_barrier).collect();
+    let Some(barrier) = barriers.first().map(|call| call.callee()) else { return Ok(()) };
+
+    let entry = hoist_invariants(kernel, &instructions);
+    let suspensions = cut(kernel, &barriers, kernel, |value| value.block() == entry);
+    let (b, start) = (Builder::at_end(entry), entry.successors()[0]);
+    let [state, round] = [(); 2].map(|()| new_slot(kernel, b.int(32)));
+    let control = job.module.add_variable(b.int(32).array(2), SHARED);
+    let [finished, last_round] =
+        [0, 1].map(|index| Place::Element { array: control, index: b.i32(index) });
+    let [head, dispatch, finish, publish, wait, poll, leave] =
+        [(); 7].map(|()| kernel.append_block());
+
+    entry.terminator().erase();
+    b.move_to_end(entry);
+    finished.access(&b, Action::AtomicStore, 32, &[b.i32(0)]);
+    last_round.access(&b, Action::AtomicStore, 32, &[b.i32(DONE)]);
+    b.store(b.i32(0), state);
+    b.store(b.i32(0), round);
+    b.call(barrier, &[]);
+    b.jump(head);
+
+    let is_done = || b.compare(Test::Eq, b.load(b.int(32), state), DONE);
+    b.move_to_end(head);
+    let this_round = b.load(b.int(32), round);
+    b.store(b.add(this_round, 1), round);
+    b.branch(is_done(), wait, dispatch);
+
+    b.move_to_end(dispatch);
+    let switch = b.switch(b.load(b.int(32), state), start);
+    let mut registers = Registers::default();
+    for (number, suspension) in (1..).zip(suspensions) {
+        let homes = registers.homes(&suspension, kernel);
+        suspension.restore(&Builder::before(suspension.resume.terminator()), &homes);
+        switch.add_case(b.i32(number), suspension.resume);
+        b.move_to_end(suspension.call.block());
+        suspension.save(&b, &homes);
+        b.store(b.i32(number), state);
+        b.jump(wait);
+        suspension.call.erase();
+    }
+    for last in kernel
+        .instructions()
+        .into_iter()
+        .filter(|last| last.is(Op::Return) || last.is(Op::Unreachable))
+    {
+        Builder::before(last).jump(finish);
+        last.erase();
+    }
+
+    b.move_to_end(finish);
+    b.store(b.i32(DONE), state);
+    let earlier =
+        finished.access(&b, Action::Modify(AtomicOp::LLVMAtomicRMWBinOpAdd), 32, &[b.i32(1)]);
+    let threads: u32 = job.signature.block.iter().product();
+    b.branch(b.compare(Test::Eq, earlier, u64::from(threads - 1)), publish, wait);
+    // Rounds count modulo 2^31, so that none is taken for "not yet".
+    let mark = || b.and(this_round, DONE >> 1);
+    b.move_to_end(publish);
+    last_round.access(&b, Action::AtomicStore, 32, &[mark()]);
+    b.jump(wait);
+
+    b.move_to_end(wait);
+    b.call(barrier, &[]);
+    b.branch(is_done(), poll, head);
+    b.move_to_end(poll);
+    b.branch(
+        b.compare(Test::Eq, last_round.access(&b, Action::AtomicLoad, 32, &[]), mark()),
+        leave,
+        head,
+    );
+    b.move_to_end(leave);
+    b.ret(None);
+    job.llvm("function(mem2reg,dce)")
+}
+
+/// Moves what needs only parameters, ids and constants to a new entry block, where it stays outside
+/// the loop and need not be saved.
+fn hoist_invariants(kernel: Value, instructions: &[Value]) -> Block {
+    let is_movable = |instruction: Value| match instruction.op() {
+        Some(Op::Call) => instruction.callee().has_attribute(Slot::Function, "speculatable"),
+        Some(Op::Add | Op::Mul | Op::Shl | Op::Or | Op::ZExt | Op::Trunc) => true,
+        _ => false,
+    };
+    let old_entry = kernel.entry_block();
+    let builder = Builder::at_end(old_entry.new_before());
+    builder.jump(old_entry);
+    let end = kernel.entry_block().terminator();
+    builder.move_before(end);
+    for &instruction in instructions {
+        let is_ready = |input: Value| !input.is_instruction() || input.block() == end.block();
+        if is_movable(instruction) && instruction.operands().all(is_ready) {
+            builder.adopt(instruction);
+        }
+    }
+    end.block()
+}

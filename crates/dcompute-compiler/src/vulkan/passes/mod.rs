@@ -1,0 +1,13 @@
+//! Passes from LLVM IR to the LLVM IR that the emitter takes.
+
+mod addresses;
+pub mod barriers;
+pub mod composites;
+pub mod copies;
+pub mod floats;
+pub mod integers;
+pub mod intrinsics;
+mod limbs;
+pub mod memory;
+pub mod narrow_atomics;
+pub mod parameters;

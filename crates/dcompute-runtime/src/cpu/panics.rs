@@ -1,0 +1,70 @@
+//! Catches a kernel's panics, with their places.
+
+use crate::Panic;
+use dcompute::__private::scheduler::{POSITION, SHAPE};
+use dcompute_abi::panic_table::{ELIDED, Location};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Once, OnceLock};
+
+/// As on a GPU, other threads go on after a panic; but unwinding is slow, so not without end.
+const MAX_PANICS: usize = 1024;
+
+thread_local! {
+    static LAST_LOCATION: Cell<Option<Location>> = const { Cell::new(None) };
+}
+
+/// The panics of one launch.
+pub struct Panics<'a> {
+    kernel: &'a str,
+    first: OnceLock<Panic>,
+    count: AtomicUsize,
+}
+
+impl<'a> Panics<'a> {
+    pub fn new(kernel: &'a str) -> Self {
+        static HOOK: Once = Once::new();
+        // Only a hook learns where a panic is. Those outside kernels go to the hook that was there.
+        HOOK.call_once(|| {
+            let previous = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                match info.location().filter(|_| SHAPE.get().is_some()) {
+                    Some(at) => LAST_LOCATION.set(Some(Location {
+                        file: at.file().into(),
+                        line: at.line(),
+                        column: at.column(),
+                    })),
+                    None => previous(info),
+                }
+            }));
+        });
+        Self { kernel, first: OnceLock::new(), count: AtomicUsize::new(0) }
+    }
+
+    /// Returns whether `threads` panicked.
+    pub fn catch(&self, threads: impl FnOnce()) -> bool {
+        let Err(payload) = panic::catch_unwind(AssertUnwindSafe(threads)) else { return false };
+        let message = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        let (message, location) = (message.unwrap_or(ELIDED).into(), LAST_LOCATION.take());
+        self.first.get_or_init(|| Panic {
+            kernel: self.kernel.into(),
+            message,
+            location,
+            thread: POSITION.get(),
+        });
+        self.count.fetch_add(1, Relaxed);
+        true
+    }
+
+    pub fn are_too_many(&self) -> bool {
+        self.count.load(Relaxed) >= MAX_PANICS
+    }
+
+    pub fn into_first(self) -> Option<Panic> {
+        self.first.into_inner()
+    }
+}

@@ -1,0 +1,122 @@
+//! What can go wrong.
+
+use crate::Backend;
+use dcompute_abi::panic_table::Location;
+use std::fmt;
+
+/// The result of an operation on a device.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure of the runtime, of a driver or of a kernel.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A kernel panicked. The device stays usable.
+    #[error(transparent)]
+    Panic(Box<Panic>),
+    /// A name is not that of a back end.
+    #[error("unknown back end `{name}`; use `cuda`, `vulkan` or `cpu`")]
+    #[non_exhaustive]
+    UnknownBackend {
+        /// The name.
+        name: String,
+    },
+    /// The back end that was asked for cannot run here.
+    #[error(
+        "the {backend} back end is not available: {reason}; or set DCOMPUTE_BACKEND to another"
+    )]
+    #[non_exhaustive]
+    Unavailable {
+        /// The back end.
+        backend: Backend,
+        /// Why, and what would mend it.
+        reason: String,
+    },
+    /// A launch was refused before anything ran.
+    #[error("cannot launch kernel `{kernel}`: {reason}")]
+    #[non_exhaustive]
+    Launch {
+        /// The kernel's name.
+        kernel: String,
+        /// Why.
+        reason: String,
+    },
+    /// The host crate does not fit its kernels, or this runtime.
+    #[error("{reason}; run `cargo dcompute build`")]
+    #[non_exhaustive]
+    Outdated {
+        /// How it does not fit.
+        reason: String,
+    },
+    /// The device has no room for a buffer.
+    #[error("the device has no room for {bytes} bytes")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size that was asked for.
+        bytes: u128,
+    },
+    /// A driver reported an error.
+    #[error("the {backend} driver failed: {reason}")]
+    #[non_exhaustive]
+    Driver {
+        /// Whose driver.
+        backend: Backend,
+        /// What it said.
+        reason: String,
+    },
+}
+
+/// The same as `Display`, since this is what `unwrap` and `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The first panic of a launch.
+#[derive(Clone, Debug)]
+pub struct Panic {
+    pub(crate) kernel: String,
+    pub(crate) message: String,
+    pub(crate) location: Option<Location>,
+    pub(crate) thread: [usize; 3],
+}
+
+impl Panic {
+    /// The name of the kernel.
+    pub fn kernel(&self) -> &str {
+        &self.kernel
+    }
+
+    /// The message. `{..}` stands for a part that a GPU does not send.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The source file, as `file!()` gives it.
+    pub fn file(&self) -> Option<&str> {
+        self.location.as_ref().map(|location| &*location.file)
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.location.as_ref().map(|location| location.line)
+    }
+
+    /// The `global_id()` of the thread.
+    pub fn thread(&self) -> [usize; 3] {
+        self.thread
+    }
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "thread {:?} of kernel `{}` panicked", self.thread, self.kernel)?;
+        if let Some(location) = &self.location {
+            write!(f, " at {location}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+impl std::error::Error for Panic {}

@@ -1,0 +1,166 @@
+//! One ordered stream of commands. They go out in batches, since a submit costs more than a launch.
+
+use super::{Context, failure};
+use crate::Result;
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use std::{collections::VecDeque, sync::Arc};
+
+const MAX_BATCH: usize = 64;
+const MAX_IN_FLIGHT: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Batch {
+    list: vk::CommandBuffer,
+    fence: vk::Fence,
+}
+
+pub struct Commands {
+    context: Arc<Context>,
+    queue: vk::Queue,
+    pool: vk::CommandPool,
+    /// The batch being recorded, and how many commands it has.
+    open: Option<(Batch, usize)>,
+    in_flight: VecDeque<Batch>,
+    idle: Vec<Batch>,
+}
+
+impl Commands {
+    pub fn new(context: Arc<Context>) -> Result<Self> {
+        let (device, family) = (&context.device, context.queue_family);
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+            .queue_family_index(family);
+        // SAFETY: the device was made with one queue of this family.
+        let (queue, pool) = unsafe {
+            (device.get_device_queue(family, 0), device.create_command_pool(&info, None))
+        };
+        Ok(Self {
+            queue,
+            pool: pool.map_err(failure)?,
+            context,
+            open: None,
+            in_flight: VecDeque::new(),
+            idle: Vec::new(),
+        })
+    }
+
+    /// Adds a command that sees all earlier ones' writes.
+    pub fn record(&mut self, command: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        let (batch, count) = self.open.map_or_else(|| self.begin().map(|batch| (batch, 0)), Ok)?;
+        self.barrier(
+            batch,
+            Stage::COMPUTE_SHADER | Stage::TRANSFER,
+            Access::MEMORY_READ | Access::MEMORY_WRITE,
+        );
+        command(&self.context.device, batch.list);
+        self.open = Some((batch, count + 1));
+        Ok(())
+    }
+
+    fn barrier(&self, batch: Batch, before: Stage, access: Access) {
+        let memory = [vk::MemoryBarrier::default()
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_access_mask(access)];
+        let (after, flags) =
+            (Stage::COMPUTE_SHADER | Stage::TRANSFER, vk::DependencyFlags::empty());
+        // SAFETY: the batch is being recorded.
+        unsafe {
+            self.context.device.cmd_pipeline_barrier(
+                batch.list,
+                after,
+                before,
+                flags,
+                &memory,
+                &[],
+                &[],
+            )
+        }
+    }
+
+    fn begin(&mut self) -> Result<Batch> {
+        self.retire_until(MAX_IN_FLIGHT - 1)?;
+        let device = &self.context.device;
+        let request = vk::CommandBufferAllocateInfo::default()
+            .command_pool(self.pool)
+            .command_buffer_count(1);
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: an idle batch has finished, and beginning it again resets it.
+        unsafe {
+            let batch = match self.idle.pop() {
+                Some(batch) => batch,
+                None => Batch {
+                    list: device.allocate_command_buffers(&request).map_err(failure)?[0],
+                    fence: device.create_fence(&Default::default(), None).map_err(failure)?,
+                },
+            };
+            device.begin_command_buffer(batch.list, &once).map_err(failure)?;
+            Ok(batch)
+        }
+    }
+
+    /// Submits the batch if it is full, or if the device would otherwise have nothing to do.
+    pub fn submit_if_due(&mut self) -> Result<()> {
+        // SAFETY: the fence is valid.
+        let is_busy =
+            |last: &Batch| unsafe { self.context.device.get_fence_status(last.fence) } == Ok(false);
+        match self.open {
+            Some((_, count)) if count < MAX_BATCH && self.in_flight.back().is_some_and(is_busy) => {
+                Ok(())
+            }
+            _ => self.submit(),
+        }
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let Some((batch, _)) = self.open.take() else { return Ok(()) };
+        self.barrier(batch, Stage::HOST, Access::HOST_READ | Access::HOST_WRITE);
+        let (device, lists) = (&self.context.device, [batch.list]);
+        // SAFETY: the batch is being recorded, and its fence is reset.
+        unsafe {
+            device.end_command_buffer(batch.list).map_err(failure)?;
+            device
+                .queue_submit(
+                    self.queue,
+                    &[vk::SubmitInfo::default().command_buffers(&lists)],
+                    batch.fence,
+                )
+                .map_err(failure)?;
+        }
+        self.in_flight.push_back(batch);
+        Ok(())
+    }
+
+    fn retire_until(&mut self, remaining: usize) -> Result<()> {
+        while self.in_flight.len() > remaining {
+            let (device, fences) = (&self.context.device, [self.in_flight[0].fence]);
+            // SAFETY: the fence was submitted.
+            unsafe {
+                device
+                    .wait_for_fences(&fences, true, u64::MAX)
+                    .and_then(|()| device.reset_fences(&fences))
+            }
+            .map_err(failure)?;
+            self.idle.extend(self.in_flight.pop_front());
+        }
+        Ok(())
+    }
+
+    pub fn wait(&mut self) -> Result<()> {
+        self.submit()?;
+        self.retire_until(0)
+    }
+}
+
+impl Drop for Commands {
+    fn drop(&mut self) {
+        let _ = self.wait();
+        // SAFETY: the device is idle or lost.
+        unsafe {
+            for batch in self.idle.iter().chain(&self.in_flight) {
+                self.context.device.destroy_fence(batch.fence, None);
+            }
+            self.context.device.destroy_command_pool(self.pool, None);
+        }
+    }
+}
