@@ -1,0 +1,126 @@
+//! The command line.
+
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use dcompute_abi::target::Target;
+use dcompute_runtime::Backend;
+use std::{ffi::OsString, path::PathBuf};
+
+/// Compile ordinary stable Rust for GPUs
+#[derive(Parser)]
+#[command(bin_name = "cargo dcompute", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print only errors and warnings
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Print each command and each kernel
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a project
+    New {
+        /// The folder to create
+        name: PathBuf,
+        /// What to start from
+        #[arg(long, value_enum, default_value_t)]
+        template: Template,
+    },
+    /// Compile the device crates, and generate the host crate
+    Build(Options),
+    /// Build, then run a binary as `cargo run` does
+    Run {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        profile: Profile,
+        /// The binary to run
+        #[arg(long, value_name = "NAME")]
+        bin: Option<String>,
+        /// The example to run
+        #[arg(long, value_name = "NAME")]
+        example: Option<String>,
+        /// Arguments for the program
+        #[arg(trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build, then run the workspace's tests once on each back end that is present
+    Test {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        profile: Profile,
+        /// Test only on this back end, and fail if it is absent; repeatable
+        #[arg(long, value_name = "cuda|vulkan|cpu")]
+        backend: Vec<Backend>,
+        /// Run only tests whose names contain this
+        filter: Option<String>,
+        /// Arguments for the test harness
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Template {
+    /// Two small kernels
+    #[default]
+    Basic,
+    /// Blurs a PNG or JPEG
+    Image,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Options {
+    /// `nvptx64` or `spirv-vulkan`, with an optional version as in `nvptx64:sm_90`; repeatable
+    #[arg(long)]
+    pub target: Vec<Target>,
+    /// The package to build, run or test; repeatable
+    #[arg(short, long, value_name = "NAME")]
+    pub package: Vec<String>,
+    /// Features to enable, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    pub features: Vec<String>,
+    /// Enable all features
+    #[arg(long)]
+    pub all_features: bool,
+    /// Leave the `default` feature off
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    /// Fail if Cargo.lock would change
+    #[arg(long)]
+    pub locked: bool,
+    /// Run without the network
+    #[arg(long)]
+    pub offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    pub frozen: bool,
+}
+
+#[derive(Args)]
+pub struct Profile {
+    /// Optimise the host's code; kernels are always optimised
+    #[arg(short, long)]
+    pub release: bool,
+}
+
+impl Options {
+    pub fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|name| !name.is_empty())
+    }
+}
+
+/// Cargo passes the subcommand's name first; a direct call does not.
+pub fn parse() -> Cli {
+    let arguments = std::env::args_os().enumerate();
+    Cli::parse_from(
+        arguments.filter(|(index, word)| *index != 1 || word != "dcompute").map(|(_, word)| word),
+    )
+}

@@ -1,0 +1,78 @@
+//! Explains rustc's errors where the cause is that the code is compiled for a GPU.
+
+use crate::shell::{Shell, capture};
+use crate::{cli::Options, workspace::cargo};
+use cargo_metadata::CompilerMessage;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Hints {
+    /// The crates that want `std`, with their packages.
+    needs_std: BTreeMap<String, String>,
+    uses_an_architecture: bool,
+}
+
+impl Hints {
+    pub fn observe(&mut self, message: &CompilerMessage) {
+        let text = &message.message.message;
+        let code = message.message.code.as_ref().map_or("", |code| &code.code);
+        let quotes = |word| {
+            message
+                .message
+                .spans
+                .iter()
+                .flat_map(|span| &span.text)
+                .any(|line| line.text.contains(word))
+        };
+        let is_unresolved = matches!(code, "E0432" | "E0433" | "E0463");
+        if is_unresolved && text.contains("`std`") {
+            self.needs_std.insert(message.target.name.clone(), message.package_id.to_string());
+        }
+        self.uses_an_architecture |= is_unresolved && quotes("arch::")
+            || text.contains("inline assembly")
+            || code == "E0472";
+    }
+
+    /// Lines to append to the error. `selection` holds the arguments that chose packages and features.
+    pub fn explain(&self, selection: &[String], options: &Options, shell: Shell) -> String {
+        let mut lines = String::new();
+        for (name, package) in &self.needs_std {
+            let mut tree = cargo("tree", options, shell);
+            tree.args(selection).args([
+                "--edges=normal",
+                "--prefix=none",
+                "--format={lib} {f}",
+                "--invert",
+                package,
+            ]);
+            let tree = capture(&mut tree).unwrap_or_default();
+            let mut rows = tree.lines().filter_map(|row| row.split_once(' '));
+            let features: Vec<_> = rows
+                .next()
+                .map_or("", |(_, features)| features)
+                .split(',')
+                .filter(|each| !each.is_empty())
+                .collect();
+            let users: Vec<_> = rows.map(|(user, _)| user).collect();
+            lines += &format!("\nnote: crate `{name}` needs `std`, which no GPU target has");
+            if !users.is_empty() {
+                lines += &format!("; it is a dependency of `{}`", users.join("`, `"));
+            }
+            lines += &match features.iter().find(|feature| feature.contains("std")) {
+                Some(feature) => format!(
+                    "\nhelp: turn off its feature `{feature}`, with `default-features = false` if that is a default"
+                ),
+                None if features.is_empty() => "\nhelp: device code must be `#![no_std]`".into(),
+                None => format!(
+                    "\nhelp: device code must be `#![no_std]`; one of its features `{}` may prevent that",
+                    features.join("`, `")
+                ),
+            };
+        }
+        if self.uses_an_architecture {
+            lines += "\nhelp: kernels cannot use assembly or one architecture's intrinsics; leave that code out \
+                      with `#[cfg(not(target_arch = \"nvptx64\"))]`";
+        }
+        lines
+    }
+}

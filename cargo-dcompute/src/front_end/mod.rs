@@ -1,0 +1,100 @@
+//! Has cargo and stable rustc compile device crates to bitcode, once for all targets.
+
+mod hints;
+pub mod probe;
+mod sysroot;
+mod toolchain;
+pub mod wrapper;
+
+pub use toolchain::Toolchain;
+
+use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
+use crate::{cli::Options, shell::Shell};
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Artifact, Message, camino::Utf8PathBuf};
+use std::{io::BufReader, process::Stdio};
+
+/// The Rust target whose bitcode every one of our targets starts from.
+const TRIPLE: &str = "nvptx64-nvidia-cuda";
+
+/// MIR is optimised, but LLVM IR not yet, since it must first be marked `convergent`.
+const RUSTC_FLAGS: [&str; 5] = [
+    "-Copt-level=3",
+    "-Cno-prepopulate-passes",
+    "-Ccodegen-units=1",
+    "-Cdebuginfo=line-tables-only",
+    "-Csymbol-mangling-version=v0",
+];
+
+/// rustc's jump threading would copy a barrier into both arms of a branch.
+const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
+
+/// A library that was compiled for the device.
+pub struct Rlib {
+    pub path: Utf8PathBuf,
+    pub artifact: Artifact,
+}
+
+/// Builds `crates`, and gives them and their dependencies, dependents first.
+pub fn build(
+    workspace: &Workspace,
+    crates: &[&DeviceCrate],
+    toolchain: &Toolchain,
+    options: &Options,
+    shell: Shell,
+) -> Result<Vec<Rlib>> {
+    let mut selection: Vec<_> =
+        crates.iter().map(|each| format!("--package={}", each.package.id)).collect();
+    // A feature of a device crate that is not built now is no concern of this build.
+    let owns = |each: &DeviceCrate, name: &str| each.has_feature(name);
+    selection.extend(feature_arguments(options, |name| {
+        crates.iter().any(|each| owns(each, name))
+            || !workspace.device_crates.iter().any(|each| owns(each, name))
+    }));
+    selection.push(format!("--target={TRIPLE}"));
+
+    let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
+    let mut command = cargo("build", options, shell);
+    command.args(&selection).args(["--lib", "--keep-going", "--profile=dcompute"]);
+    command.args(
+        ["inherits='release'", "lto='off'", "incremental=false"]
+            .map(|key| format!("--config=profile.dcompute.{key}")),
+    );
+    command
+        .arg("--message-format=json-diagnostic-rendered-ansi")
+        .arg("--target-dir")
+        .arg(&workspace.build_directory);
+    // This outranks every other source of flags, so the host's stay out.
+    command.env("CARGO_ENCODED_RUSTFLAGS", [&RUSTC_FLAGS[..], &[&sysroot]].concat().join("\x1f"));
+    command.env("RUSTC", &toolchain.rustc).env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);
+    wrapper::install(&mut command)?;
+
+    let mut child = command.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
+    let (mut libraries, mut hints) = (Vec::new(), hints::Hints::default());
+    for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
+    {
+        match message? {
+            Message::CompilerMessage(message) => {
+                anstream::eprint!("{}", message.message.rendered.as_deref().unwrap_or_default());
+                hints.observe(&message);
+            }
+            Message::CompilerArtifact(artifact) => {
+                let is_for_device =
+                    |file: &&Utf8PathBuf| file.starts_with(workspace.build_directory.join(TRIPLE));
+                let path = artifact
+                    .filenames
+                    .iter()
+                    .filter(is_for_device)
+                    .find(|file| file.extension() == Some("rlib"))
+                    .cloned();
+                libraries.extend(path.map(|path| Rlib { path, artifact }));
+            }
+            _ => {}
+        }
+    }
+    if !child.wait()?.success() {
+        bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
+    }
+    libraries.reverse();
+    Ok(libraries)
+}

@@ -1,0 +1,59 @@
+//! Asks rustc which types another crate can name.
+
+use super::{Rlib, TRIPLE, Toolchain};
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use std::{collections::HashSet, fs, process::Command};
+
+/// Those of `types` that do not resolve outside the crate `library`.
+pub fn unnameable<'a>(
+    toolchain: &Toolchain,
+    library: &Rlib,
+    types: &[&'a str],
+) -> Result<HashSet<&'a str>> {
+    let folder = tempfile::tempdir()?;
+    let (source, mut candidates) = (folder.path().join("probe.rs"), types.to_vec());
+    let mut refused = HashSet::new();
+    // An error of one stage of rustc hides those of later stages, so this goes on until none is left.
+    loop {
+        let lines = candidates
+            .iter()
+            .enumerate()
+            .map(|(index, ty)| format!("pub fn f{index}(_: &{ty}) {{}}\n"));
+        fs::write(&source, String::from("#![no_std] ") + &String::from_iter(lines))?;
+        let mut rustc = Command::new(&toolchain.rustc);
+        rustc.args([
+            "--edition=2024",
+            "--crate-type=lib",
+            "--emit=metadata",
+            "--error-format=json",
+            "--target",
+            TRIPLE,
+        ]);
+        rustc
+            .arg("--sysroot")
+            .arg(&toolchain.sysroot)
+            .arg("--out-dir")
+            .arg(folder.path())
+            .arg(&source);
+        rustc.arg(format!("--extern={}={}", library.artifact.target.name, library.path));
+        // The second holds procedural macros, which are built for the host.
+        for dependencies in ["deps", "../../dcompute/deps"] {
+            rustc.arg(format!("-Ldependency={}", library.path.with_file_name(dependencies)));
+        }
+        let output = rustc.output().context("cannot run rustc")?;
+        if output.status.success() {
+            return Ok(refused);
+        }
+        let report = String::from_utf8_lossy(&output.stderr);
+        let errors =
+            report.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
+        let spans =
+            errors.filter(|each| each.level == DiagnosticLevel::Error).flat_map(|each| each.spans);
+        let own_spans = spans.filter(|span| span.is_primary && source == span.file_name);
+        refused.extend(own_spans.filter_map(|span| candidates.get(span.line_start - 1).copied()));
+        let count = candidates.len();
+        candidates.retain(|ty| !refused.contains(ty));
+        ensure!(candidates.len() < count, "rustc cannot read `{}`:\n{report}", library.path);
+    }
+}

@@ -1,0 +1,93 @@
+//! Builds `core`, `compiler_builtins` and `alloc` as bitcode, once per toolchain and user.
+//!
+//! rustc is called directly, which needs no network. `alloc` is there so that crates which mention it
+//! compile; a kernel that really allocates is refused later, with its chain of calls.
+
+use super::{NO_JUMP_THREADING, RUSTC_FLAGS, TRIPLE};
+use crate::shell::{Shell, capture};
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Each crate's name, its root under `library/`, and the flags that only it takes.
+const CRATES: [(&str, &str, &[&str]); 3] = [
+    ("core", "core/src/lib.rs", &RUSTC_FLAGS),
+    // Optimised at once: it has no barriers, and its dead code refers to `core`, which it must not.
+    (
+        "compiler_builtins",
+        "compiler-builtins/compiler-builtins/src/lib.rs",
+        &[
+            "-Copt-level=3",
+            "-Ccodegen-units=1",
+            "-Csymbol-mangling-version=v0",
+            "--cfg=feature=\"compiler-builtins\"",
+            "--cfg=feature=\"mem\"",
+            "--cfg=intrinsics_enabled",
+            "--cfg=optimizations_enabled",
+        ],
+    ),
+    ("alloc", "alloc/src/lib.rs", &RUSTC_FLAGS),
+];
+
+const COMMON_FLAGS: [&str; 6] = [
+    "--edition=2024",
+    "--crate-type=rlib",
+    "--cap-lints=allow",
+    "--remap-path-scope=macro",
+    "-Zforce-unstable-if-unmarked",
+    NO_JUMP_THREADING,
+];
+
+pub fn libraries(sysroot: &Path) -> PathBuf {
+    sysroot.join("lib/rustlib").join(TRIPLE).join("lib")
+}
+
+/// `description` is what `rustc -vV` prints.
+pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> {
+    let cache =
+        dirs::cache_dir().context("there is no cache folder\nhelp: set HOME")?.join("dcompute");
+    let sysroot = cache
+        .join(format!("sysroot-{}", crate::cache::digest((description, CRATES, COMMON_FLAGS))));
+    let is_whole = || {
+        CRATES
+            .iter()
+            .all(|(name, ..)| libraries(&sysroot).join(format!("lib{name}.rlib")).is_file())
+    };
+    if is_whole() {
+        return Ok(sysroot);
+    }
+    let installed = capture(Command::new(rustc).arg("--print=sysroot"))?;
+    let sources = Path::new(installed.trim_end_matches('\n')).join("lib/rustlib/src/rust");
+    ensure!(
+        sources.join("library").join(CRATES[0].1).is_file(),
+        "the source of Rust's `core` library is not in `{}`\nhelp: run `rustup component add rust-src`",
+        sources.display()
+    );
+    let unwritable = || format!("cannot write to `{}`", cache.display());
+    let lock =
+        fs::create_dir_all(&cache).and_then(|()| File::open(&cache)).with_context(unwritable)?;
+    lock.lock()?;
+    if is_whole() {
+        return Ok(sysroot);
+    }
+
+    let staging = sysroot.with_extension("partial");
+    for leftover in [&staging, &sysroot].into_iter().filter(|folder| folder.exists()) {
+        fs::remove_dir_all(leftover).with_context(unwritable)?;
+    }
+    fs::create_dir_all(libraries(&staging)).with_context(unwritable)?;
+    for (name, root, flags) in CRATES {
+        shell.status("Compiling", format_args!("{name} for devices (once per toolchain)"));
+        let mut command = Command::new(rustc);
+        command.env("RUSTC_BOOTSTRAP", "1").args(COMMON_FLAGS).args(flags);
+        command
+            .args(["--crate-name", name, "--target", TRIPLE])
+            .arg(sources.join("library").join(root));
+        command.arg(format!("--remap-path-prefix={}=", sources.display()));
+        command.arg("--sysroot").arg(&staging).arg("--out-dir").arg(libraries(&staging));
+        capture(&mut command).with_context(|| format!("cannot compile `{name}` for devices"))?;
+    }
+    fs::rename(&staging, &sysroot).with_context(unwritable)?;
+    Ok(sysroot)
+}

@@ -1,0 +1,40 @@
+//! Fails the build if the modules are older than the kernels' sources.
+
+use std::fs;
+
+/// FNV-1a, with CRLF taken as LF so that a checkout's line endings do not matter.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let is_kept =
+        |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
+    let mix = |hash: u64, (_, &byte)| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().enumerate().filter(is_kept).fold(0xcbf2_9ce4_8422_2325, mix))
+}
+
+/// A line is a fingerprint or a `name@version` that must be locked, and then a file.
+fn check(line: &str) -> Option<String> {
+    let (expected, file) = line.split_once(' ')?;
+    // Whoever has only the host crate cannot have changed its sources.
+    let bytes = fs::read(file).ok()?;
+    println!("cargo::rerun-if-changed={file}");
+    let Some((name, version)) = expected.split_once('@') else {
+        return (fingerprint(&bytes) != expected).then(|| format!("`{file}`"));
+    };
+    let lock = String::from_utf8_lossy(&bytes).replace('\r', "");
+    let entry = format!("name = \"{name}\"\nversion = \"{version}\"\n");
+    (!lock.contains(&entry)).then(|| format!("the version of `{name}`"))
+}
+
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed=modules");
+    for entry in fs::read_dir("modules")? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "sources")
+            && let Some(changed) = fs::read_to_string(path)?.lines().find_map(check)
+        {
+            println!("cargo::error={changed} has changed since the kernels were compiled");
+            println!("cargo::error=run `cargo dcompute build`");
+            break;
+        }
+    }
+    Ok(())
+}

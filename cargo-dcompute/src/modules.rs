@@ -1,0 +1,148 @@
+//! Turns one device crate's bitcode into its files of the host crate.
+
+use crate::cache::{Cache, Files, digest, stamp};
+use crate::diagnostics::Diagnostic;
+use crate::front_end::{Rlib, Toolchain};
+use crate::host_crate::{launches, names};
+use crate::shell::{self, Shell};
+use crate::workspace::{DeviceCrate, Workspace};
+use anyhow::{Result, bail};
+use dcompute_abi::manifest::{FORMAT, Manifest};
+use dcompute_compiler::{Error, Kernel, Library, Settings, compile, find_kernels};
+use rayon::prelude::*;
+use std::{panic::AssertUnwindSafe, path::PathBuf, sync::OnceLock};
+
+/// The name under which a kernel's cache entry holds its part of the manifest.
+const DESCRIPTION: &str = "description";
+
+/// Compiles the device crates of one run of cargo.
+pub struct Compiler<'a> {
+    workspace: &'a Workspace,
+    toolchain: &'a Toolchain,
+    rlibs: &'a [Rlib],
+    shell: Shell,
+    /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
+    libraries: OnceLock<Result<Vec<Library>, Error>>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        toolchain: &'a Toolchain,
+        rlibs: &'a [Rlib],
+        shell: Shell,
+    ) -> Self {
+        Self { workspace, toolchain, rlibs, shell, libraries: OnceLock::new() }
+    }
+
+    fn library_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let sysroot =
+            ["alloc", "core", "compiler_builtins"].map(|name| self.toolchain.library(name));
+        self.rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot)
+    }
+
+    /// Prints the kernels' errors, if any, and then fails. `index` is that of the crate's rlib.
+    pub fn compile(&self, device_crate: &DeviceCrate, index: usize) -> Result<Files> {
+        let DeviceCrate { name, config, package } = device_crate;
+        let cache = Cache::new(
+            self.workspace.build_directory.join("modules").join(digest(&package.manifest_path)),
+        );
+        let tool = stamp(&std::env::current_exe()?)?;
+        let setup =
+            digest((tool, &self.toolchain.sysroot, name, &config.targets, config.stack_size));
+        // Cargo rebuilds a crate whenever one of its dependencies changes.
+        let crate_key = digest((&setup, stamp(self.rlibs[index].path.as_ref())?));
+        if let Some(files) = cache.get(&crate_key) {
+            return Ok(files);
+        }
+
+        let libraries = self
+            .libraries
+            .get_or_init(|| self.library_paths().map(|path| Library::read(&path)).collect());
+        let (builtins, libraries) =
+            libraries.as_ref().map_err(Error::clone)?.split_last().expect("the sysroot has it");
+        let kernels = find_kernels(&libraries[index], &Vec::from_iter(libraries))?;
+        if kernels.is_empty() {
+            shell::warning(format_args!(
+                "the device crate `{}` has no `#[kernel]` function",
+                package.name
+            ));
+        }
+        let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
+        let (types, mut errors) = names::resolve(self.toolchain, &self.rlibs[index], &signatures)?;
+
+        let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let count = counted(kernels.len(), "kernel");
+        self.shell.status("Generating", format_args!("{} ({count} for {targets})", package.name));
+        let (settings, progress) = (
+            Settings { builtins, stack_size: config.stack_size },
+            self.shell.progress(kernels.len()),
+        );
+        let build = |kernel: &Kernel| {
+            progress.set_message(kernel.signature.name.clone());
+            let key = digest((&setup, &kernel.bitcode, format!("{:?}", kernel.signature)));
+            let outcome = cache.get(&key).ok_or(()).or_else(|()| {
+                progress.suspend(|| {
+                    self.shell.detail("Lowering", format_args!("{name}::{}", kernel.signature.name))
+                });
+                self.compile_kernel(device_crate, kernel, &settings)
+            });
+            progress.inc(1);
+            (key, outcome)
+        };
+        let outcomes: Vec<_> = kernels.par_iter().map(build).collect();
+        progress.finish_and_clear();
+
+        let (mut files, mut manifest) =
+            (Files::new(), Manifest { format: FORMAT, kernels: Vec::new() });
+        for (key, outcome) in outcomes {
+            match outcome {
+                Ok(mut own) => {
+                    cache.put(&key, &own)?;
+                    manifest.kernels.push(serde_json::from_slice(
+                        &own.remove(DESCRIPTION).unwrap_or_default(),
+                    )?);
+                    files.extend(own);
+                }
+                Err(own) => errors.extend(own),
+            }
+        }
+        if !errors.is_empty() {
+            errors.iter().for_each(|error| error.print(&self.workspace.root));
+            bail!(
+                "could not compile the kernels of `{}` due to {}",
+                package.name,
+                counted(errors.len(), "previous error")
+            );
+        }
+        let files = launches::files(name, &signatures, &types, &manifest, files)?;
+        cache.put(&crate_key, &files)?;
+        cache.prune()?;
+        Ok(files)
+    }
+
+    fn compile_kernel(
+        &self,
+        device_crate: &DeviceCrate,
+        kernel: &Kernel,
+        settings: &Settings,
+    ) -> Result<Files, Vec<Diagnostic>> {
+        let (signature, targets) = (&kernel.signature, &device_crate.config.targets);
+        let stem = format!("{}.{}", device_crate.name, signature.entry_name());
+        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| {
+            compile(kernel, targets, &stem, settings)
+        }));
+        let outcome = outcome
+            .unwrap_or_else(|_| Err((None, Error::Bug("it panicked, as printed above".into()))));
+        let compiled = outcome.map_err(|failure| {
+            Diagnostic::of_failure(signature, failure, targets, &self.workspace.root)
+        })?;
+        let description =
+            serde_json::to_vec(&compiled.description).expect("a description is plain data");
+        Ok(compiled.files.into_iter().chain([(DESCRIPTION.into(), description)]).collect())
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
