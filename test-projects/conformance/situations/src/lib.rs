@@ -1,0 +1,6 @@
+//! Kernels that exercise launches: parameters, cooperation between threads, and failures.
+#![no_std]
+
+pub mod cooperation;
+pub mod failures;
+pub mod parameters;
