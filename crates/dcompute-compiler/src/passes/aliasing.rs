@@ -7,12 +7,16 @@
 //! panic, as it takes nobody to see the buffer afterwards.
 
 use super::{entry, panics::report};
-use crate::{error::Result, ir::{Linkage, Slot}, job::Job};
+use crate::{
+    error::Result,
+    ir::{Linkage, Slot},
+    job::Job,
+};
 use dcompute_abi::record::ParameterKind;
 
 pub fn run(job: &mut Job) -> Result<()> {
     let kernel = job.kernel();
-kernel.set_linkage(Linkage::LLVMExternalLinkage);
+    kernel.set_linkage(Linkage::LLVMExternalLinkage);
     let mut accesses = kernel.instructions().into_iter();
     let synchronises = job.has_barrier
         || accesses

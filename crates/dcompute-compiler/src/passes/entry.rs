@@ -68,8 +68,8 @@ fn declare(job: &Job) -> Value {
     }
     let kernel = job.module.add_function(KERNEL, types.void().function(&inputs));
     kernel.add_attributes(Slot::Function, &["convergent", "nounwind"]);
-// LLVM infers nothing about a weak function. What it would infer stops holding once panics return.
-kernel.set_linkage(Linkage::LLVMWeakAnyLinkage);
+    // LLVM infers nothing about a weak function. What it would infer stops holding once panics return.
+    kernel.set_linkage(Linkage::LLVMWeakAnyLinkage);
     let by_value = |slot, size: usize, align: usize| {
         kernel.add_type_attribute(slot, "byval", types.int(8).array(size as u64));
         kernel.add_number_attribute(slot, "align", align as u64);

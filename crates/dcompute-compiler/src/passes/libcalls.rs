@@ -77,8 +77,8 @@ pub fn replace(job: &mut Job, builtin: fn(Value) -> Option<String>) -> Result<()
         instruction.replace_and_erase(result);
     }
     link_missing(&job.module, &[job.settings.builtins])?;
-// The user's aborts are panics by now. Those of the builtins guard against what cannot happen.
-job.module.calls_of("llvm.trap").into_iter().for_each(Value::erase);
+    // The user's aborts are panics by now. Those of the builtins guard against what cannot happen.
+    job.module.calls_of("llvm.trap").into_iter().for_each(Value::erase);
     for global in job.module.globals() {
         if !global.is_declaration() && !global.is_local() && global.name() != KERNEL {
             global.set_linkage(Linkage::LLVMInternalLinkage);

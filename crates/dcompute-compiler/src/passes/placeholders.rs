@@ -53,10 +53,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     for name in [BLOCK_ID, EXTENT, RSQRT] {
         module.function(name).into_iter().for_each(Value::mark_pure);
     }
-    if let Some(barrier) = module.function(BARRIER) {
-        barrier.add_attributes(Slot::Function, &["convergent", "nounwind"]);
-        job.has_barrier = barrier.is_used();
-    }
+    job.has_barrier = module.function(BARRIER).is_some_and(Value::is_used);
     allocate_shared_arrays(job)
 }
 

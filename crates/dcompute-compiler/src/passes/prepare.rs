@@ -1,5 +1,6 @@
 //! Adjusts what rustc told the optimiser to what holds on a GPU.
 
+use super::placeholders::BARRIER;
 use crate::ir::{Op, Slot};
 use crate::{error::Result, job::Job};
 
@@ -16,6 +17,9 @@ pub fn run(job: &mut Job) -> Result<()> {
         // rustc names a GPU that ptxas has forgotten.
         function.remove_text_attribute("target-cpu");
         function.remove_text_attribute("target-features");
+        if function.name() == BARRIER {
+            function.add_attributes(Slot::Function, &["convergent", "nounwind"]);
+        }
         if function.is_declaration() {
             continue;
         }

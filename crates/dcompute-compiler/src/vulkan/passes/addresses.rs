@@ -87,14 +87,17 @@ impl Addresses {
     }
 
     /// Replaces every use of a variable by its address, and every constant expression by
-/// instructions. Freezing their inputs keeps those from folding into expressions again.
+    /// instructions. Freezing their inputs keeps those from folding into expressions again.
     pub fn substitute(&self, job: &Job) -> Result<()> {
         let (instructions, builder) =
             (job.kernel().instructions(), Builder::at_start(job.kernel()));
         let data = parameters::read(job, &builder, offset_of!(LaunchHeader, constants) as u64, 2);
         let mut known = FxHashMap::default();
         for (&variable, &address) in &self.made_up {
-            known.insert(variable, builder.reinterpret(builder.freeze(builder.i64(address)), variable.ty()));
+            known.insert(
+                variable,
+                builder.reinterpret(builder.freeze(builder.i64(address)), variable.ty()),
+            );
         }
         for &instruction in &instructions {
             for (index, operand) in instruction.operands().enumerate() {
@@ -118,9 +121,9 @@ impl Addresses {
             return Ok(replacement);
         }
         let mut input = |index| {
- let operand = self.rebuild(job, builder, value.operand(index), data, known)?;
- Ok(if operand.is_constant() { builder.freeze(operand) } else { operand })
-};
+            let operand = self.rebuild(job, builder, value.operand(index), data, known)?;
+            Ok(if operand.is_constant() { builder.freeze(operand) } else { operand })
+        };
         let replacement = match (self.constants.get(&value), value.op()) {
             (Some(&offset), _) => builder.reinterpret(builder.add(data, offset), value.ty()),
             _ if !value.is_constant_expression() => return Ok(value),
