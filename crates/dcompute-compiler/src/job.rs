@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::ir::{Machine, Module, Value};
 use crate::{Library, Signature, passes::panics::Tables};
 use dcompute_abi::{manifest::Need, target::Target};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 /// The name of the function that a launch starts.
 pub const KERNEL: &str = "__dcompute_kernel";
@@ -80,10 +80,19 @@ impl<'c> Job<'c> {
         Ok(())
     }
 
+    /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.
+    fn dump(&self, pass: &str) -> Result<()> {
+        let Some(folder) = std::env::var_os("DCOMPUTE_DUMP_IR") else { return Ok(()) };
+        let file = Path::new(&folder).join(format!("{}.{pass}.ll", self.signature.entry_name()));
+        std::fs::write(&file, self.module.to_text())
+            .map_err(|error| Error::Input(format!("cannot write `{}`: {error}", file.display())))
+    }
+
     /// Runs `passes`, and verifies the module after each.
     pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
         for (name, pass) in passes {
             pass(self)?;
+            self.dump(name)?;
             let blame = |error| Error::Bug(format!("the pass `{name}` left invalid IR: {error}"));
             self.module.verify().map_err(blame)?;
         }

@@ -39,7 +39,10 @@ impl<T> Buffer<T> {
         let slack = align_of::<T>().saturating_sub(GRANULE) as u128;
         let size = isize::try_from((bytes + slack).max(1).next_multiple_of(GRANULE as u128));
         let size = size.map_err(|_| Error::OutOfMemory { bytes })? as usize;
-        let base = device.engine().queue().allocate(size)?;
+        let base = device.engine().queue().allocate(size).map_err(|error| match error {
+            Error::OutOfMemory { .. } => Error::OutOfMemory { bytes },
+            other => other,
+        })?;
         let address = base.next_multiple_of(align_of::<T>() as u64);
         let region = Region { device: device.clone(), address, was_launched: false.into() };
         Ok(Self { region, length, base, size, elements: PhantomData })

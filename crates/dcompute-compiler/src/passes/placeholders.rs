@@ -4,7 +4,7 @@
 //! LLVM optimise around them, and each target replaces them last.
 
 use crate::error::{Error, Result};
-use crate::ir::{Builder, GENERIC, SHARED, Slot, Value};
+use crate::ir::{Builder, GENERIC, SHARED, Value};
 use crate::job::Job;
 use rustc_hash::FxHashMap;
 

@@ -78,35 +78,46 @@ fn demote(value: Value, kernel: Value) -> Value {
     slot
 }
 
-/// Variables that hold the slots of whichever suspension is under way.
+/// Variables that carry whichever values are under way through a switch.
 ///
-/// With them the optimiser sees as many live values as the largest suspension has, not all of them.
+/// With them the optimiser sees as many live values as the largest jump has, not all of them.
 #[derive(Default)]
-pub struct Registers(FxHashMap<(Type, usize), Value>);
+pub struct Registers {
+    by_type: FxHashMap<(Type, usize), Value>,
+    all: Vec<Value>,
+}
 
 impl Registers {
-    /// One variable for each of the suspension's slots.
-    pub fn homes(&mut self, suspension: &Suspension, kernel: Value) -> Vec<Value> {
+    /// A different variable for each of `types`. The same types give the same variables.
+    pub fn of_types(&mut self, types: impl Iterator<Item = Type>, kernel: Value) -> Vec<Value> {
         let mut taken = FxHashMap::<Type, usize>::default();
-        let home = |slot: &Value| {
-            let ty = slot.allocated_type();
+        let register = |ty| {
             let number = *taken.entry(ty).and_modify(|number| *number += 1).or_default();
-            *self.0.entry((ty, number)).or_insert_with(|| new_slot(kernel, ty))
+            *self
+                .by_type
+                .entry((ty, number))
+                .or_insert_with(|| *self.all.push_mut(new_slot(kernel, ty)))
         };
-        suspension.slots.iter().map(home).collect()
+        types.map(register).collect()
+    }
+
+    /// Ends the lives of all their values.
+    pub fn clear(&self, builder: &Builder) {
+        for &register in &self.all {
+            builder.store(register.allocated_type().undef(), register);
+        }
     }
 }
 
 impl Suspension {
-    pub fn save(&self, builder: &Builder, homes: &[Value]) {
-        for (&slot, &home) in self.slots.iter().zip(homes) {
-            builder.store(builder.load(slot.allocated_type(), slot), home);
-        }
-    }
-
-    pub fn restore(&self, builder: &Builder, homes: &[Value]) {
-        for (&slot, &home) in self.slots.iter().zip(homes) {
-            builder.store(builder.load(slot.allocated_type(), home), slot);
+    /// Keeps the slots in `registers` from the call until the resumption.
+    pub fn carry(&self, registers: &mut Registers, kernel: Value) {
+        let (leaving, resuming) =
+            (Builder::before(self.call), Builder::before(self.resume.terminator()));
+        let homes = registers.of_types(self.slots.iter().map(|slot| slot.allocated_type()), kernel);
+        for (&slot, home) in self.slots.iter().zip(homes) {
+            leaving.store(leaving.load(slot.allocated_type(), slot), home);
+            resuming.store(resuming.load(slot.allocated_type(), home), slot);
         }
     }
 }

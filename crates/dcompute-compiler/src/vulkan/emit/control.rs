@@ -144,7 +144,7 @@ impl Emitter<'_> {
         self.node = from;
         for phi in self.graph.blocks[to].phis() {
             let input = phi.incoming_from(self.graph.blocks[from]);
-            if !input.is_undefined() {
+            if !input.is_undefined() && input != phi {
                 let operands = [self.phi_variable(phi)?, self.value(input)?];
                 self.out.perform(Op::Store, ids(&operands));
             }

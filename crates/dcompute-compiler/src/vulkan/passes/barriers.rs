@@ -59,11 +59,10 @@ pub fn run(job: &mut Job) -> Result<()> {
     let switch = b.switch(b.load(b.int(32), state), start);
     let mut registers = Registers::default();
     for (number, suspension) in (1..).zip(suspensions) {
-        let homes = registers.homes(&suspension, kernel);
-        suspension.restore(&Builder::before(suspension.resume.terminator()), &homes);
+        suspension.carry(&mut registers, kernel);
         switch.add_case(b.i32(number), suspension.resume);
         b.move_to_end(suspension.call.block());
-        suspension.save(&b, &homes);
+
         b.store(b.i32(number), state);
         b.jump(wait);
         suspension.call.erase();

@@ -9,8 +9,10 @@ use crate::{error::Result, job::Job};
 /// twice, so these are done in software.
 pub fn call_exact_functions(job: &mut Job) -> Result<()> {
     libcalls::replace(job, |instruction| {
-        if instruction.is(Op::FDiv) && instruction.ty().kind() == Kind::Float(32) {
-            return Some("__divsf3".into());
+        match (instruction.op()?, instruction.ty().kind()) {
+            (Op::FDiv, Kind::Float(32)) => return Some("__divsf3".into()),
+            (Op::FDiv, Kind::Float(64)) => return Some("__divdf3".into()),
+            _ => {}
         }
         let name = match &*instruction.intrinsic()? {
             "nearbyint" | "roundeven" => "rint".into(),

@@ -150,8 +150,14 @@ fn array_pieces(
         bits: 8 * size as u32,
     };
     let log = u64::from(word.ilog2());
-    if terms.iter().all(|(_, stride)| stride % word == 0) {
-        let (words, at) = (sum(word), |offset| constant.wrapping_add(offset));
+    let words = match terms.iter().all(|(_, stride)| stride % word == 0) {
+        true => Some(sum(word)),
+        false => {
+            (access.align() >= word && constant % word == 0).then(|| builder.lshr(sum(1), log))
+        }
+    };
+    if let Some(words) = words {
+        let at = |offset| constant.wrapping_add(offset);
         let locate = |part @ (offset, _)| {
             piece(builder.add(words, at(offset) >> log), builder.i32(at(offset) % word), part)
         };
