@@ -132,9 +132,9 @@ pub enum Need {
     Atomics64,
     /// 64-bit atomics in shared memory.
     SharedAtomics64,
-    /// Signed zeros, infinities and NaNs in `f32` arithmetic.
+    /// Rounding to nearest, signed zeros, infinities and NaNs in `f32` arithmetic.
     ExactFloat32,
-    /// Signed zeros, infinities and NaNs in `f64` arithmetic.
+    /// Rounding to nearest, signed zeros, infinities and NaNs in `f64` arithmetic.
     ExactFloat64,
 }
 
@@ -146,8 +146,8 @@ impl fmt::Display for Need {
             Self::Storage16 => "16-bit storage",
             Self::Atomics64 => "64-bit atomics",
             Self::SharedAtomics64 => "64-bit atomics in shared memory",
-            Self::ExactFloat32 => "infinities, NaNs and signed zeros in `f32`",
-            Self::ExactFloat64 => "infinities, NaNs and signed zeros in `f64`",
+            Self::ExactFloat32 => "IEEE rounding, infinities, NaNs and signed zeros in `f32`",
+            Self::ExactFloat64 => "IEEE rounding, infinities, NaNs and signed zeros in `f64`",
         })
     }
 }

@@ -277,6 +277,27 @@ impl Builder {
         self.call(function, arguments)
     }
 
+    /// Runs inline assembly that has no effect but its result.
+    pub fn assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
+        let signature = result.function(&Vec::from_iter(inputs.iter().map(|input| input.ty()))).0;
+        let dialect = inkwell::llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        let [text, constraints] =
+            [text, constraints].map(|each| (each.as_ptr().cast(), each.len()));
+        let code = llvm!(LLVMGetInlineAsm(
+            signature,
+            text.0,
+            text.1,
+            constraints.0,
+            constraints.1,
+            0,
+            0,
+            dialect,
+            0
+        ));
+        let (start, count) = (inputs.as_ptr().cast_mut().cast(), inputs.len() as u32);
+        Value(llvm!(LLVMBuildCall2(self.raw, signature, code, start, count, UNNAMED)))
+    }
+
     pub fn phi(&self, ty: Type, incoming: &[(Value, Block)]) -> Value {
         let phi = Value(llvm!(LLVMBuildPhi(self.raw, ty.0, UNNAMED)));
         incoming.iter().for_each(|&(value, from)| phi.add_incoming(value, from));

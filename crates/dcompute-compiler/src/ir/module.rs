@@ -1,10 +1,13 @@
 //! Modules.
 
 use super::{Builder, Context, Kind, Linkage, Machine, Type, Value, list};
-use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPassesOnFunction;
+use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{bit_reader::*, core::*, linker::LLVMLinkModules2, prelude::*, target::*};
 use inkwell::{memory_buffer::MemoryBuffer, passes::PassBuilderOptions};
 use std::ffi::{CStr, CString, c_void};
+
+/// NVPTX multiplies this by 11, which gives about a CPU's threshold. Our own pass inlines the rest.
+const INLINE_THRESHOLD: i32 = 25;
 
 pub struct Module<'c> {
     pub(super) inner: inkwell::module::Module<'c>,
@@ -74,6 +77,7 @@ impl<'c> Module<'c> {
         options.set_loop_slp_vectorization(false);
         options.set_loop_interleaving(false);
         options.set_call_graph_profile(false);
+        llvm!(LLVMPassBuilderOptionsSetInlinerThreshold(options.as_mut_ptr(), INLINE_THRESHOLD));
         if let Err(error) = self.inner.run_passes(pipeline, &machine.0, options) {
             panic!("LLVM refused the pipeline `{pipeline}`: {error}");
         }

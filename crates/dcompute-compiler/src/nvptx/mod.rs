@@ -2,6 +2,7 @@
 
 mod atomics;
 mod intrinsics;
+mod signs;
 
 use crate::error::{Error, Result};
 use crate::ir::Machine;
@@ -10,7 +11,11 @@ use crate::passes::limits;
 use dcompute_abi::target::Target;
 
 pub const BACKEND: Backend = Backend {
-    passes: &[("nvptx-atomics", atomics::run), ("nvptx-intrinsics", intrinsics::run)],
+    passes: &[
+        ("nvptx-atomics", atomics::run),
+        ("nvptx-intrinsics", intrinsics::run),
+        ("nvptx-signs", signs::run),
+    ],
     emit,
 };
 

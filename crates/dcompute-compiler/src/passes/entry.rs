@@ -4,7 +4,7 @@
 //! to the Rust entry function as an array of `RawArgument`.
 
 use crate::error::{Error, Result};
-use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Slot, Value};
+use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Op, Slot, Value};
 use crate::job::{Job, KERNEL};
 use crate::kernel::RUST_ENTRY;
 use dcompute_abi::launch::{LaunchHeader, MAX_PARAMETER_BYTES};
@@ -16,6 +16,18 @@ use std::mem::offset_of;
 pub fn positions(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &Parameter)> {
     parameters.iter().scan(1, |next, parameter| {
         Some((std::mem::replace(next, *next + parameter.field_count()), parameter))
+    })
+}
+
+/// Whether `load` reads a fixed part of the header, or of a value that nothing changes.
+pub fn reads_parameter(load: Value) -> bool {
+    let (kernel, pointer) = (load.block().function(), load.operand(0));
+    let is_field = pointer.is(Op::Gep) && pointer.operands().skip(1).all(Value::is_constant);
+    let base = if is_field { pointer.operand(0) } else { pointer };
+    let index = kernel.parameters().iter().position(|&parameter| parameter == base);
+    index.is_some_and(|index| {
+        kernel.by_value_type(index).is_some()
+            && kernel.has_attribute(Slot::Parameter(index), "readonly")
     })
 }
 

@@ -11,6 +11,7 @@ pub mod launch_header;
 mod legality;
 pub mod libcalls;
 pub mod limits;
+mod merge_checks;
 pub mod panics;
 pub mod placeholders;
 mod prepare;
@@ -37,6 +38,8 @@ pub const PASSES: &[Pass] = &[
     ("optimize", |job| job.llvm("default<O3>")),
     ("late-libcalls", libcalls::link_and_inline),
     ("drop-hints", prepare::drop_hints),
+    ("merge-checks", merge_checks::run),
+    ("skip-after-panic", panics::skip::run),
     ("fences", atomics::separate_fences),
     ("limit-memory", limits::memory),
 ];

@@ -2,14 +2,14 @@
 
 use super::placeholders::BARRIER;
 use crate::ir::{Op, Slot};
-use crate::{error::Result, job::Job};
+use crate::{error::Result, job::Job, job::KERNEL};
 
 /// Marks all code `convergent`, which rustc never does, so that no pass copies a barrier into the
 /// arms of a branch; LLVM clears the mark where no barrier is reached. `noalias` goes, because LLVM
 /// takes it to mean that other threads leave the memory alone across a barrier too. Inlining hints
 /// go, because everything is inlined in the end.
 pub fn run(job: &mut Job) -> Result<()> {
-    const HINTS: &[&str] = &["noinline", "cold", "optnone", "optsize", "minsize"];
+    const HINTS: &[&str] = &["inlinehint", "noinline", "cold", "optnone", "optsize", "minsize"];
     for (alias, target) in job.module.aliases() {
         alias.replace_uses(target);
     }
@@ -25,7 +25,9 @@ pub fn run(job: &mut Job) -> Result<()> {
         }
         let calls = function.instructions().into_iter().filter(|call| call.is(Op::Call));
         let calls = calls.map(|call| (call, call.arguments().len()));
-        for (holder, parameters) in calls.chain([(function, function.parameters().len())]) {
+        // What the kernel function's parameters promise is ours, and holds.
+        let own = if function.name() == KERNEL { 0 } else { function.parameters().len() };
+        for (holder, parameters) in calls.chain([(function, own)]) {
             holder.remove_attributes(Slot::Function, HINTS);
             (0..parameters)
                 .for_each(|at| holder.remove_attributes(Slot::Parameter(at), &["noalias"]));

@@ -58,7 +58,8 @@ pub fn cut(
     suspensions
 }
 
-fn demote(value: Value, kernel: Value) -> Value {
+/// Makes every use of `value` load it from a new slot, and returns that.
+pub fn demote(value: Value, kernel: Value) -> Value {
     let slot = new_slot(kernel, value.ty());
     let reload = |place| Builder::before(place).load(value.ty(), slot);
     let mut at_ends = FxHashMap::default();

@@ -6,6 +6,7 @@
 
 pub mod decode;
 pub mod report;
+pub mod skip;
 mod template;
 
 use crate::ir::{Builder, GENERIC, Slot, Value};

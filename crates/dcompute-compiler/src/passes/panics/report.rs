@@ -1,14 +1,11 @@
 //! Makes a panicking thread write the panic record and return.
 //!
-//! The first thread to panic claims the record, by swapping its launch's serial number in. A launch
-//! that finds another's number there does nothing, so the host learns of the first failure and no
-//! later kernel works on its half-written data.
+//! The first thread to panic claims the record, by swapping its launch's serial number in.
 
 use super::{PANIC, TEXT_INDEX, Tables};
 use crate::ir::{Block, Builder, GLOBAL, Module, Op, Test, Value};
 use crate::passes::launch_header::field;
 use crate::passes::placeholders::{BLOCK_ID, local_id};
-use crate::passes::suspend::hoist_locals;
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::{LaunchHeader, PANIC_VALUES, PanicRecord};
 use dcompute_abi::panic_table::Location;
@@ -23,6 +20,13 @@ pub fn is_claim(access: Value) -> bool {
     let through =
         |pointer: Value| pointer.is(Op::IntToPtr) && pointer.ty().address_space() == GLOBAL;
     access.is(Op::CmpXchg) && through(access.operand(0))
+}
+
+/// Whether a thread that enters `block` goes straight on to report a panic.
+pub fn leads_to_claim(block: Block) -> bool {
+    let next = |block: &Block| <[Block; 1]>::try_from(block.successors()).ok().map(|[only]| only);
+    let mut path = std::iter::successors(Some(block), next).take(4);
+    path.any(|block| block.instructions().into_iter().any(is_claim))
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
@@ -46,11 +50,11 @@ pub fn run(job: &mut Job) -> Result<()> {
         inputs.iter().zip(arguments).for_each(|(phi, argument)| phi.add_incoming(argument, block));
         call.erase();
     }
-    skip_after_panic(kernel);
     job.llvm("function(unreachableblockelim,dce),globaldce")
 }
 
-fn record(builder: &Builder) -> (Value, Value) {
+/// The address of the panic record, and this launch's serial number.
+pub fn record(builder: &Builder) -> (Value, Value) {
     let address = field(builder, offset_of!(LaunchHeader, panic_record), 64);
     let serial = field(builder, offset_of!(LaunchHeader, serial), 32);
     (builder.reinterpret(address, builder.pointer(GLOBAL)), serial)
@@ -90,22 +94,6 @@ fn write_report(job: &Job) -> (Block, Vec<Value>) {
     builder.move_to_end(leave);
     builder.ret(None);
     (claim, inputs)
-}
-
-fn skip_after_panic(kernel: Value) {
-    hoist_locals(kernel, kernel);
-    let body = kernel.entry_block().instructions().into_iter().find(|first| !first.is(Op::Alloca));
-    let body = body.expect("a block has a terminator");
-    let (builder, leave) = (Builder::at_end(body.split_before()), kernel.append_block());
-    let (record, serial) = record(&builder);
-    // This races only with this launch's own claim, and either value lets the thread go on.
-    let found = builder
-        .load(builder.int(32), builder.offset(record, offset_of!(PanicRecord, serial) as u64));
-    let is_clear =
-        builder.or(builder.compare(Test::Eq, found, 0), builder.compare(Test::Eq, found, serial));
-    builder.branch(is_clear, body.block(), leave);
-    builder.move_to_end(leave);
-    builder.ret(None);
 }
 
 type Lookup = fn(&Module, &mut Tables, Option<Value>, u64) -> Option<u64>;

@@ -2,7 +2,7 @@
 
 use super::{Emitter, writer::ids};
 use crate::error::{Error, Result};
-use crate::ir::{self, FloatTest, Test, Value};
+use crate::ir::{self, FloatTest, Kind, Test, Value};
 use crate::passes::placeholders::{BLOCK_ID, LOCAL_ID, RSQRT, axis};
 use crate::vulkan::calls::{Access, FMA, PUSH_CONSTANT};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
@@ -109,7 +109,11 @@ impl Emitter<'_> {
             });
         };
         let id = self.out.compute(op, ty, ids(&inputs));
-        if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate) {
+        // On conversions too: Mesa would otherwise fold `x as f32 as f64` to `x`.
+        let is_float = |value: Value| matches!(value.ty().kind(), Kind::Float(_));
+        if (is_float(instruction) || is_float(instruction.operand(0)))
+            && !matches!(op, Op::Bitcast | Op::Select)
+        {
             self.out.decorate(id, Decoration::NoContraction, None);
         }
         Ok(id)

@@ -194,14 +194,16 @@ impl Writer {
                 Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
                 Need::ExactFloat32 | Need::ExactFloat64 => {
                     let bits = if need == Need::ExactFloat32 { 32 } else { 64 };
-                    module
-                        .execution_modes
-                        .push(mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits]));
+                    let modes =
+                        [ExecutionMode::SignedZeroInfNanPreserve, ExecutionMode::RoundingModeRTE];
+                    module.execution_modes.extend(modes.map(|each| mode(each, &[bits])));
+                    capabilities.push(Capability::RoundingModeRTE);
                     Capability::SignedZeroInfNanPreserve
                 }
             };
             capabilities.push(capability);
         }
+        capabilities.sort();
         capabilities.dedup();
         module.capabilities =
             capabilities.into_iter().map(|each| plain(Op::Capability, vec![each.into()])).collect();

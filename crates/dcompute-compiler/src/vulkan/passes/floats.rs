@@ -5,7 +5,7 @@ use crate::passes::libcalls::{self, libm_name};
 use crate::vulkan::calls::FMA;
 use crate::{error::Result, job::Job};
 
-/// Vulkan's `f32` division may be off by 2.5 ULP, its `sqrt` is inexact and its `Fma` may round
+/// Vulkan's division may be off by 2.5 ULP, its `sqrt` is inexact and its `Fma` may round
 /// twice, so these are done in software.
 pub fn call_exact_functions(job: &mut Job) -> Result<()> {
     libcalls::replace(job, |instruction| {

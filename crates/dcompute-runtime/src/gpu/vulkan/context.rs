@@ -120,8 +120,16 @@ impl Context {
             (has_11.storage_buffer16_bit_access, Need::Storage16),
             (has_12.shader_buffer_int64_atomics, Need::Atomics64),
             (has_12.shader_shared_int64_atomics, Need::SharedAtomics64),
-            (limits_12.shader_signed_zero_inf_nan_preserve_float32, Need::ExactFloat32),
-            (limits_12.shader_signed_zero_inf_nan_preserve_float64, Need::ExactFloat64),
+            (
+                limits_12.shader_signed_zero_inf_nan_preserve_float32
+                    & limits_12.shader_rounding_mode_rte_float32,
+                Need::ExactFloat32,
+            ),
+            (
+                limits_12.shader_signed_zero_inf_nan_preserve_float64
+                    & limits_12.shader_rounding_mode_rte_float64,
+                Need::ExactFloat64,
+            ),
         ];
         let properties = Properties {
             name: name.into(),

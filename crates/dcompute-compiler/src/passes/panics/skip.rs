@@ -1,0 +1,69 @@
+//! Makes a launch do nothing if an earlier one has panicked, so that no kernel works on
+//! half-written data.
+//!
+//! The record is read first, but tested only before the thread has an effect, loops, or lets loaded
+//! data choose an address or a branch. So its first loads do not wait for the record.
+
+use super::report::{leads_to_claim, record};
+use crate::analysis::graph::{Graph, predecessors};
+use crate::ir::{Block, Builder, Op, Slot, Test, Value};
+use crate::passes::{entry::reads_parameter, suspend::hoist_locals};
+use crate::{error::Result, job::Job};
+use dcompute_abi::launch::PanicRecord;
+use rustc_hash::FxHashSet;
+use std::mem::offset_of;
+
+pub fn run(job: &mut Job) -> Result<()> {
+    let kernel = job.kernel();
+    hoist_locals(kernel, kernel);
+    let places = places_to_test(kernel);
+    let body = kernel.entry_block().instructions().into_iter().find(|first| !first.is(Op::Alloca));
+    let builder = Builder::before(body.expect("a block has a terminator"));
+    let (record, serial) = record(&builder);
+    // This races only with this launch's own claim, and either value lets the thread go on.
+    let address = builder.offset(record, offset_of!(PanicRecord, serial) as u64);
+    let found = builder.load(builder.int(32), address);
+
+    let leave = kernel.append_block();
+    Builder::at_end(leave).ret(None);
+    for place in places {
+        let builder = Builder::at_end(place.split_before());
+        let [is_clear, is_ours] =
+            [builder.i32(0), serial].map(|x| builder.compare(Test::Eq, found, x));
+        builder.branch(builder.or(is_clear, is_ours), place.block(), leave);
+    }
+    Ok(())
+}
+
+fn has_effect(instruction: Value) -> bool {
+    match instruction.op() {
+        Some(Op::Load) => instruction.is_volatile() || instruction.is_atomic(),
+        Some(Op::Store | Op::AtomicRmw | Op::CmpXchg | Op::Fence) => true,
+        Some(Op::Call) => !instruction.callee().has_attribute(Slot::Function, "speculatable"),
+        _ => false,
+    }
+}
+
+fn places_to_test(kernel: Value) -> Vec<Value> {
+    let graph = Graph::of(kernel);
+    let ways_in = predecessors(&graph.successors);
+    let (mut places, mut data) = (Vec::new(), FxHashSet::default());
+    let mut pending = vec![kernel.entry_block()];
+    while let Some(block) = pending.pop() {
+        let must_wait = |instruction: &Value| {
+            let is_load = instruction.is(Op::Load) && !reads_parameter(*instruction);
+            let uses_data = instruction.operands().any(|input| data.contains(&input));
+            data.extend((is_load || uses_data).then_some(*instruction));
+            has_effect(*instruction) || uses_data && (is_load || *instruction == block.terminator())
+        };
+        let first = block.instructions().into_iter().find(must_wait);
+        let ends = |next: &Block| next.first_instruction().is(Op::Return) || leads_to_claim(*next);
+        let next = Vec::from_iter(block.successors().into_iter().filter(|next| !ends(next)));
+        let joins = next.iter().any(|next| ways_in[graph.numbers[next]].len() > 1);
+        match first.or(joins.then(|| block.terminator())) {
+            Some(place) => places.push(if place.is(Op::Phi) { block.body_start() } else { place }),
+            None => pending.extend(next),
+        }
+    }
+    places
+}
