@@ -2,3 +2,11 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/dcompute/tools"
 PATH="$PATH:$TOOLS/bin:/usr/lib/llvm-22/bin"
+# One target directory for every project, so that their dependencies are built once.
+PROJECTS="$ROOT/target/projects"
+
+# Builds cargo-dcompute, and puts it first on the path.
+build_tool() {
+    cargo build --locked --manifest-path "$ROOT/Cargo.toml" --target-dir "$ROOT/target"
+    PATH="$ROOT/target/debug:$PATH"
+}
