@@ -1,0 +1,20 @@
+//! Programs that the fuzzer wrote. Those that are committed once failed.
+#![no_std]
+
+mod list;
+pub mod support;
+
+macro_rules! kernels {
+    ($($name:ident)*) => {$(
+        #[allow(unused, unreachable_patterns, clippy::all, reason = "random code")]
+        mod $name;
+
+        /// Runs the thread `only`, or all if there is no such thread.
+        #[dcompute::kernel(block = support::THREADS)]
+        pub fn $name(only: usize, input: &[u64], global: &[support::Region]) {
+            support::run(only, input, global, $name::main);
+        }
+    )*};
+}
+
+with_all_programs!(kernels);
