@@ -118,24 +118,33 @@ macro_rules! parameters {
 
             #[inline]
             unsafe fn new($argument: &$a RawArgument) -> Self {
-                $make
+                // SAFETY: the caller promises that the argument is of this kind and type.
+                unsafe { $make }
             }
         }
     )*};
 }
 
-// SAFETY (of each block): the caller of `new` promises that the argument is of this kind and type.
 parameters! {
     impl<'a, T: CheckedBitPattern> Value for T as Value(T) =
-        |raw| unsafe { raw.pointer.cast::<T>().read() };
+        |raw| raw.pointer.cast::<T>().read();
     impl<'a, T: AnyBitPattern> Slice for &'a [T] as Slice(T) =
-        |raw| unsafe { core::slice::from_raw_parts(raw.pointer.cast(), raw.length) };
+        |raw| core::slice::from_raw_parts(raw.pointer.cast(), raw.length);
     impl<'a, A: Atomic> Atomics for &'a [A] as Atomics(A::Plain) =
-        |raw| unsafe { core::slice::from_raw_parts(raw.pointer.cast(), raw.length) };
+        |raw| core::slice::from_raw_parts(raw.pointer.cast(), raw.length);
     impl<'a, T: AnyBitPattern> Global for Global<'a, T> as Global(T) =
-        |raw| unsafe { Global::from_raw_parts(raw.pointer.cast(), raw.length) };
-    impl<'a, T: AnyBitPattern> Global for Pointer<space::Global, T> as Pointer(T) =
-        |raw| Pointer::new(raw.pointer.cast());
+        |raw| Global::from_raw_parts(raw.pointer.cast(), raw.length);
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global, T> {
+    const KIND: ParameterKind = ParameterKind::Pointer;
+    type Host = T;
+
+    #[inline]
+    unsafe fn new(argument: &'a RawArgument) -> Self {
+        Pointer::new(argument.pointer.cast())
+    }
 }
 
 /// A reference to the one element that a thread works on.

@@ -12,8 +12,7 @@ macro_rules! mirror {
 
         impl $name {
             fn from_raw(raw: $raw) -> Option<Self> {
-                #[allow(unreachable_patterns, reason = "only some enums are mirrored whole")]
-                match raw { $($raw::$original => Some(Self::$variant),)* _ => None }
+                match Some(raw) { $(Some($raw::$original) => Some(Self::$variant),)* _ => None }
             }
 
             pub(super) fn raw(self) -> $raw {

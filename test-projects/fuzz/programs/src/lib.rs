@@ -6,7 +6,7 @@ pub mod support;
 
 macro_rules! kernels {
     ($($name:ident)*) => {$(
-        #[allow(unused, unreachable_patterns, clippy::all, reason = "random code")]
+        #[allow(unused, unused_comparisons, unreachable_patterns, clippy::all, reason = "random code")]
         mod $name;
 
         /// Runs the thread `only`, or all if there is no such thread.

@@ -153,11 +153,16 @@ fn rsqrt_and_contraction_stay_close() -> Result<()> {
 }
 
 #[test]
-fn subnormal_floats_are_kept() -> Result<()> {
+fn subnormal_floats_are_kept_except_that_vulkan_may_flush_them() -> Result<()> {
     let (device, kernels) = setup()?;
     let (singles, doubles) = ([f32::MIN_POSITIVE, 1e-40], [f64::MIN_POSITIVE, 1e-310]);
     let (mut single, mut double) = (device.upload(&singles)?, device.upload(&doubles)?);
     kernels.tiny_floats(2, 0.25, &mut single, &mut double)?;
-    assert_eq!((single.to_vec()?, double.to_vec()?), (singles.map(|x| x * 0.25).into(), doubles.map(|x| x * 0.25).into()));
+    let found = single.to_vec()?.into_iter().map(f64::from).chain(double.to_vec()?);
+    let exact = singles.map(|x| f64::from(x * 0.25)).into_iter().chain(doubles.map(|x| x * 0.25));
+    for (found, exact) in found.zip(exact) {
+        let is_flushed = device.backend() == Backend::Vulkan && found == 0.0;
+        assert!(found == exact || is_flushed, "{found:e} is not {exact:e}");
+    }
     Ok(())
 }
