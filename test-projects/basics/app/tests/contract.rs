@@ -10,7 +10,10 @@ fn the_app_prints_ok_and_the_validation_layer_is_silent() {
         .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{output:?}");
-    assert!(printed.ends_with(&format!("ok on {backend}\n")), "{printed}");
+    assert!(
+        printed.ends_with(&format!("ok on {backend}\n")),
+        "{printed}"
+    );
     assert!(!printed.contains("Validation Error"), "{printed}");
     assert!(!printed.contains("Validation Warning"), "{printed}");
     // The loader ignores a layer that it cannot find, so silence alone would prove nothing.

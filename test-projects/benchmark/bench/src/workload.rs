@@ -99,14 +99,18 @@ impl Workload {
             let (found, expected) = (f64::from(output[index]), terms.iter().sum::<f64>());
             let tolerance = 2e-5 * terms.iter().map(|term| term.abs()).sum::<f64>();
             let name = self.kernel.name();
-            ensure!((found - expected).abs() <= tolerance, "{name}[{index}] is {found}, not {expected}");
+            ensure!(
+                (found - expected).abs() <= tolerance,
+                "{name}[{index}] is {found}, not {expected}"
+            );
         }
         Ok(())
     }
 
     /// The Rust kernel, ready to launch on `device`.
     pub fn in_rust(&self, device: &Device) -> Result<Rust> {
-        let (twins, kernel, n, threads) = (gpu::Twins::load(device)?, self.kernel, self.n, self.threads);
+        let (twins, kernel, n, threads) =
+            (gpu::Twins::load(device)?, self.kernel, self.n, self.threads);
         let launch: Launch = if let [bodies] = &self.inputs[..] {
             let bodies = device.upload(&bytemuck::pod_collect_to_vec(bodies))?;
             Box::new(move |out| twins.nbody(threads, &bodies, out))

@@ -43,10 +43,7 @@ pub fn hard_trait_objects(input: &[u32], seed: u32) -> u32 {
         let w = word(input, seed, k);
         let stage = &mut *stages[w as usize % 3];
         let output = stage.feed(acc ^ w);
-        mix_words(
-            acc,
-            &[output, stage.weight(), mem::size_of_val(stage) as u32],
-        )
+        mix_words(acc, &[output, stage.weight(), mem::size_of_val(stage) as u32])
     })
 }
 
@@ -56,9 +53,7 @@ pub fn hard_fn_pointer_table(input: &[u32], seed: u32) -> u32 {
         (a & b) + ((a ^ b) >> 1)
     }
     const OPERATIONS: [fn(u32, u32) -> u32; 5] =
-        [mix, average, u32::wrapping_sub, u32::rotate_left, |a, b| {
-            a ^ (b >> 7)
-        }];
+        [mix, average, u32::wrapping_sub, u32::rotate_left, |a, b| a ^ (b >> 7)];
     (0..16).fold(seed, |acc, k| {
         let w = word(input, seed, k);
         OPERATIONS[(w >> 3) as usize % 5](acc, w)
@@ -93,10 +88,7 @@ pub fn hard_format_to_stack(input: &[u32], seed: u32) -> u32 {
             Ok(())
         }
     }
-    let mut buffer = Buffer {
-        bytes: [0; 36],
-        len: 0,
-    };
+    let mut buffer = Buffer { bytes: [0; 36], len: 0 };
     let w = word(input, seed, 0);
     let (signed, name) = (w as i16, ["red", "amber", "green"][w as usize % 3]);
     let (short, width) = (w >> (seed % 32), seed as usize % 12);
@@ -105,4 +97,3 @@ pub fn hard_format_to_stack(input: &[u32], seed: u32) -> u32 {
     }
     mix_bytes(0, &buffer.bytes[..buffer.len])
 }
-

@@ -198,10 +198,7 @@ pub fn cell_and_refcell(input: &[u32], seed: u32) -> u32 {
             Err(_) => y.set(y.get() ^ reader.as_ref().map_or(0, |slots| slots[1])),
         }
     }
-    mix_words(
-        mix_words(0, &counters.map(Cell::into_inner)),
-        &shared.into_inner(),
-    )
+    mix_words(mix_words(0, &counters.map(Cell::into_inner)), &shared.into_inner())
 }
 
 /// A partly initialised `MaybeUninit` array used as a stack.
@@ -237,11 +234,10 @@ pub fn str_split_and_parse(input: &[u32], seed: u32) -> u32 {
         Ok(text) => text,
         Err(error) => return mix(seed, error.valid_up_to() as u32),
     };
-    text.split(',')
-        .fold(seed, |acc, field| match field.trim().parse::<i16>() {
-            Ok(number) => mix(acc, number as u32),
-            Err(_) => mix(acc, field.len() as u32 + u32::from(field.starts_with("-"))),
-        })
+    text.split(',').fold(seed, |acc, field| match field.trim().parse::<i16>() {
+        Ok(number) => mix(acc, number as u32),
+        Err(_) => mix(acc, field.len() as u32 + u32::from(field.starts_with("-"))),
+    })
 }
 
 /// A small block hash with a byte buffer, fed through the `Hasher` and derived `Hash` traits.
@@ -271,11 +267,8 @@ pub fn small_block_hash(input: &[u32], seed: u32) -> u32 {
     }
     #[derive(Hash)]
     struct Key(u8, u32, i16, u64);
-    let mut sponge = Sponge {
-        lanes: [seed.into(), 0x1357_9bdf_0246_8ace],
-        pending: [0; 8],
-        used: 0,
-    };
+    let mut sponge =
+        Sponge { lanes: [seed.into(), 0x1357_9bdf_0246_8ace], pending: [0; 8], used: 0 };
     for k in 0..1 + seed % 6 {
         let w = word(input, seed, k);
         Key(k as u8, w, (w >> 7) as i16, word64(input, seed, k)).hash(&mut sponge);

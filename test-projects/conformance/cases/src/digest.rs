@@ -33,4 +33,3 @@ pub fn word64(input: &[u32], seed: u32, k: u32) -> u64 {
 pub fn words<const N: usize>(input: &[u32], seed: u32) -> [u32; N] {
     core::array::from_fn(|i| word(input, seed, i as u32))
 }
-

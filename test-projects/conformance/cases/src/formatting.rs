@@ -17,7 +17,8 @@ impl Write for Text {
 
 /// Prints a float in its shortest form, and reads it back.
 pub fn float_formatting_and_parsing(input: &[u32], seed: u32) -> u32 {
-    let (mut text, number) = (Text([0; 64], 0, seed), f32::from_bits(word(input, seed, 0) >> 2 | 1 << 28));
+    let (mut text, number) =
+        (Text([0; 64], 0, seed), f32::from_bits(word(input, seed, 0) >> 2 | 1 << 28));
     write!(text, "{number:e}").unwrap();
     let parsed: f32 = str::from_utf8(&text.0[..text.1]).unwrap().parse().unwrap();
     mix(text.2, parsed.to_bits())

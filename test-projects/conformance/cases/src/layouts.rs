@@ -22,10 +22,7 @@ pub fn enum_payload_variants(input: &[u32], seed: u32) -> u32 {
         *slot = match w % 5 {
             0 => Message::Idle,
             1 => Message::Byte((w >> 8) as u8),
-            2 => Message::Move {
-                dx: w as i16,
-                dy: (w >> 16) as i16,
-            },
+            2 => Message::Move { dx: w as i16, dy: (w >> 16) as i16 },
             3 => Message::Stamp(word64(input, seed, i as u32)),
             _ => Message::Colour([w as u8, (w >> 8) as u8, (w >> 16) as u8], !w),
         };
@@ -58,12 +55,7 @@ pub fn option_of_large_payload(input: &[u32], seed: u32) -> u32 {
 
 /// Niche layouts: options of non-zero integers, `bool`, `char` and other options.
 pub fn niche_layouts(input: &[u32], seed: u32) -> u32 {
-    type Row = (
-        Option<NonZero<u32>>,
-        Option<NonZero<u8>>,
-        Option<Option<bool>>,
-        Option<char>,
-    );
+    type Row = (Option<NonZero<u32>>, Option<NonZero<u8>>, Option<Option<bool>>, Option<char>);
     let rows: [Row; 4] = words::<4>(input, seed).map(|w| {
         (
             NonZero::new(w & 0x8000_0001),
@@ -185,12 +177,7 @@ pub fn reordered_struct_fields(input: &[u32], seed: u32) -> u32 {
         pin: word(input, seed, 1) as u16,
     };
     let end = (2..7).fold(start, |a, k| deposit(a, word(input, seed, k)));
-    let small = [
-        end.open.into(),
-        end.branch.into(),
-        end.limit.unwrap_or(4),
-        end.pin.into(),
-    ];
+    let small = [end.open.into(), end.branch.into(), end.limit.unwrap_or(4), end.pin.into()];
     mix64(mix_words(seed, &small), end.balance)
 }
 
@@ -202,11 +189,7 @@ pub fn array_of_structs(input: &[u32], seed: u32) -> u32 {
         layer: u8,
         id: u32,
     }
-    let blank = Sprite {
-        corner: [-1, 0, 1],
-        layer: seed as u8,
-        id: 9,
-    };
+    let blank = Sprite { corner: [-1, 0, 1], layer: seed as u8, id: 9 };
     let mut scene = [blank; 7];
     for k in 0..16 {
         let w = word(input, seed, k);
@@ -253,12 +236,8 @@ pub fn zero_sized_types(input: &[u32], seed: u32) -> u32 {
     fn count<U>(_unit: &U, marks: &[U], rest: &[u64], _owner: PhantomData<fn() -> U>) -> u32 {
         (marks.iter().step_by(2).count() + rest.len()) as u32
     }
-    let length = Tagged {
-        unit: Metres,
-        amount: word(input, seed, 0),
-        nothing: [],
-        owner: PhantomData,
-    };
+    let length =
+        Tagged { unit: Metres, amount: word(input, seed, 0), nothing: [], owner: PhantomData };
     let marks = [Metres; 40];
     let some = &marks[..length.amount as usize % 41];
     let counted = count(&length.unit, some, &length.nothing, length.owner);
@@ -379,9 +358,7 @@ pub fn union_and_transmute(input: &[u32], seed: u32) -> u32 {
         longs: [u64; 2],
         shorts: [u16; 8],
     }
-    let mut block = Block {
-        longs: [word64(input, seed, 0), word64(input, seed, 1)],
-    };
+    let mut block = Block { longs: [word64(input, seed, 0), word64(input, seed, 1)] };
     let w = word(input, seed, 2);
     // SAFETY: all three fields are 16 bytes of plain integers without padding.
     let (header, signed) = unsafe {

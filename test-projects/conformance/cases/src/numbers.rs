@@ -60,10 +60,7 @@ pub fn bit_counts_at_every_width(input: &[u32], seed: u32) -> u32 {
     macro_rules! digest {
         ($acc:expr, $value:expr) => {{
             let v = $value;
-            let acc = mix_words(
-                $acc,
-                &[v.count_ones(), v.leading_zeros(), v.trailing_zeros()],
-            );
+            let acc = mix_words($acc, &[v.count_ones(), v.leading_zeros(), v.trailing_zeros()]);
             mix128(mix128(acc, v.reverse_bits().into()), v.swap_bytes().into())
         }};
     }
@@ -100,14 +97,8 @@ pub fn shifts_and_rotations(input: &[u32], seed: u32) -> u32 {
 
 /// Saturating float-to-integer casts of ordinary, huge, infinite and NaN values.
 pub fn float_casts_saturate(input: &[u32], seed: u32) -> u32 {
-    const EDGES: [f32; 6] = [
-        f32::NAN,
-        f32::INFINITY,
-        f32::NEG_INFINITY,
-        2_147_483_648.0,
-        4_294_967_296.0,
-        -0.75,
-    ];
+    const EDGES: [f32; 6] =
+        [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 2_147_483_648.0, 4_294_967_296.0, -0.75];
     (0..8).fold(0, |acc, k| {
         let w = word(input, seed, k);
         // Exponents 120..200 give magnitudes from 2^-7 to 2^73.
@@ -135,10 +126,7 @@ pub fn nan_comparisons(input: &[u32], seed: u32) -> u32 {
     };
     let canonical = |x: f32| if x.is_nan() { 1 } else { x.to_bits() };
     (0..10).fold(seed, |acc, k| {
-        let (a, b) = (
-            value(word(input, seed, k)),
-            value(word(input, seed, k + 10)),
-        );
+        let (a, b) = (value(word(input, seed, k)), value(word(input, seed, k + 10)));
         let tests = [a == b, a != b, a < b, a <= b, a > b, a >= b, a.is_finite()];
         let results = [
             tests.iter().fold(0, |bits, &t| bits * 2 + u32::from(t)),

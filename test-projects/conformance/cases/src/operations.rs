@@ -50,7 +50,8 @@ pub fn double_precision(input: &[u32], seed: u32) -> u32 {
 pub fn single_precision(input: &[u32], seed: u32) -> u32 {
     let number = |k| word(input, seed, k) as i32 as f32 / 4099.0;
     let (x, y, z) = (number(0), number(1), number(2));
-    let results = [x * y + z, x * y - x * z, x / y, x % y, x * 1e6 % 3.0, x.recip(), x.max(y), (x + y) - x];
+    let results =
+        [x * y + z, x * y - x * z, x / y, x % y, x * 1e6 % 3.0, x.recip(), x.max(y), (x + y) - x];
     mix_words(seed, &results.map(f32::to_bits))
 }
 
@@ -59,16 +60,34 @@ pub fn wide_conversions(input: &[u32], seed: u32) -> u32 {
     let (single, double) = (f32::from_bits(word(input, seed, 1)), wide as i128 as f64 * 1.75);
     let integers = [single as u128, single as i128 as u128, double as u128, double as i128 as u128];
     let acc = integers.into_iter().fold(seed, mix128);
-    let singles = [wide as f32, wide as i128 as f32, wide as u64 as f32, wide as i64 as f32, wide as u32 as f32];
-    let acc = mix64(mix64(acc, double as u64 ^ single as i64 as u64), (wide as u64 as f64).to_bits());
+    let singles = [
+        wide as f32,
+        wide as i128 as f32,
+        wide as u64 as f32,
+        wide as i64 as f32,
+        wide as u32 as f32,
+    ];
+    let acc =
+        mix64(mix64(acc, double as u64 ^ single as i64 as u64), (wide as u64 as f64).to_bits());
     mix_words(acc, &singles.map(f32::to_bits))
 }
 
 pub fn float_classes(input: &[u32], seed: u32) -> u32 {
-    const EDGES: [u32; 8] = [0, 1, 0x7f_ffff, 0x80_0000, 0x7f7f_ffff, 0x7f80_0000, 0x7f80_0001, 0x7fc0_0000];
+    const EDGES: [u32; 8] =
+        [0, 1, 0x7f_ffff, 0x80_0000, 0x7f7f_ffff, 0x7f80_0000, 0x7f80_0001, 0x7fc0_0000];
     let x = f32::from_bits(EDGES[seed as usize % 8] | word(input, seed, 0) & 1 << 31);
-    let tests = [x.is_nan(), x.is_finite(), x.is_infinite(), x.is_normal(), x.is_subnormal(), x.is_sign_negative()];
-    mix_words(mix_words(x.classify() as u32, &tests.map(u32::from)), &[(-x).to_bits(), x.abs().to_bits()])
+    let tests = [
+        x.is_nan(),
+        x.is_finite(),
+        x.is_infinite(),
+        x.is_normal(),
+        x.is_subnormal(),
+        x.is_sign_negative(),
+    ];
+    mix_words(
+        mix_words(x.classify() as u32, &tests.map(u32::from)),
+        &[(-x).to_bits(), x.abs().to_bits()],
+    )
 }
 
 pub fn atomics_on_locals(input: &[u32], seed: u32) -> u32 {
@@ -86,7 +105,9 @@ pub fn atomics_on_locals(input: &[u32], seed: u32) -> u32 {
     ];
     half.store(half.load(Acquire) ^ 3, Release);
     let left = [flag.load(Relaxed).into(), half.load(Relaxed).into(), word.load(SeqCst)];
-    let acc = bytes.iter().fold(mix_words(mix_words(0, &found), &left), |acc, byte| mix(acc, byte.load(Relaxed) as u32));
+    let acc = bytes.iter().fold(mix_words(mix_words(0, &found), &left), |acc, byte| {
+        mix(acc, byte.load(Relaxed) as u32)
+    });
     mix64(acc, long.load(Relaxed))
 }
 
@@ -106,13 +127,22 @@ pub fn large_statics(input: &[u32], seed: u32) -> u32 {
     static THIRD: [u32; 7680] = table(0xdead_beef);
     let at = |k| word(input, seed, k) as usize;
     let chosen = [&FIRST, &SECOND, &THIRD][at(0) % 3];
-    mix_words(LARGE[at(1) % LARGE.len()], &[chosen[at(2) % 7680], THIRD[at(3) % 7680], LARGE[LARGE.len() - 1]])
+    mix_words(
+        LARGE[at(1) % LARGE.len()],
+        &[chosen[at(2) % 7680], THIRD[at(3) % 7680], LARGE[LARGE.len() - 1]],
+    )
 }
 
 /// Situation 20 on values that the optimiser cannot see.
 pub fn opaque_values(_: &[u32], seed: u32) -> u32 {
     let (a, b, c) = black_box((1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0f32));
     let floats = [black_box(1e10f32) % black_box(3.0), a * b + c];
-    let integers = [black_box(-7) % black_box(2), black_box(-3.5e30f32) as i128, (black_box(-7i32) % black_box(2)).into()];
-    integers.iter().fold(mix_words(seed, &floats.map(f32::to_bits)), |acc, &n| mix128(acc, n as u128))
+    let integers = [
+        black_box(-7) % black_box(2),
+        black_box(-3.5e30f32) as i128,
+        (black_box(-7i32) % black_box(2)).into(),
+    ];
+    integers
+        .iter()
+        .fold(mix_words(seed, &floats.map(f32::to_bits)), |acc, &n| mix128(acc, n as u128))
 }

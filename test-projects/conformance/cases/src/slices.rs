@@ -24,10 +24,7 @@ pub fn swap_replace_take(input: &[u32], seed: u32) -> u32 {
         items: [u32; 9],
         label: Option<u16>,
     }
-    let mut front = Bag {
-        items: words(input, seed),
-        label: Some(seed as u16),
-    };
+    let mut front = Bag { items: words(input, seed), label: Some(seed as u16) };
     let mut back = Bag::default();
     let mut acc = 0;
     for k in 0..10 {
@@ -41,9 +38,9 @@ pub fn swap_replace_take(input: &[u32], seed: u32) -> u32 {
         }
     }
     let taken = mem::take(&mut back);
-    [front, taken, back].iter().fold(acc, |acc, bag| {
-        mix_words(mix(acc, bag.label.map_or(1, u32::from)), &bag.items)
-    })
+    [front, taken, back]
+        .iter()
+        .fold(acc, |acc, bag| mix_words(mix(acc, bag.label.map_or(1, u32::from)), &bag.items))
 }
 
 /// Slice `rotate_left`, `reverse` and overlapping `copy_within` on a local array.
@@ -62,19 +59,11 @@ pub fn rotate_reverse_copy_within(input: &[u32], seed: u32) -> u32 {
 /// Slice iterators: `zip`, `windows`, `chunks_exact` with its remainder, and `enumerate`.
 pub fn zip_windows_chunks(input: &[u32], seed: u32) -> u32 {
     let tail = &input[seed as usize % 23..];
-    let dot = tail
-        .iter()
-        .zip(input)
-        .fold(seed, |acc, (a, b)| acc.wrapping_add(a.wrapping_mul(*b)));
-    let peaks = tail
-        .windows(3)
-        .filter(|w| w[0] < w[1] && w[1] > w[2])
-        .count();
+    let dot = tail.iter().zip(input).fold(seed, |acc, (a, b)| acc.wrapping_add(a.wrapping_mul(*b)));
+    let peaks = tail.windows(3).filter(|w| w[0] < w[1] && w[1] > w[2]).count();
     let chunks = tail.chunks_exact(2 + seed as usize % 5);
     let rest = mix_words(dot, chunks.remainder());
-    chunks
-        .enumerate()
-        .fold(rest ^ peaks as u32, |acc, (i, c)| mix(acc, c[i % c.len()]))
+    chunks.enumerate().fold(rest ^ peaks as u32, |acc, (i, c)| mix(acc, c[i % c.len()]))
 }
 
 /// Ranges with `step_by` and `rev`, inclusive ranges, and arrays iterated by value.
@@ -176,16 +165,10 @@ pub fn stack_linked_nodes(input: &[u32], seed: u32) -> u32 {
         Node { value, next }
     }
     let w = word(input, seed, 0);
-    let last = Node {
-        value: &w,
-        next: None,
-    };
+    let last = Node { value: &w, next: None };
     let a = link(&input[w as usize % 64], &last);
     let b = link(&seed, if w & 64 == 0 { &a } else { &last });
-    let c = link(
-        &input[(w >> 8) as usize % 64],
-        [&a, &b][(w >> 7) as usize % 2],
-    );
+    let c = link(&input[(w >> 8) as usize % 64], [&a, &b][(w >> 7) as usize % 2]);
     let d = link(&input[1], [&a, &b, &c][(w >> 16) as usize % 3]);
     let mut cursor = Some(&d);
     let mut acc = 0;
@@ -227,21 +210,9 @@ pub fn references_in_consts(input: &[u32], seed: u32) -> u32 {
         favourite: Option<&'static u16>,
     }
     const ENTRIES: &[Entry] = &[
-        Entry {
-            name: "squares",
-            data: &SQUARES,
-            favourite: Some(&SQUARES[4]),
-        },
-        Entry {
-            name: "",
-            data: SQUARES.split_at(3).1,
-            favourite: None,
-        },
-        Entry {
-            name: "loose",
-            data: &[500, 60_000],
-            favourite: Some(&31),
-        },
+        Entry { name: "squares", data: &SQUARES, favourite: Some(&SQUARES[4]) },
+        Entry { name: "", data: SQUARES.split_at(3).1, favourite: None },
+        Entry { name: "loose", data: &[500, 60_000], favourite: Some(&31) },
     ];
     (0..5).fold(seed, |acc, k| {
         let w = word(input, seed, k) as usize;

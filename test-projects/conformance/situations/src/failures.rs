@@ -7,7 +7,7 @@ pub const SOURCE: &str = include_str!("failures.rs");
 #[kernel]
 pub fn unwrap_none(culprit: usize, #[item] out: &mut u32) {
     *out = 1;
-    *out += global_id().x.abs_diff(culprit).checked_ilog2().unwrap().min(0) + 1; // unwrap
+    *out += (global_id().x != culprit).then_some(1).unwrap(); // unwrap
 }
 
 #[kernel(block = 64)]
@@ -38,7 +38,7 @@ pub fn messages(which: u32, number: i32, data: &[u8], #[item] out: &mut i64) {
     *out = match which {
         0 => data[number.unsigned_abs() as usize..].len() as i64, // message 0
         1 => (100 / (number + 9)).into(),                         // message 1
-        2 => u8::try_from(number).ok().expect("a byte").into(),   // message 2
+        2 => number.checked_isqrt().expect("a root").into(),      // message 2
         3 => positive(number.into()),                             // message 3
         4 => panic!("{name} {:?} {} {}", 'é', number as f32 / 2.0, number < 0), // message 4
         5 => unreachable!(),                                      // message 5

@@ -52,8 +52,16 @@ pub fn echo_values(
     out: Global<u64>,
 ) {
     let scalars = [a.into(), b.into(), c.into(), d as u64, e.into(), f.into(), g.into()];
-    let small = [rgb.0.into(), rgb.1.into(), rgb.2.into(), padded.0.into(), padded.1, padded.2.into()];
-    let rest = [aligned.0.into(), aligned.1.into(), wide as u64, (wide >> 64) as u64, flag.into(), mode as u64];
+    let small =
+        [rgb.0.into(), rgb.1.into(), rgb.2.into(), padded.0.into(), padded.1, padded.2.into()];
+    let rest = [
+        aligned.0.into(),
+        aligned.1.into(),
+        wide as u64,
+        (wide >> 64) as u64,
+        flag.into(),
+        mode as u64,
+    ];
     let all = scalars.into_iter().chain(small).chain(rest).chain(floats.map(|x| x as u64));
     for (index, value) in all.chain(large.0.iter().map(|&word| word.into())).enumerate() {
         out.store(index, value);

@@ -24,15 +24,33 @@ pub fn libm_single(seed: u32) -> Results {
     let [x, y] = numbers(seed);
     let size = x.abs();
     // The sine's argument is large enough to need the exact reduction.
-    [sinf(x * 1e12), expf(y), logf(size), powf(size, y), atan2f(x, y), cbrtf(x), erff(y), sqrtf(size)]
-        .map(f64::from)
+    [
+        sinf(x * 1e12),
+        expf(y),
+        logf(size),
+        powf(size, y),
+        atan2f(x, y),
+        cbrtf(x),
+        erff(y),
+        sqrtf(size),
+    ]
+    .map(f64::from)
 }
 
 pub fn libm_double(seed: u32) -> Results {
     use libm::*;
     let [x, y] = numbers(seed).map(f64::from);
     let size = x.abs();
-    [cos(x * 100.0), tanh(y), log2(size), pow(size, y), hypot(x, y), tgamma(size), fma(x, y, 0.1), round(y)]
+    [
+        cos(x * 100.0),
+        tanh(y),
+        log2(size),
+        pow(size, y),
+        hypot(x, y),
+        tgamma(size),
+        fma(x, y, 0.1),
+        round(y),
+    ]
 }
 
 pub fn glam_transforms(seed: u32) -> Results {
@@ -40,7 +58,8 @@ pub fn glam_transforms(seed: u32) -> Results {
     let point = Vec3::new(x, y, z);
     let turn = Quat::from_axis_angle(point.normalize(), angle);
     let model = Mat4::from_scale_rotation_translation(Vec3::splat(2.0), turn, point.cross(Vec3::Y));
-    let (moved, back) = (model.transform_point3(Vec3::ONE), model.inverse().transform_point3(point));
+    let (moved, back) =
+        (model.transform_point3(Vec3::ONE), model.inverse().transform_point3(point));
     [moved.x, moved.y, moved.z, back.x, back.y, back.z, model.determinant(), turn.w].map(f64::from)
 }
 
@@ -88,8 +107,10 @@ pub fn heapless_collections(seed: u32) -> Results {
     use heapless::binary_heap::{BinaryHeap, Max};
     use heapless::{Deque, String, Vec, index_map::FnvIndexMap};
     let values = numbers::<12>(seed).map(|x| (x * 2.0) as i32);
-    let (mut counts, mut heap) = (FnvIndexMap::<i32, i32, 16>::new(), BinaryHeap::<_, Max, 12>::new());
-    let (mut kept, mut window) = (Vec::<i32, 12>::from_slice(&values).unwrap(), Deque::<_, 4>::new());
+    let (mut counts, mut heap) =
+        (FnvIndexMap::<i32, i32, 16>::new(), BinaryHeap::<_, Max, 12>::new());
+    let (mut kept, mut window) =
+        (Vec::<i32, 12>::from_slice(&values).unwrap(), Deque::<_, 4>::new());
     for value in values {
         *counts.entry(value).or_insert(0).unwrap() += 1;
         heap.push(value).unwrap();

@@ -38,7 +38,12 @@ impl Machine {
     }
 
     /// All that the threads leave in global memory, and the panic that is reported.
-    fn run(&self, launch: Launch, only: usize, input: &[u64]) -> Result<(Vec<Region>, Option<Panic>)> {
+    fn run(
+        &self,
+        launch: Launch,
+        only: usize,
+        input: &[u64],
+    ) -> Result<(Vec<Region>, Option<Panic>)> {
         let mut global = self.0.upload(&[[0x1234_5678_9abc_def1; 9]; THREADS])?;
         launch(&self.1, only, &self.0.upload(input)?, &mut global)?;
         let panic = match self.0.synchronize() {
@@ -61,7 +66,10 @@ impl Machine {
                 return Ok(Some(format!("reported {ours:?}, not {theirs:?}")));
             }
             if let Some(at) = (0..THREADS).find(|&at| found[at] != expected[at]) {
-                return Ok(Some(format!("thread {at} left {:x?}, not {:x?}", found[at], expected[at])));
+                return Ok(Some(format!(
+                    "thread {at} left {:x?}, not {:x?}",
+                    found[at], expected[at]
+                )));
             }
         }
         Ok(None)
@@ -69,7 +77,8 @@ impl Machine {
 }
 
 fn main() -> Result<()> {
-    let backends: Vec<Backend> = std::env::args().skip(1).map(|name| name.parse()).collect::<Result<_>>()?;
+    let backends: Vec<Backend> =
+        std::env::args().skip(1).map(|name| name.parse()).collect::<Result<_>>()?;
     let share = PROGRAMS.len().div_ceil(rayon::current_num_threads());
     PROGRAMS.par_chunks(share.max(1)).try_for_each(|programs| {
         let native = Machine::new(Device::new(Backend::Cpu)?)?;
@@ -89,7 +98,8 @@ fn main() -> Result<()> {
 
 #[test]
 fn programs_that_once_failed_match_their_native_runs() -> Result<()> {
-    let (machine, native) = (Machine::new(Device::best()?)?, Machine::new(Device::new(Backend::Cpu)?)?);
+    let (machine, native) =
+        (Machine::new(Device::best()?)?, Machine::new(Device::new(Backend::Cpu)?)?);
     for &(name, launch) in PROGRAMS {
         assert_eq!(machine.differs_from(&native, launch)?, None, "{name}");
     }

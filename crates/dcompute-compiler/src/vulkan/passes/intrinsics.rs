@@ -18,8 +18,8 @@ pub fn run(job: &mut Job) -> Result<()> {
             if name.starts_with("lifetime.") {
                 call.erase();
             } else if matches!(&*name, "scmp" | "ucmp") {
-call.replace_and_erase(order(job, &builder, name == "scmp", &inputs, ty));
-} else if let Some(result) = arithmetic(&builder, &name, &inputs, ty)
+                call.replace_and_erase(order(job, &builder, name == "scmp", &inputs, ty));
+            } else if let Some(result) = arithmetic(&builder, &name, &inputs, ty)
                 .or_else(|| bitwise(&builder, &name, &inputs))
                 .or_else(|| float(&builder, &name, &inputs, ty))
             {
@@ -67,20 +67,21 @@ fn order(job: &Job, b: &Builder, is_signed: bool, inputs: &[Value], ty: Type) ->
     let (x, y) = (b.bits_of(inputs[0]), b.bits_of(inputs[1]));
     let same_y = b.xor(y, b.resize(opaque_zero(job, b), y.ty().bits()));
     let test = if is_signed { Test::Sgt } else { Test::Ugt };
-    let [greater, less] = [(x, y), (same_y, x)].map(|(x, y)| b.resize(b.compare(test, x, y), ty.bits()));
+    let [greater, less] =
+        [(x, y), (same_y, x)].map(|(x, y)| b.resize(b.compare(test, x, y), ty.bits()));
     b.sub(greater, less)
 }
 
 fn arithmetic(b: &Builder, name: &str, inputs: &[Value], ty: Type) -> Option<Value> {
     let [x, y] = *inputs else { return None };
     let pick = |test| b.select(b.compare(test, x, y), x, y);
-    
+
     Some(match name.split_once('.').unwrap_or((name, "")) {
         ("smax", _) => pick(Test::Sgt),
         ("smin", _) => pick(Test::Slt),
         ("umax", _) => pick(Test::Ugt),
         ("umin", _) => pick(Test::Ult),
-        
+
         ("abs", _) => b.select(is_negative(b, x), b.sub(ty.zero(), x), x),
         ("ptrmask", _) => b.offset(x, b.sub(b.and(b.bits_of(x), y), b.bits_of(x))),
         (operation, "with.overflow") => b.aggregate(ty, &overflowing(b, operation, x, y)?),

@@ -5,8 +5,8 @@ use crate::passes::entry::positions;
 use crate::vulkan::calls::{Action, PUSH_CONSTANT, Place};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::{LaunchHeader, PUSH_CONSTANT_BYTES};
-use std::mem::offset_of;
 use dcompute_abi::manifest::ParameterLayout;
+use std::mem::offset_of;
 
 /// The integer of `words` 32-bit words at `offset` in the parameter block.
 pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {

@@ -5,8 +5,13 @@ use gpu::runtime::{Backend, Error, Panic, Result};
 #[track_caller]
 fn panic_at<T>(mark: &str, outcome: Result<T>) -> Panic {
     let Err(Error::Panic(panic)) = outcome else { panic!("no panic, but {:?}", outcome.err()) };
-    let line = situations::failures::SOURCE.lines().position(|line| line.ends_with(&format!("// {mark}")));
-    assert_eq!((panic.file(), panic.line()), (Some("situations/src/failures.rs"), line.map(|index| index as u32 + 1)), "{panic}");
+    let line =
+        situations::failures::SOURCE.lines().position(|line| line.ends_with(&format!("// {mark}")));
+    assert_eq!(
+        (panic.file(), panic.line()),
+        (Some("situations/src/failures.rs"), line.map(|index| index as u32 + 1)),
+        "{panic}"
+    );
     *panic
 }
 
@@ -69,7 +74,7 @@ fn messages_are_those_of_native_rust() -> Result<()> {
     let expected = [
         "range start index 9 out of range for slice of length 3",
         "attempt to divide by zero",
-        "a byte",
+        "a root",
         "-9 is not positive",
         "left 'é' -4.5 true",
         "internal error: entered unreachable code",
@@ -92,7 +97,10 @@ fn running_out_of_stack_is_reported() -> Result<()> {
         assert_eq!(depths.to_vec()?, [descend(3), descend(2000)], "it has the host's stack");
     } else {
         let panic = panic_at("recursion", device.synchronize());
-        assert!(panic.message().starts_with("stack overflow: recursion needs more than 4096 bytes"), "{panic}");
+        assert!(
+            panic.message().starts_with("stack overflow: recursion needs more than 4096 bytes"),
+            "{panic}"
+        );
         assert_eq!(panic.thread(), [1, 0, 0]);
     }
     let mut depths = device.upload(&[200, 0])?;

@@ -6,10 +6,30 @@ use situations::parameters::*;
 fn situation_1_every_field_of_every_value_arrives() -> Result<()> {
     let (device, kernels) = setup()?;
     let large = Kibibyte(std::array::from_fn(|index| index as u32 * 0x0101_0101));
-    let (rgb, padded, aligned) = (Rgb(11, 12, 13), Padded(14, u64::MAX - 15, 1600), Aligned(170_000, 18));
+    let (rgb, padded, aligned) =
+        (Rgb(11, 12, 13), Padded(14, u64::MAX - 15, 1600), Aligned(170_000, 18));
     let (floats, wide) = ([21.0, 22.0, 23.0, 24.0, 25.0], 19 | 20 << 64);
     let mut out = device.zeros(24 + 256)?;
-    kernels.echo_values(1, 1, rgb, 2000, padded, 3, floats, -4, aligned, 5, wide, true, (), Mode::On, 6000, large, 7, &mut out)?;
+    kernels.echo_values(
+        1,
+        1,
+        rgb,
+        2000,
+        padded,
+        3,
+        floats,
+        -4,
+        aligned,
+        5,
+        wide,
+        true,
+        (),
+        Mode::On,
+        6000,
+        large,
+        7,
+        &mut out,
+    )?;
     let out = out.to_vec()?;
     assert_eq!(out[..7], [1, 2000, 3, -4i64 as u64, 5, 6000, 7]);
     assert_eq!(out[7..13], [11, 12, 13, 14, u64::MAX - 15, 1600]);
@@ -35,7 +55,10 @@ fn situation_3_wrong_buffers_and_counts_are_named_before_any_launch() -> Result<
     ];
     for (outcome, cause) in refusals {
         let report = outcome.unwrap_err().to_string();
-        assert!(report.starts_with("cannot launch kernel `increment`") && report.contains(cause), "{report}");
+        assert!(
+            report.starts_with("cannot launch kernel `increment`") && report.contains(cause),
+            "{report}"
+        );
     }
     assert_eq!([own.to_vec()?, foreign.to_vec()?], [[0; 4]; 2]);
     Ok(())
@@ -67,7 +90,9 @@ fn situation_7_more_than_65535_blocks_along_each_axis() -> Result<()> {
         kernels.positions(extent, &mut positions)?;
         let [width, height, _] = extent;
         let expected = |index: u32| [index % width, index / width % height, index / width / height];
-        assert!((0..).zip(positions.to_vec()?).all(|(index, position)| position == expected(index)));
+        assert!(
+            (0..).zip(positions.to_vec()?).all(|(index, position)| position == expected(index))
+        );
     }
     Ok(())
 }
@@ -80,7 +105,8 @@ fn situation_7_a_buffer_over_4_gib_works_or_is_refused() -> Result<()> {
         // Vulkan drivers limit one allocation, most of them to 4 GiB or less.
         Err(Error::OutOfMemory { bytes, .. }) if device.backend() == Backend::Vulkan => {
             eprintln!("note: {} has no room for {bytes} bytes in one buffer", device.name());
-            return Ok(assert_eq!(bytes, 9 * stride as u128 + 1));
+            assert_eq!(bytes, 9 * stride as u128 + 1);
+            return Ok(());
         }
         outcome => outcome?,
     };

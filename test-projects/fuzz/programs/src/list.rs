@@ -1,0 +1,14 @@
+/// Calls the macro `$each` with the name of every program.
+#[macro_export]
+macro_rules! with_all_programs {
+    ($each:ident) => {
+        $each! {
+            seed_106
+            seed_120
+            seed_130
+            seed_131
+            seed_172
+            seed_181
+        }
+    };
+}
