@@ -24,6 +24,8 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-memory", memory::run),
         ("vulkan-load-buffers", parameters::load_buffers),
         ("vulkan-integers", integers::run),
+        ("vulkan-poison", poison::run),
+        ("vulkan-hide-idioms", idioms::hide),
         ("vulkan-barriers", barriers::run),
         ("vulkan-reducible", |job| job.llvm("function(lower-switch,fix-irreducible),globaldce")),
     ],

@@ -39,6 +39,26 @@ pub fn every_operation_at_every_width(input: &[u32], seed: u32) -> u32 {
     acc
 }
 
+/// What a driver's optimiser can recognise as saturating arithmetic, or as a three-way comparison.
+pub fn idioms(input: &[u32], seed: u32) -> u32 {
+    let (a, b) = (operand(input, seed, 0), operand(input, seed, 1));
+    let mut acc = seed;
+    macro_rules! widths {
+        ($($int:ty)*) => {$(
+            let (x, y) = (a as $int, b as $int);
+            let results = [
+                x.saturating_add(7), x.saturating_sub(1), <$int>::saturating_sub(7, x),
+                x.wrapping_sub(x.min(y)), x.max(y).wrapping_sub(y), x.min(!y).wrapping_add(y),
+                <$int>::from(x > y).wrapping_sub((x < y).into()), x.cmp(&5) as $int,
+                <$int>::rotate_left(77, y as u32), x.clamp(3, 100),
+            ];
+            acc = results.iter().fold(acc, |acc, &result| mix128(acc, result as u128));
+        )*};
+    }
+    widths!(u8 i16 u32 i32 u64 i64);
+    acc
+}
+
 pub fn double_precision(input: &[u32], seed: u32) -> u32 {
     let number = |k| word64(input, seed, k) as i64 as f64 / f64::from(word(input, seed, k + 3) | 1);
     let (x, y, z) = (number(0), number(1), number(2));

@@ -15,6 +15,9 @@ use std::mem::offset_of;
 /// An index that no table has.
 const UNKNOWN: u64 = u32::MAX as u64;
 
+/// LLVM takes time that is quadratic in the number of a phi's inputs.
+const PANICS_PER_REPORT: usize = 128;
+
 /// Whether `access` is the claim of the record, which orders nothing else.
 pub fn is_claim(access: Value) -> bool {
     let through =
@@ -39,16 +42,21 @@ pub fn run(job: &mut Job) -> Result<()> {
     for call in calls_of(TEXT_INDEX) {
         call.replace_and_erase(texts.index(&mut job.panics, call.operand(0), call));
     }
-    let (report, inputs) = write_report(job);
     let mut locations = Indexer::new(&job.module, location_index, true);
-    for call in calls_of(PANIC) {
-        let mut arguments = call.arguments();
-        arguments[1] = locations.index(&mut job.panics, arguments[1], call);
-        // What followed the call becomes unreachable.
-        let block = call.split_before();
-        Builder::at_end(block).jump(report);
-        inputs.iter().zip(arguments).for_each(|(phi, argument)| phi.add_incoming(argument, block));
-        call.erase();
+    for calls in calls_of(PANIC).chunks(PANICS_PER_REPORT) {
+        let (report, inputs) = write_report(job);
+        for &call in calls {
+            let mut arguments = call.arguments();
+            arguments[1] = locations.index(&mut job.panics, arguments[1], call);
+            // What followed the call becomes unreachable.
+            let block = call.split_before();
+            Builder::at_end(block).jump(report);
+            inputs
+                .iter()
+                .zip(arguments)
+                .for_each(|(phi, argument)| phi.add_incoming(argument, block));
+            call.erase();
+        }
     }
     job.llvm("function(unreachableblockelim,dce),globaldce")
 }

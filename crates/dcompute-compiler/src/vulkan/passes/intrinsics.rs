@@ -2,7 +2,6 @@
 //!
 //! Only `ctpop`, `ctlz`, `cttz` and `bitreverse` on 32 bits stay, as Vulkan has those.
 
-use super::parameters::opaque_zero;
 use crate::ir::{Builder, FloatTest, Op, Test, Type, Value};
 use crate::{error::Result, job::Job};
 
@@ -17,8 +16,6 @@ pub fn run(job: &mut Job) -> Result<()> {
             let (inputs, ty) = (call.arguments(), call.ty());
             if name.starts_with("lifetime.") {
                 call.erase();
-            } else if matches!(&*name, "scmp" | "ucmp") {
-                call.replace_and_erase(order(job, &builder, name == "scmp", &inputs, ty));
             } else if let Some(result) = arithmetic(&builder, &name, &inputs, ty)
                 .or_else(|| bitwise(&builder, &name, &inputs))
                 .or_else(|| float(&builder, &name, &inputs, ty))
@@ -61,17 +58,6 @@ fn overflowing(b: &Builder, operation: &str, x: Value, y: Value) -> Option<[Valu
     Some([wrapped, overflowed])
 }
 
-/// A three-way comparison. NVIDIA's driver recognises every plain way to write one, and then cannot
-/// compile it; so its two tests get operands that the driver cannot tell are the same.
-fn order(job: &Job, b: &Builder, is_signed: bool, inputs: &[Value], ty: Type) -> Value {
-    let (x, y) = (b.bits_of(inputs[0]), b.bits_of(inputs[1]));
-    let same_y = b.xor(y, b.resize(opaque_zero(job, b), y.ty().bits()));
-    let test = if is_signed { Test::Sgt } else { Test::Ugt };
-    let [greater, less] =
-        [(x, y), (same_y, x)].map(|(x, y)| b.resize(b.compare(test, x, y), ty.bits()));
-    b.sub(greater, less)
-}
-
 fn arithmetic(b: &Builder, name: &str, inputs: &[Value], ty: Type) -> Option<Value> {
     let [x, y] = *inputs else { return None };
     let pick = |test| b.select(b.compare(test, x, y), x, y);
@@ -82,6 +68,11 @@ fn arithmetic(b: &Builder, name: &str, inputs: &[Value], ty: Type) -> Option<Val
         ("umax", _) => pick(Test::Ugt),
         ("umin", _) => pick(Test::Ult),
 
+        ("scmp" | "ucmp", _) => {
+            let test = if name == "scmp" { Test::Sgt } else { Test::Ugt };
+            let exceeds = |x, y| b.resize(b.compare(test, x, y), ty.bits());
+            b.sub(exceeds(x, y), exceeds(y, x))
+        }
         ("abs", _) => b.select(is_negative(b, x), b.sub(ty.zero(), x), x),
         ("ptrmask", _) => b.offset(x, b.sub(b.and(b.bits_of(x), y), b.bits_of(x))),
         (operation, "with.overflow") => b.aggregate(ty, &overflowing(b, operation, x, y)?),

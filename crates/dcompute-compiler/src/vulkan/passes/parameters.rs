@@ -4,9 +4,8 @@ use crate::ir::{Builder, Value};
 use crate::passes::entry::positions;
 use crate::vulkan::calls::{Action, PUSH_CONSTANT, Place};
 use crate::{error::Result, job::Job};
-use dcompute_abi::launch::{LaunchHeader, PUSH_CONSTANT_BYTES};
+use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use dcompute_abi::manifest::ParameterLayout;
-use std::mem::offset_of;
 
 /// The integer of `words` 32-bit words at `offset` in the parameter block.
 pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {
@@ -28,11 +27,6 @@ pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {
             Place::Global { address: builder.add(block, offset), align: 4, read_only: true };
         place.access(builder, Action::Load, 32, &[])
     })
-}
-
-/// An `i32` that is zero, which no driver can know: the low bit of an aligned address.
-pub fn opaque_zero(job: &Job, builder: &Builder) -> Value {
-    builder.and(read(job, builder, offset_of!(LaunchHeader, panic_record) as u64, 1), 1)
 }
 
 /// Each parameter of the kernel function, with its offset in the block.

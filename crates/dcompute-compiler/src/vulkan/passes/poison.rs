@@ -1,0 +1,35 @@
+//! Removes the usual sources of undefined values, since SPIR-V has no `freeze`.
+//!
+//! LLVM computes a shift by too much, or merges an unset variable, where it has frozen the result or
+//! will not use it. A driver that is built on LLVM would see no `freeze`, and take a branch on such a
+//! value to be unreachable.
+
+use crate::ir::{Builder, Op, Value};
+use crate::{error::Result, job::Job};
+
+pub fn run(job: &mut Job) -> Result<()> {
+    for instruction in job.kernel().instructions() {
+        match instruction.op() {
+            Some(Op::Shl | Op::LShr | Op::AShr) => {
+                let (amount, most) = (instruction.operand(1), instruction.ty().bits() - 1);
+                if !is_masked(amount, most.into()) {
+                    let masked = Builder::before(instruction).and(amount, u64::from(most));
+                    instruction.set_operand(1, masked);
+                }
+            }
+            Some(Op::Phi) => {
+                for (index, (value, _)) in instruction.incoming().into_iter().enumerate() {
+                    if value.is_undefined() {
+                        instruction.set_operand(index, value.ty().zero());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn is_masked(amount: Value, most: u64) -> bool {
+    amount.is(Op::And) && amount.operand(1).as_integer().is_some_and(|mask| mask <= most)
+}
