@@ -27,7 +27,7 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-poison", poison::run),
         ("vulkan-hide-idioms", idioms::hide),
         ("vulkan-barriers", barriers::run),
-        ("vulkan-reducible", |job| job.llvm("function(lower-switch,fix-irreducible),globaldce")),
+        ("vulkan-reducible", reducible::run),
     ],
     emit: emit::emit,
 };

@@ -9,6 +9,7 @@ macro_rules! with_all_programs {
             seed_131
             seed_172
             seed_181
+            seed_425
         }
     };
 }

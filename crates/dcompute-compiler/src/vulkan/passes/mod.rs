@@ -13,3 +13,4 @@ pub mod memory;
 pub mod narrow_atomics;
 pub mod parameters;
 pub mod poison;
+pub mod reducible;
