@@ -30,7 +30,7 @@ macro_rules! with_all_cases {
             recursion: mutual_recursion_with_locals, recursion_through_a_trait_object,
                 large_function_called_often;
             formatting: float_formatting_and_parsing, derived_debug_output;
-            operations: every_operation_at_every_width, double_precision idioms, single_precision,
+            operations: every_operation_at_every_width, double_precision, idioms, single_precision,
                 wide_conversions, float_classes, atomics_on_locals, large_statics, opaque_values;
         }
     };
