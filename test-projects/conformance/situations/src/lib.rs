@@ -3,4 +3,5 @@
 
 pub mod cooperation;
 pub mod failures;
+pub mod narrow;
 pub mod parameters;

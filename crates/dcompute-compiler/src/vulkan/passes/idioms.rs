@@ -1,23 +1,26 @@
 //! Keeps a driver from recognising idioms that it then compiles wrongly.
 //!
 //! NVIDIA's driver (580) rebuilds LLVM's intrinsics from plain instructions. It fails to compile a
-//! three-way comparison, and gives 64-bit saturating arithmetic a wrong upper half. Every way to write
-//! those chooses a constant, or takes a minimum or maximum. So what is chosen gets mixed with a zero
-//! that no driver can know.
+//! three-way comparison, gives 64-bit saturating arithmetic a wrong upper half, and loses the bytes of
+//! a 16-bit swap. Every way to write those chooses a constant, takes a minimum or maximum, or joins two
+//! pieces of one value. So one side of each gets mixed with a zero that no driver can know.
 
 use super::parameters::read;
 use crate::analysis::graph::Graph;
 use crate::ir::{Builder, Kind, Op, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::offset_of;
 
 pub fn hide(job: &mut Job) -> Result<()> {
     let (graph, start) = (Graph::of(job.kernel()), Builder::at_start(job.kernel()));
     let instructions = graph.instructions();
-    // The low bit of an aligned address.
-    let zero = start.and(read(job, &start, offset_of!(LaunchHeader, panic_record) as u64, 1), 1);
-    let hidden = |b: &Builder, value: Value| b.xor(b.resize(zero, value.ty().bits()), value);
+    // The address is aligned. Its low bit alone would tell the driver that the other bits are zero.
+    let address = read(job, &start, offset_of!(LaunchHeader, panic_record) as u64, 1);
+    let zero = start.mul(start.and(address, 3), address);
+    let hidden = |b: &Builder, value: Value| b.xor(b.resize_signed(zero, value.ty().bits()), value);
+    let joins = joins_of_one_value(&instructions);
     for instruction in instructions {
         let (b, ty) = (&Builder::before(instruction), instruction.ty());
         match (instruction.op(), ty.kind()) {
@@ -33,6 +36,9 @@ pub fn hide(job: &mut Job) -> Result<()> {
                     }
                 }
             }
+            (Some(Op::Or), _) if joins.contains(&instruction) => {
+                instruction.set_operand(0, hidden(b, instruction.operand(0)));
+            }
             // The driver may turn it into a select. A loop's counter stays plain, to be unrolled.
             (Some(Op::Phi), Kind::Int(32 | 64)) if !starts_loop(&graph, instruction) => {
                 for (index, (value, _)) in instruction.incoming().into_iter().enumerate() {
@@ -45,6 +51,48 @@ pub fn hide(job: &mut Job) -> Result<()> {
         }
     }
     job.llvm("function(early-cse,dce)")
+}
+
+/// Each `or` whose sides both hold moved bits of one value, but for rotations of a whole word.
+fn joins_of_one_value(instructions: &[Value]) -> FxHashSet<Value> {
+    let (mut sources, mut joins) =
+        (FxHashMap::<Value, Vec<Value>>::default(), FxHashSet::default());
+    for &instruction in instructions.iter().filter(|each| each.ty().kind() != Kind::Int(1)) {
+        let of = |side| {
+            let value = instruction.operand(side);
+            sources
+                .get(&value)
+                .cloned()
+                .unwrap_or_else(|| Vec::from_iter(Some(value).filter(|value| !value.is_constant())))
+        };
+        let found = match instruction.op() {
+            Some(Op::Shl | Op::LShr | Op::AShr | Op::ZExt | Op::SExt | Op::Trunc) => of(0),
+            Some(Op::And) if instruction.operand(1).is_constant() => of(0),
+            Some(Op::Call) if instruction.intrinsic().is_some_and(|name| name == "bitreverse") => {
+                of(0)
+            }
+            Some(Op::Or) => {
+                let (left, right) = (of(0), of(1));
+                if left.iter().any(|source| right.contains(source)) && !is_rotation(instruction) {
+                    joins.insert(instruction);
+                }
+                [left, right].concat()
+            }
+            _ => continue,
+        };
+        // A word has no more bytes, and the limit keeps this linear.
+        sources.insert(instruction, found.into_iter().rev().take(8).collect());
+    }
+    joins
+}
+
+/// Whether `join` is as `intrinsics` writes a rotation of 32 or 64 bits. Narrower ones have masks.
+fn is_rotation(join: Value) -> bool {
+    let unshifted = |side, op| {
+        let shifts = |value: &Value| value.is(op).then(|| value.operand(0));
+        std::iter::successors(shifts(&join.operand(side)), shifts).take(2).collect::<Vec<_>>()
+    };
+    unshifted(0, Op::Shl).iter().any(|whole| unshifted(1, Op::LShr).contains(whole))
 }
 
 /// Whether `select` takes the minimum or maximum of two 64-bit values.

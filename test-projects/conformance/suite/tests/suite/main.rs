@@ -4,6 +4,7 @@ mod cases;
 mod cooperation;
 mod failures;
 mod launches;
+mod narrow;
 
 use gpu::runtime::{Device, Result};
 
