@@ -39,7 +39,7 @@ pub fn every_operation_at_every_width(input: &[u32], seed: u32) -> u32 {
     acc
 }
 
-/// What a driver's optimiser can recognise as saturating arithmetic, or as a three-way comparison.
+/// What a driver has been seen to recognise, and then to compile wrongly.
 pub fn idioms(input: &[u32], seed: u32) -> u32 {
     let (a, b) = (operand(input, seed, 0), operand(input, seed, 1));
     let mut acc = seed;
@@ -56,7 +56,10 @@ pub fn idioms(input: &[u32], seed: u32) -> u32 {
         )*};
     }
     widths!(u8 i16 u32 i32 u64 i64);
-    acc
+    let (signed, rows) = (i64::from(a as i32), black_box([[1u8, 2, 3], [4, 5, 6]]));
+    let products = [signed << 31, signed * 0xc000_0001, (i32::from(a as i16) << 15).into()];
+    acc = products.iter().fold(acc, |acc, &product| mix64(acc, product as u64));
+    mix(acc, rows[a as usize & 1][b as usize % 3].into())
 }
 
 pub fn double_precision(input: &[u32], seed: u32) -> u32 {

@@ -1,9 +1,16 @@
 //! Keeps a driver from recognising idioms that it then compiles wrongly.
 //!
-//! NVIDIA's driver (580) rebuilds LLVM's intrinsics from plain instructions. It fails to compile a
-//! three-way comparison, gives 64-bit saturating arithmetic a wrong upper half, and loses the bytes of
-//! a 16-bit swap. Every way to write those chooses a constant, takes a minimum or maximum, or joins two
-//! pieces of one value. So one side of each gets mixed with a zero that no driver can know.
+//! NVIDIA's driver (580) has an optimiser that makes what its back end gets wrong:
+//!
+//! | It makes | From | And then |
+//! | --- | --- | --- |
+//! | A three-way comparison | A choice of constants | Fails to compile |
+//! | 64-bit saturating arithmetic | The same, or a minimum or maximum | Has a wrong upper half |
+//! | A 16-bit byte swap | Two pieces of one value | Loses the bytes |
+//! | A truncation to one bit | `(x & 1) * y` | Takes the bit as set |
+//! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
+//!
+//! So one operand of each gets mixed with a zero that no driver can know.
 
 use super::parameters::read;
 use crate::analysis::graph::Graph;
@@ -38,6 +45,12 @@ pub fn hide(job: &mut Job) -> Result<()> {
             }
             (Some(Op::Or), _) if joins.contains(&instruction) => {
                 instruction.set_operand(0, hidden(b, instruction.operand(0)));
+            }
+            (Some(Op::And | Op::Shl | Op::Mul), Kind::Int(32 | 64)) => {
+                if let Some(side) = (0..2).find(|&side| is_troublesome_constant(instruction, side))
+                {
+                    instruction.set_operand(side, hidden(b, instruction.operand(side)));
+                }
             }
             // The driver may turn it into a select. A loop's counter stays plain, to be unrolled.
             (Some(Op::Phi), Kind::Int(32 | 64)) if !starts_loop(&graph, instruction) => {
@@ -93,6 +106,20 @@ fn is_rotation(join: Value) -> bool {
         std::iter::successors(shifts(&join.operand(side)), shifts).take(2).collect::<Vec<_>>()
     };
     unshifted(0, Op::Shl).iter().any(|whole| unshifted(1, Op::LShr).contains(whole))
+}
+
+/// Whether an operand is the mask of one bit, or a factor that fits half the width only if unsigned.
+fn is_troublesome_constant(instruction: Value, side: usize) -> bool {
+    let half = instruction.ty().bits() / 2;
+    instruction.operand(side).as_integer().is_some_and(|number| match instruction.op() {
+        Some(Op::And) => number == 1,
+        Some(Op::Mul) => number >> (half - 1) == 1,
+        _ => {
+            let only_rotates =
+                instruction.users().into_iter().all(|user| user.is(Op::Or) && is_rotation(user));
+            side == 1 && number + 1 == u64::from(half) && !only_rotates
+        }
+    })
 }
 
 /// Whether `select` takes the minimum or maximum of two 64-bit values.

@@ -3,7 +3,7 @@
 use super::{Context, failure};
 use crate::Result;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
 
 const MAX_BATCH: usize = 64;
 const MAX_IN_FLIGHT: usize = 8;
@@ -15,8 +15,8 @@ struct Batch {
 }
 
 pub struct Commands {
-    context: Arc<Context>,
-    queue: vk::Queue,
+    context: &'static Context,
+
     pool: vk::CommandPool,
     /// The batch being recorded, and how many commands it has.
     open: Option<(Batch, usize)>,
@@ -25,17 +25,14 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn new(context: Arc<Context>) -> Result<Self> {
+    pub fn new(context: &'static Context) -> Result<Self> {
         let (device, family) = (&context.device, context.queue_family);
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
             .queue_family_index(family);
-        // SAFETY: the device was made with one queue of this family.
-        let (queue, pool) = unsafe {
-            (device.get_device_queue(family, 0), device.create_command_pool(&info, None))
-        };
+        // SAFETY: the device has this family.
+        let pool = unsafe { device.create_command_pool(&info, None) };
         Ok(Self {
-            queue,
             pool: pool.map_err(failure)?,
             context,
             open: None,
@@ -119,12 +116,8 @@ impl Commands {
         // SAFETY: the batch is being recorded, and its fence is reset.
         unsafe {
             device.end_command_buffer(batch.list).map_err(failure)?;
-            device
-                .queue_submit(
-                    self.queue,
-                    &[vk::SubmitInfo::default().command_buffers(&lists)],
-                    batch.fence,
-                )
+            self.context
+                .submit(&[vk::SubmitInfo::default().command_buffers(&lists)], batch.fence)
                 .map_err(failure)?;
         }
         self.in_flight.push_back(batch);

@@ -1,9 +1,10 @@
 //! Finds the best physical device, and opens it with every feature that a module may use.
 
 use crate::gpu::Properties;
+use ash::prelude::VkResult;
 use ash::vk::{self, PhysicalDeviceType as Kind};
 use dcompute_abi::{manifest::Need, target::Target};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 /// Older versions of lavapipe silently end a loop after 65,535 iterations.
 const OLDEST_LAVAPIPE: u32 = 26;
@@ -13,15 +14,9 @@ pub struct Context {
     pub physical: vk::PhysicalDevice,
     pub device: ash::Device,
     pub queue_family: u32,
+    queue: Mutex<vk::Queue>,
     pub max_allocation: u64,
     pub properties: Properties,
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        // SAFETY: all that was made from the device holds this context, and so is gone.
-        unsafe { self.device.destroy_device(None) }
-    }
 }
 
 /// One instance serves the process: some drivers cannot be unloaded and loaded again.
@@ -43,8 +38,13 @@ fn instance() -> Result<&'static ash::Instance, String> {
 }
 
 impl Context {
-    pub fn open(accepts_software: bool) -> Result<Self, String> {
-        let instance = instance()?;
+    /// Each physical device is opened once, until it is lost, and never closed: NVIDIA's driver can
+    /// hang when threads open and close devices at once.
+    pub fn open(accepts_software: bool) -> Result<&'static Self, String> {
+        static OPEN: Mutex<Vec<&Context>> = Mutex::new(Vec::new());
+        let (instance, mut open) = (instance()?, OPEN.lock().expect("no holder panics"));
+        // SAFETY: it submits nothing.
+        open.retain(|context| unsafe { context.submit(&[], vk::Fence::null()) }.is_ok());
         // SAFETY: the instance and its physical devices are valid.
         let describe = |each| (each, unsafe { instance.get_physical_device_properties(each) });
         // SAFETY: as above.
@@ -62,9 +62,12 @@ impl Context {
         });
         let mut objections = Vec::new();
         for (physical, properties) in candidates {
+            if let Some(context) = open.iter().find(|context| context.physical == physical) {
+                return Ok(context);
+            }
             let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
             match Self::open_physical(instance, physical, &properties, &name) {
-                Ok(context) => return Ok(context),
+                Ok(context) => return Ok(open.push_mut(Box::leak(Box::new(context)))),
                 Err(objection) => objections.push(format!("{name} {objection}")),
             }
         }
@@ -72,6 +75,14 @@ impl Context {
             objections.push("no device was found".into());
         }
         Err(format!("{}; install a current Vulkan driver", objections.join(", and ")))
+    }
+
+    /// # Safety
+    /// As for `vkQueueSubmit`, except that other threads may use the queue.
+    pub unsafe fn submit(&self, work: &[vk::SubmitInfo], fence: vk::Fence) -> VkResult<()> {
+        let queue = self.queue.lock().expect("no holder panics");
+        // SAFETY: the lock is held, and the caller promises the rest.
+        unsafe { self.device.queue_submit(*queue, work, fence) }
     }
 
     fn open_physical(
@@ -177,7 +188,10 @@ impl Context {
         // SAFETY: the device has each feature that is asked for.
         let device = unsafe { instance.create_device(physical, &info, None) }
             .map_err(|error| format!("does not open: {error}"))?;
+        // SAFETY: the device was made with one queue of this family.
+        let queue = Mutex::new(unsafe { device.get_device_queue(queue_family, 0) });
         Ok(Self {
+            queue,
             instance,
             physical,
             device,

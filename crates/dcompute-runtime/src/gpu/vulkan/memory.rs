@@ -8,7 +8,7 @@ use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 use gpu_allocator::{AllocationError, MemoryLocation};
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 /// Lets a warp's accesses fall in as few cache lines as they would under CUDA.
 const ALIGNMENT: u64 = 16 * GRANULE as u64;
@@ -16,11 +16,11 @@ const ALIGNMENT: u64 = 16 * GRANULE as u64;
 pub struct Memory {
     allocator: Allocator,
     buffers: BTreeMap<u64, (vk::Buffer, Allocation)>,
-    context: Arc<Context>,
+    context: &'static Context,
 }
 
 impl Memory {
-    pub fn new(context: Arc<Context>) -> Result<Self> {
+    pub fn new(context: &'static Context) -> Result<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: context.instance.clone(),
             device: context.device.clone(),

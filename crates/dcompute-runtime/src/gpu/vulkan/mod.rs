@@ -13,7 +13,7 @@ use context::Context;
 use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
 use gpu_allocator::MemoryLocation;
 use memory::Memory;
-use std::{ffi::CString, io::Cursor, sync::Arc};
+use std::{ffi::CString, io::Cursor};
 
 /// Transfers go through host-visible buffers of this size.
 const STAGING_BYTES: usize = 16 << 20;
@@ -22,7 +22,7 @@ const STAGING_BYTES: usize = 16 << 20;
 pub struct Vulkan {
     commands: Commands,
     memory: Memory,
-    context: Arc<Context>,
+    context: &'static Context,
     layout: vk::PipelineLayout,
     pipelines: Vec<vk::Pipeline>,
     staging: u64,
@@ -36,13 +36,11 @@ fn failure(error: impl std::fmt::Display) -> Error {
 
 impl Vulkan {
     pub fn open(accepts_software: bool) -> Result<Self, String> {
-        Self::with_context(Arc::new(Context::open(accepts_software)?))
-            .map_err(|error| error.to_string())
+        Self::with_context(Context::open(accepts_software)?).map_err(|error| error.to_string())
     }
 
-    fn with_context(context: Arc<Context>) -> Result<Self> {
-        let (commands, mut memory) =
-            (Commands::new(context.clone())?, Memory::new(context.clone())?);
+    fn with_context(context: &'static Context) -> Result<Self> {
+        let (commands, mut memory) = (Commands::new(context)?, Memory::new(context)?);
         let staging = memory.allocate(STAGING_BYTES, MemoryLocation::GpuToCpu)?;
         let long_parameters = memory.allocate(MAX_PARAMETER_BYTES, MemoryLocation::GpuOnly)?;
         let range = [vk::PushConstantRange::default()
