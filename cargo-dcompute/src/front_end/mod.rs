@@ -26,8 +26,9 @@ const RUSTC_FLAGS: [&str; 5] = [
     "-Csymbol-mangling-version=v0",
 ];
 
-/// rustc's jump threading would copy a barrier into both arms of a branch.
-const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
+/// Jump threading would copy a barrier into both arms of a branch, and destination propagation takes
+/// quadratic time in a long function.
+const WITHOUT_MIR_PASSES: &str = "-Zmir-enable-passes=-JumpThreading,-DestinationPropagation";
 
 /// A library that was compiled for the device.
 pub struct Rlib {

@@ -3,7 +3,7 @@
 //! rustc is called directly, which needs no network. `alloc` is there so that crates which mention it
 //! compile; a kernel that really allocates is refused later, with its chain of calls.
 
-use super::{NO_JUMP_THREADING, RUSTC_FLAGS, TRIPLE};
+use super::{RUSTC_FLAGS, TRIPLE, WITHOUT_MIR_PASSES};
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -36,7 +36,7 @@ const COMMON_FLAGS: [&str; 6] = [
     "--cap-lints=allow",
     "--remap-path-scope=macro",
     "-Zforce-unstable-if-unmarked",
-    NO_JUMP_THREADING,
+    WITHOUT_MIR_PASSES,
 ];
 
 pub fn libraries(sysroot: &Path) -> PathBuf {

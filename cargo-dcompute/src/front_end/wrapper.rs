@@ -3,7 +3,7 @@
 //! One unstable flag needs `RUSTC_BOOTSTRAP`. Set for all of cargo, that would also reach build
 //! scripts, whose probes for nightly features would then succeed.
 
-use super::{NO_JUMP_THREADING, TRIPLE};
+use super::{TRIPLE, WITHOUT_MIR_PASSES};
 use anyhow::{Context, Result};
 use std::process::{Command, ExitCode};
 use std::{env, os::unix::process::CommandExt, path::Path};
@@ -29,7 +29,7 @@ pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
     command.args(&words[1..]);
     if words.iter().any(|word| word == TRIPLE) {
         // An empty list of allowed features keeps the code itself stable Rust.
-        command.env("RUSTC_BOOTSTRAP", "1").args([NO_JUMP_THREADING, "-Zallow-features="]);
+        command.env("RUSTC_BOOTSTRAP", "1").args([WITHOUT_MIR_PASSES, "-Zallow-features="]);
         let is_member = words
             .iter()
             .any(|word| Path::new(word).is_relative() && word.as_encoded_bytes().ends_with(b".rs"));

@@ -2,6 +2,7 @@
 
 use super::Module;
 use inkwell::OptimizationLevel;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::*;
 use std::{ffi::CStr, sync::Once};
 
@@ -26,6 +27,9 @@ impl Machine {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| {
             Target::initialize_nvptx(&InitializationConfig::default());
+            // Straight-line strength reduction takes quadratic time in a long kernel.
+            let words = [c"dcompute", c"-opt-disable=slsr"].map(CStr::as_ptr);
+            llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()));
             llvm!(inkwell::support::error_handling::install_fatal_error_handler(
                 exit_on_fatal_error
             ));
