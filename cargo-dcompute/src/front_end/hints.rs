@@ -2,7 +2,7 @@
 
 use crate::shell::{Shell, capture};
 use crate::{cli::Options, workspace::cargo};
-use cargo_metadata::CompilerMessage;
+use cargo_metadata::{CompilerMessage, Message};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -13,7 +13,18 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn observe(&mut self, message: &CompilerMessage) {
+    /// Reads what a failed build printed as JSON.
+    pub fn from_messages(printed: &[u8]) -> Self {
+        let mut hints = Self::default();
+        for message in Message::parse_stream(printed).flatten() {
+            if let Message::CompilerMessage(message) = message {
+                hints.observe(&message);
+            }
+        }
+        hints
+    }
+
+    fn observe(&mut self, message: &CompilerMessage) {
         let text = &message.message.message;
         let code = message.message.code.as_ref().map_or("", |code| &code.code);
         let quotes = |word| {

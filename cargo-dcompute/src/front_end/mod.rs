@@ -12,7 +12,7 @@ use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
 use crate::{cli::Options, shell::Shell};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, camino::Utf8PathBuf};
-use std::{io::BufReader, process::Stdio};
+use std::process::{Command, Stdio};
 
 /// The Rust target whose bitcode every one of our targets starts from.
 const TRIPLE: &str = "nvptx64-nvidia-cuda";
@@ -54,48 +54,50 @@ pub fn build(
     }));
     selection.push(format!("--target={TRIPLE}"));
 
+    let build = || cargo_build(workspace, &selection, toolchain, options, shell);
+    let output = build()?
+        .arg("--message-format=json-render-diagnostics")
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot run cargo")?;
+    if !output.status.success() {
+        // Cargo prints diagnostics in order only if it withholds their JSON, so ask again for that.
+        let again = build()?.arg("--message-format=json").output()?;
+        let hints = hints::Hints::from_messages(&again.stdout);
+        bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
+    }
+    let is_device_rlib = |file: &&Utf8PathBuf| {
+        file.starts_with(workspace.build_directory.join(TRIPLE)) && file.extension() == Some("rlib")
+    };
+    let mut libraries = Vec::new();
+    for message in Message::parse_stream(&*output.stdout) {
+        if let Message::CompilerArtifact(artifact) = message? {
+            let path = artifact.filenames.iter().find(is_device_rlib).cloned();
+            libraries.extend(path.map(|path| Rlib { path, artifact }));
+        }
+    }
+    libraries.reverse();
+    Ok(libraries)
+}
+
+fn cargo_build(
+    workspace: &Workspace,
+    selection: &[String],
+    toolchain: &Toolchain,
+    options: &Options,
+    shell: Shell,
+) -> Result<Command> {
     let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
     let mut command = cargo("build", options, shell);
-    command.args(&selection).args(["--lib", "--keep-going", "--profile=dcompute"]);
+    command.args(selection).args(["--lib", "--keep-going", "--profile=dcompute"]);
     command.args(
         ["inherits='release'", "lto='off'", "incremental=false"]
             .map(|key| format!("--config=profile.dcompute.{key}")),
     );
-    command
-        .arg("--message-format=json-diagnostic-rendered-ansi")
-        .arg("--target-dir")
-        .arg(&workspace.build_directory);
+    command.arg("--target-dir").arg(&workspace.build_directory);
     // This outranks every other source of flags, so the host's stay out.
     command.env("CARGO_ENCODED_RUSTFLAGS", [&RUSTC_FLAGS[..], &[&sysroot]].concat().join("\x1f"));
     command.env("RUSTC", &toolchain.rustc).env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);
     wrapper::install(&mut command)?;
-
-    let mut child = command.stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
-    let (mut libraries, mut hints) = (Vec::new(), hints::Hints::default());
-    for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
-    {
-        match message? {
-            Message::CompilerMessage(message) => {
-                anstream::eprint!("{}", message.message.rendered.as_deref().unwrap_or_default());
-                hints.observe(&message);
-            }
-            Message::CompilerArtifact(artifact) => {
-                let is_for_device =
-                    |file: &&Utf8PathBuf| file.starts_with(workspace.build_directory.join(TRIPLE));
-                let path = artifact
-                    .filenames
-                    .iter()
-                    .filter(is_for_device)
-                    .find(|file| file.extension() == Some("rlib"))
-                    .cloned();
-                libraries.extend(path.map(|path| Rlib { path, artifact }));
-            }
-            _ => {}
-        }
-    }
-    if !child.wait()?.success() {
-        bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
-    }
-    libraries.reverse();
-    Ok(libraries)
+    Ok(command)
 }

@@ -9,9 +9,15 @@ pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> T
     let name = &function.sig.ident;
     let handle = format_ident!("__dcompute_{}", name, span = Span::call_site());
     let record = record(function, options, &handle);
-    let descriptions = parameters.iter().map(|Parameter { name, ty, is_item }| match is_item {
-        true => quote_spanned!(ty.span()=> ::dcompute::__private::describe_item::<#ty>(#name)),
-        false => quote_spanned!(ty.span()=> ::dcompute::__private::describe::<#ty, _>(#name)),
+    let descriptions = parameters.iter().map(|parameter| {
+        let (name, ty) = (&parameter.name, as_trait(parameter));
+        let record = quote_spanned!(parameter.ty.span()=> #ty::RECORD);
+        quote! {
+            ::dcompute::__private::ParameterRecord {
+                name: ::dcompute::__private::List::new(#name.as_bytes()),
+                ..#record
+            }
+        }
     });
     let entry = entry(name, parameters);
     let types = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
@@ -36,20 +42,24 @@ pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> T
     }
 }
 
+/// Every use goes through this one path, so rustc reports a bad type once.
+fn as_trait(Parameter { ty, is_item, .. }: &Parameter) -> TokenStream {
+    match is_item {
+        true => quote_spanned!(ty.span()=> <#ty as ::dcompute::__private::Item>),
+        false => quote_spanned!(ty.span()=> <#ty as ::dcompute::__private::Parameter<_>>),
+    }
+}
+
 fn entry(kernel: &Ident, parameters: &[Parameter]) -> TokenStream {
     let [pointer, arguments, item] =
         ["__pointer", "__arguments", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
     let count = parameters.len();
     let has_items = parameters.iter().any(|parameter| parameter.is_item);
-    let values = parameters.iter().enumerate().map(|(index, Parameter { ty, is_item, .. })| {
+    let values = parameters.iter().enumerate().map(|(index, parameter)| {
         // Borrowing from a local is what refuses `'static` behind a type alias.
         let argument = quote!(&#arguments[#index]);
-        match is_item {
-            true => quote_spanned!(ty.span()=>
-                <#ty as ::dcompute::__private::Item>::new(#argument, #item)),
-            false => quote_spanned!(ty.span()=>
-                <#ty as ::dcompute::__private::Parameter<_>>::new(#argument)),
-        }
+        let (ty, item) = (as_trait(parameter), parameter.is_item.then_some(&item));
+        quote_spanned!(parameter.ty.span()=> #ty::new(#argument, #item))
     });
     quote! {
         // Never inlined, so that the CPU back end runs it as this crate's profile compiled it.
@@ -86,7 +96,10 @@ fn record(function: &ItemFn, options: &Options, handle: &Ident) -> TokenStream {
             static __RECORD: ::dcompute::__private::KernelRecord =
                 ::dcompute::__private::KernelRecord {
                     version: ::dcompute::__private::RECORD_VERSION,
-                    block: ::dcompute::__private::block([#((#block) as i128),*]),
+                    block: match ::dcompute::__private::block([#((#block) as i128),*]) {
+                        ::core::result::Result::Ok(__size) => __size,
+                        ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
+                    },
                     line: #line,
                     column: #column,
                     contract: #contract,

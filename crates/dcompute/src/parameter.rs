@@ -99,9 +99,7 @@ pub mod kind {
 )]
 pub trait Parameter<'a, Kind> {
     /// How it is passed.
-    const KIND: ParameterKind;
-    /// The type of the host's value or buffer element.
-    type Host;
+    const RECORD: ParameterRecord;
 
     /// # Safety
     /// `argument` must be of this kind and type, and stay valid for `'a`.
@@ -113,8 +111,7 @@ macro_rules! parameters {
         |$argument:ident| $make:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$a, $T: $Bound> Parameter<$a, kind::$Marker> for $Type {
-            const KIND: ParameterKind = ParameterKind::$kind;
-            type Host = $Host;
+            const RECORD: ParameterRecord = unnamed::<$Host>(ParameterKind::$kind);
 
             #[inline]
             unsafe fn new($argument: &$a RawArgument) -> Self {
@@ -138,8 +135,7 @@ parameters! {
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global, T> {
-    const KIND: ParameterKind = ParameterKind::Pointer;
-    type Host = T;
+    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::Pointer);
 
     #[inline]
     unsafe fn new(argument: &'a RawArgument) -> Self {
@@ -155,9 +151,7 @@ impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global
 )]
 pub trait Item<'a> {
     /// How it is passed.
-    const KIND: ParameterKind;
-    /// The type of the buffer's elements.
-    type Host;
+    const RECORD: ParameterRecord;
 
     /// # Safety
     /// As for [`Parameter::new`]. `index` must be in bounds, and no other thread's.
@@ -166,8 +160,7 @@ pub trait Item<'a> {
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Item<'a> for &'a T {
-    const KIND: ParameterKind = ParameterKind::Item;
-    type Host = T;
+    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::Item);
 
     #[inline]
     unsafe fn new(argument: &'a RawArgument, index: usize) -> Self {
@@ -178,8 +171,7 @@ impl<'a, T: AnyBitPattern> Item<'a> for &'a T {
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Item<'a> for &'a mut T {
-    const KIND: ParameterKind = ParameterKind::ItemMut;
-    type Host = T;
+    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::ItemMut);
 
     #[inline]
     unsafe fn new(argument: &'a RawArgument, index: usize) -> Self {
@@ -188,19 +180,10 @@ impl<'a, T: AnyBitPattern> Item<'a> for &'a mut T {
     }
 }
 
-/// Describes the parameter `name` of type `P`.
-pub const fn describe<'a, P: Parameter<'a, Kind>, Kind>(name: &'static str) -> ParameterRecord {
-    record::<P::Host>(name, P::KIND)
-}
-
-/// Describes the `#[item]` parameter `name` of type `I`.
-pub const fn describe_item<'a, I: Item<'a>>(name: &'static str) -> ParameterRecord {
-    record::<I::Host>(name, I::KIND)
-}
-
-const fn record<T>(name: &'static str, kind: ParameterKind) -> ParameterRecord {
+/// Describes a parameter for which the host passes a `T`, or a buffer of them.
+const fn unnamed<T>(kind: ParameterKind) -> ParameterRecord {
     ParameterRecord {
-        name: List::new(name.as_bytes()),
+        name: List::new(&[]),
         type_name: core::any::type_name::<T>,
         size: size_of::<T>(),
         align: align_of::<T>(),
@@ -208,12 +191,13 @@ const fn record<T>(name: &'static str, kind: ParameterKind) -> ParameterRecord {
     }
 }
 
-/// Checks the `block` of a `#[kernel]`, at compile time.
-pub const fn block([x, y, z]: [i128; 3]) -> [u32; 3] {
-    assert!(x > 0 && y > 0 && z > 0, "a block needs at least one thread along each axis");
-    assert!(
-        x.saturating_mul(y).saturating_mul(z) <= 1024 && z <= 64,
-        "a block has at most 1024 threads, and at most 64 along z"
-    );
-    [x as u32, y as u32, z as u32]
+/// Checks the `block` of a `#[kernel]`. The macro raises the error, so that it points at user code.
+pub const fn block([x, y, z]: [i128; 3]) -> Result<[u32; 3], &'static str> {
+    if x <= 0 || y <= 0 || z <= 0 {
+        Err("a block needs at least one thread along each axis")
+    } else if x.saturating_mul(y).saturating_mul(z) > 1024 || z > 64 {
+        Err("a block has at most 1024 threads, and at most 64 along z")
+    } else {
+        Ok([x as u32, y as u32, z as u32])
+    }
 }
