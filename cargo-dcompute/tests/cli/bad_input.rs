@@ -1,0 +1,108 @@
+//! Each fault is named with its remedy, and leaves the last host crate whole.
+
+use crate::project::{Outcome, Project};
+use std::process::Command;
+
+#[track_caller]
+fn refused(words: &[&str], spoil: impl FnOnce(&Project, &mut Command)) {
+    let project = Project::built();
+    let (before, mut build) = (project.host_crate(), project.tool(&["build"]));
+    spoil(&project, &mut build);
+    build.fails_with(words);
+    assert!(project.host_crate() == before, "the host crate has changed");
+}
+
+#[test]
+fn no_device_crate() {
+    refused(&["has no device crate", "[package.metadata.dcompute]"], |project, _| {
+        project.replace("kernels/Cargo.toml", "[package.metadata.dcompute]", "");
+    });
+}
+
+#[test]
+fn missing_rust_src() {
+    refused(&["source of Rust's `core`", "rustup component add rust-src"], |project, build| {
+        let body = r#"[ "$1" = --print=sysroot ] && echo "$PWD/bare" || exec rustc "$@""#;
+        build.env("RUSTC", project.script("bare-rustc", body));
+        build.env("XDG_CACHE_HOME", project.path("cache"));
+    });
+}
+
+#[test]
+fn a_rustc_with_a_newer_llvm() {
+    refused(&["writes the bitcode of LLVM 99", "update cargo-dcompute"], |project, build| {
+        let body = r#"rustc "$@" | sed 's/^LLVM version: .*/LLVM version: 99.1.0/'"#;
+        build.env("RUSTC", project.script("new-rustc", body));
+    });
+}
+
+#[test]
+fn an_unknown_target() {
+    let words = ["metal", "nvptx64", "spirv-vulkan"];
+    refused(&words, |_, build| _ = build.arg("--target=metal"));
+    refused(&words, |project, _| {
+        project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntargets = [\"metal\"]\n");
+    });
+    refused(&["sm_10", "sm_75"], |_, build| _ = build.arg("--target=nvptx64:sm_10"));
+}
+
+#[test]
+fn a_misspelt_key() {
+    refused(&["unknown key `tragets`", "did you mean `targets`?"], |project, _| {
+        project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntragets = []\n");
+    });
+}
+
+#[test]
+fn an_error_of_rustc_passes_through() {
+    refused(&["error[E0308]: mismatched types", "kernels/src/lib.rs:9:"], |project, _| {
+        project.replace("kernels/src/lib.rs", "*y += a * x;", "*y = true;");
+    });
+}
+
+/// Stable Rust leads to no such IR, so a rustc that allows one feature stands in for a later one.
+#[test]
+fn ir_that_a_target_cannot_take() {
+    let kernel = r#"#![no_std]
+        #![feature(link_llvm_intrinsics)]
+        unsafe extern "C" {
+            #[link_name = "llvm.readcyclecounter"]
+            safe fn cycles() -> u64;
+        }
+        #[dcompute::kernel]
+        pub fn clock(#[item] time: &mut u64) { *time = cycles(); }"#;
+    for target in ["nvptx64", "spirv-vulkan"] {
+        let words = ["`clock`", target, "llvm.readcyclecounter", "is not supported", "help:"];
+        refused(&words, |project, build| {
+            let body = r#"case "$*" in
+                *"--crate-name kernels"*) exec rustc "$@" -Zallow-features=link_llvm_intrinsics;;
+                *) exec rustc "$@";;
+            esac"#;
+            build.env("RUSTC", project.script("later-rustc", body)).args(["--target", target]);
+            project.write("kernels/src/lib.rs", kernel);
+        });
+    }
+}
+
+#[test]
+fn a_forced_back_end_that_is_absent() {
+    let project = Project::built();
+    let without_vulkan = |arguments: &[&str], backend| {
+        let mut command = project.tool(arguments);
+        command.env("VK_DRIVER_FILES", project.path("none.json")).env("DCOMPUTE_BACKEND", backend);
+        command
+    };
+    let words = ["vulkan", "install a"];
+    without_vulkan(&["run"], "vulkan").fails_with(&words);
+    without_vulkan(&["test", "--backend=vulkan"], "").fails_with(&words);
+    without_vulkan(&["run"], "metal").fails_with(&["metal", "cuda"]);
+    let report = without_vulkan(&["test"], "").passes();
+    assert!(report.contains("warning: skipped vulkan"), "{report}");
+}
+
+#[test]
+fn a_failed_test_fails_the_command() {
+    let project = Project::new();
+    project.replace("app/src/main.rs", "[900]", "[901]");
+    project.tool(&["test"]).fails_with(&["tests failed on cpu"]);
+}

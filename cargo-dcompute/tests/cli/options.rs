@@ -1,0 +1,84 @@
+//! Packages, features and cargo's other options.
+
+use crate::project::{Outcome, Project};
+
+/// Adds a library with an optional `std`, which the kernels use as `dependency` says.
+fn add_library(project: &Project, dependency: &str) {
+    project.write(
+        "shapes/Cargo.toml",
+        "[package]\nname = \"shapes\"\nedition = \"2024\"\n[features]\ndefault = [\"std\"]\nstd = []\n",
+    );
+    project.write(
+        "shapes/src/lib.rs",
+        "#![cfg_attr(not(feature = \"std\"), no_std)]\npub fn double(x: f32) -> f32 { 2.0 * x }\n\
+         #[cfg(feature = \"std\")]\npub fn name() -> String { \"square\".into() }\n",
+    );
+    project.append(
+        "kernels/Cargo.toml",
+        &format!("shapes = {{ path = \"../shapes\"{dependency} }}\n"),
+    );
+    project.replace("kernels/src/lib.rs", "a * x;", "shapes::double(a) * x;");
+}
+
+#[test]
+fn situation_11_std_may_be_on_for_the_host_alone() {
+    let project = Project::new();
+    add_library(&project, ", default-features = false");
+    project
+        .append("kernels/Cargo.toml", "[build-dependencies]\nshapes = { path = \"../shapes\" }\n");
+    project.write("kernels/build.rs", "fn main() { assert_eq!(shapes::name(), \"square\"); }");
+    project.append("app/Cargo.toml", "shapes = { path = \"../shapes\" }\n");
+    project.replace("app/src/main.rs", "device.backend()", "shapes::name()");
+    let printed = project.tool(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
+    assert_eq!(printed, "[14.0, 28.0, 42.0] on square\n");
+}
+
+#[test]
+fn situation_11_std_in_device_code_is_named_with_its_feature() {
+    let project = Project::new();
+    add_library(&project, "");
+    project
+        .tool(&["build"])
+        .fails_with(&["crate `shapes` needs `std`", "turn off its feature `std`"]);
+}
+
+#[test]
+fn features_reach_the_device_and_the_cpu() {
+    let project = Project::new();
+    project.append("kernels/Cargo.toml", "[features]\nnegate = []\n");
+    project.replace(
+        "kernels/src/lib.rs",
+        "a * x;",
+        "if cfg!(feature = \"negate\") { -a } else { a } * x;",
+    );
+    for backend in ["vulkan", "cpu"] {
+        let mut run = project.tool(&["run", "-q", "--features=kernels/negate"]);
+        let printed = run.env("DCOMPUTE_BACKEND", backend).passes();
+        assert_eq!(printed, format!("[8.0, 16.0, 24.0] on {backend}\n"));
+    }
+}
+
+#[test]
+fn every_device_crate_is_found_and_p_picks_among_them() {
+    let project = Project::new();
+    project.write("more/Cargo.toml", project.read("kernels/Cargo.toml").replace("kernels", "more"));
+    project.write("more/src/lib.rs", project.read("kernels/src/lib.rs"));
+    project.replace("Cargo.toml", "\"kernels\"]", "\"kernels\", \"more\"]");
+    project.tool(&["build"]).passes();
+    let module = |name| project.read(&format!("gpu/modules/{name}.saxpy.sm_75.ptx"));
+    for name in ["kernels", "more"] {
+        project.replace(&format!("{name}/src/lib.rs"), "*y += a * x", "*y -= a * x");
+    }
+    let mut build =
+        project.tool(&["build", "-p", "more", "--offline", "--manifest-path", "../Cargo.toml"]);
+    build.current_dir(project.path("app")).passes();
+    assert!(module("more").contains("sub.rn.f32") && module("kernels").contains("add.rn.f32"));
+    project.tool(&["build", "-p", "app"]).fails_with(&["`app` is not a device crate", "`more`"]);
+}
+
+#[test]
+fn quiet_prints_nothing_and_verbose_names_each_kernel() {
+    let project = Project::new();
+    assert!(project.tool(&["build", "-v"]).passes().contains("kernels::count_above"));
+    assert_eq!(project.tool(&["build", "-q"]).passes(), "");
+}
