@@ -6,12 +6,12 @@ use crate::job::Job;
 use crate::passes::placeholders::{BARRIER, BLOCK_ID, LOCAL_ID, RSQRT, axis};
 
 /// The intrinsics that the back end lowers at any width that Rust has.
-const SUPPORTED: &str = "abs bitreverse bswap canonicalize ceil copysign ctlz ctpop cttz fabs floor \
-    fma fmuladd fptosi.sat fptoui.sat fshl fshr is.fpclass lifetime.end lifetime.start maximum \
-    maximumnum maxnum memcpy memmove memset minimum minimumnum minnum nearbyint ptrmask rint round \
-    roundeven sadd.sat sadd.with.overflow scmp smax smin smul.with.overflow sqrt sshl.sat ssub.sat \
-    ssub.with.overflow trunc uadd.sat uadd.with.overflow ucmp umax umin umul.with.overflow ushl.sat \
-    usub.sat usub.with.overflow";
+const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop cttz fabs \
+    floor fma fmuladd fptosi.sat fptoui.sat fshl fshr is.fpclass lifetime.end lifetime.start \
+    maximum maximumnum maxnum memcpy memmove memset minimum minimumnum minnum nearbyint ptrmask \
+    rint round roundeven sadd.sat sadd.with.overflow scmp smax smin smul.with.overflow sqrt sshl.sat \
+    ssub.sat ssub.with.overflow trunc uadd.sat uadd.with.overflow ucmp umax umin umul.with.overflow \
+    ushl.sat usub.sat usub.with.overflow";
 
 pub fn run(job: &mut Job) -> Result<()> {
     for instruction in job.kernel().instructions() {

@@ -14,7 +14,8 @@ pub fn run(job: &mut Job) -> Result<()> {
             call.replace_and_erase(builder.reinterpret(flipped, call.ty()));
         } else if let Some(name) = call.intrinsic() {
             let (inputs, ty) = (call.arguments(), call.ty());
-            if name.starts_with("lifetime.") {
+            // Promoting a `nonnull` load makes a new `assume`, even after hints were dropped.
+            if name.starts_with("lifetime.") || name == "assume" {
                 call.erase();
             } else if let Some(result) = arithmetic(&builder, &name, &inputs, ty)
                 .or_else(|| bitwise(&builder, &name, &inputs))
