@@ -53,8 +53,8 @@ impl Machine {
         Self::new(75, 78)
     }
 
-    pub fn assemble(&self, module: &Module) -> Result<Vec<u8>, String> {
+    pub fn assemble(&self, module: &Module) -> Result<String, String> {
         let text = self.0.write_to_memory_buffer(&module.inner, FileType::Assembly);
-        Ok(text.map_err(|error| error.to_string())?.as_slice().into())
+        Ok(String::from_utf8_lossy(text.map_err(|error| error.to_string())?.as_slice()).into())
     }
 }

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod intrinsics;
+mod narrow_stores;
 mod signs;
 
 use crate::error::{Error, Result};
@@ -42,5 +43,7 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     kernel.use_ptx_kernel_convention();
     kernel.add_text_attribute("nvvm.reqntid", &format!("{x},{y},{z}"));
     kernel.set_name(&job.signature.entry_name());
-    Machine::new(capability, ptx_version(capability)).assemble(&job.module).map_err(Error::Bug)
+    let machine = Machine::new(capability, ptx_version(capability));
+    let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
+    Ok(narrow_stores::truncate_first(&ptx).into())
 }

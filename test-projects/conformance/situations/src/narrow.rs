@@ -1,4 +1,4 @@
-//! Integers that are narrow from the load to the store, so that a driver may compute them narrow.
+//! Values that reach memory in narrow pieces, which a driver may compute or store in its own way.
 
 use dcompute::prelude::*;
 
@@ -25,4 +25,25 @@ kernels! {
     narrow_i8, of_i8: i8;
     narrow_u16, of_u16: u16;
     narrow_i16, of_i16: i16;
+}
+
+/// Results of float arithmetic: unaligned by one, two and four bytes, and cut to their low bits.
+pub fn write_float_pieces(x: f32, bytes: &mut [u32; 14]) {
+    let (wide, start) = (f64::from(x), bytes.as_mut_ptr());
+    // SAFETY: each write lies inside the array, and any bits are a `u32`.
+    unsafe {
+        start.byte_add(1).cast::<f32>().write_unaligned(x * 1.1);
+        start.byte_add(6).cast::<f32>().write_unaligned(x * 1.2);
+        start.byte_add(11).cast::<f64>().write_unaligned(wide * 1.3);
+        start.byte_add(22).cast::<f64>().write_unaligned(wide * 1.4);
+        start.byte_add(36).cast::<f64>().write_unaligned(wide * 1.5);
+        start.byte_add(45).cast::<u8>().write((x * 1.6).to_bits() as u8);
+        start.byte_add(48).cast::<u16>().write((x * 1.7).to_bits() as u16);
+        start.byte_add(52).write((wide * 1.8).to_bits() as u32);
+    }
+}
+
+#[kernel]
+pub fn float_pieces(#[item] x: &f32, #[item] bytes: &mut [u32; 14]) {
+    write_float_pieces(*x, bytes);
 }

@@ -25,3 +25,17 @@ tests! {
     narrow_u16, of_u16: u16;
     narrow_i16, of_i16: i16;
 }
+
+#[test]
+fn a_float_stored_in_pieces_keeps_its_bits() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let xs = [0.1, -7.25, 1e9, 12345.678];
+    let mut results = device.zeros(xs.len())?;
+    kernels.float_pieces(xs.len(), &device.upload(&xs)?, &mut results)?;
+    for (x, found) in xs.into_iter().zip(results.to_vec()?) {
+        let mut expected = [0; 14];
+        write_float_pieces(x, &mut expected);
+        assert_eq!(found, expected, "of {x}");
+    }
+    Ok(())
+}
