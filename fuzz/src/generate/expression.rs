@@ -58,6 +58,7 @@ impl Generator {
         match ty {
             Type::Int(int @ Int(_, 128)) => format!("((({high} as {int}) << 64) ^ {low} as {int})"),
             Type::Int(int) => format!("({low} as {int})"),
+            Type::Float(float) => format!("Real({low} as i32 as {float} * 0.3)"),
             Type::Bool => format!("({low} < {high})"),
             _ => self.construct(ty, Self::input),
         }
@@ -93,6 +94,7 @@ impl Generator {
     pub fn value(&mut self, ty: &Type, depth: u32) -> String {
         match ty {
             Type::Int(int) => self.int(*int, depth),
+            Type::Float(float) => format!("Real({})", self.stored_float(float)),
             Type::Bool => self.condition(depth),
             _ => match self.place_of(ty).filter(|_| !self.one_in(3)) {
                 Some(place) => format!("({{ {} }})", place.text),
@@ -154,6 +156,7 @@ impl Generator {
             }
             _ => match self.place(|_, _| false) {
                 Place { text, ty: Type::Int(_) | Type::Bool, .. } => format!("({text} as {int})"),
+                Place { text, ty: Type::Float(_), .. } => format!("({text}.0.to_bits() as {int})"),
                 _ => self.input(&Type::Int(int)),
             },
         }
@@ -208,23 +211,33 @@ impl Generator {
                 "({x}.{} as {int})",
                 self.pick(&[format!("abs_diff({y})"), format!("cmp(&{y})")])
             ),
-            13 | 14 if self.features.floats => self.float(int),
+            13 | 14 if self.features.floats => {
+                format!("({}{} as {int})", self.float(), self.pick(&["", ".to_bits()"]))
+            }
             _ => format!("({} as {int})", self.int(other, depth - 1)),
         }
     }
 
+    /// A float to keep in memory. What is done to one that was kept cannot make a NaN.
+    pub fn stored_float(&mut self, float: &'static str) -> String {
+        match self.place_of(&Type::Float(float)).filter(|_| self.random.bool()) {
+            Some(place) => format!("({}.0 {})", place.text, self.pick(&["+ 0.7", "* -3.0", ""])),
+            None if self.features.floats => format!("({} as {float})", self.float()),
+            None => format!("({} as {float} * 0.3)", self.leaf(U32)),
+        }
+    }
+
     /// Made from integers, so that no NaN or subnormal arises; targets may differ on those.
-    fn float(&mut self, int: Int) -> String {
+    fn float(&mut self) -> String {
         let (float, source) =
             (self.pick(&["f32", "f64"]), self.pick(&[U32, USIZE, Int("i64", 64), Int("i16", 16)]));
         let [x, y, z] = [(); 3].map(|()| format!("({} as {float})", self.leaf(source)));
-        let value = match self.random.u8(..6) {
+        match self.random.u8(..6) {
             0 => format!("({x} / ({y} + 0.5))"),
             1 => format!("({x} % ({y} + 0.5))"),
             2 => format!("({x} - {y}).abs().max({z} + 0.5)"),
             3 => format!("(({x} * {y}) as f32 as f64 - {z} as f64)"),
             _ => format!("({x} * {y} + {z})"),
-        };
-        format!("({value}{} as {int})", self.pick(&["", ".to_bits()"]))
+        }
     }
 }

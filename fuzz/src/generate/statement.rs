@@ -53,7 +53,7 @@ impl Generator {
             (self.region(), self.region(), self.index(), self.any_int());
         let length =
             if self.one_in(2) { self.random.usize(..32).to_string() } else { self.index() };
-        match self.random.u8(..9) {
+        match self.random.u8(..10) {
             0 | 1 => format!(
                 "{} = if {} {{ {region} }} else {{ {other} }};",
                 self.pick(&["p", "q"]),
@@ -71,6 +71,11 @@ impl Generator {
                     "{other}.set(1, {region}.atomic({index}).{operation}({}, Relaxed));",
                     self.int(U32, 1)
                 )
+            }
+            6 => {
+                let (method, float) =
+                    (self.pick(&["set", "set_unaligned"]), self.pick(&["f32", "f64"]));
+                format!("{region}.{method}({index}, {});", self.stored_float(float))
             }
             _ => {
                 let method = if int.1 > 64 || self.one_in(3) { "set_unaligned" } else { "set" };

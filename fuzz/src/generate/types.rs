@@ -34,6 +34,8 @@ impl Int {
 #[derive(Clone, PartialEq)]
 pub enum Type {
     Int(Int),
+    /// `f32` or `f64`, in a wrapper that can be hashed.
+    Float(&'static str),
     Bool,
     Array(Rc<Type>, usize),
     Option(Rc<Type>),
@@ -50,13 +52,14 @@ pub enum Type {
 }
 
 impl Type {
-    /// A new aggregate of integers, `bool` and `known` types.
+    /// A new aggregate of numbers, `bool` and `known` types.
     pub fn aggregate(random: &mut Rng, known: &[Type]) -> Self {
         let (name, kind, count) = (format!("T{}", known.len()), random.u8(..7), random.usize(2..5));
         let mut part = || match random.choice(known).filter(|ty| ty.scalars() <= 4 && random.bool())
         {
             Some(known) => known.clone(),
             None if random.u8(..6) == 0 => Self::Bool,
+            None if random.u8(..4) == 0 => Self::Float(if random.bool() { "f32" } else { "f64" }),
             None => Self::Int(Int::random(random)),
         };
         match kind {
@@ -73,7 +76,7 @@ impl Type {
 
     fn scalars(&self) -> usize {
         match self {
-            Self::Int(_) | Self::Bool => 1,
+            Self::Int(_) | Self::Float(_) | Self::Bool => 1,
             Self::Array(element, length) => element.scalars() * length,
             Self::Option(inner) => 1 + inner.scalars(),
             Self::Struct { fields: parts, .. } | Self::Enum { variants: parts, .. } => {
@@ -122,6 +125,7 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(int) => int.fmt(f),
+            Self::Float(float) => write!(f, "Real<{float}>"),
             Self::Bool => f.write_str("bool"),
             Self::Array(element, length) => write!(f, "[{element}; {length}]"),
             Self::Option(inner) => write!(f, "Option<{inner}>"),

@@ -17,13 +17,29 @@ pub static TABLE: [u64; 5] = [3, u64::MAX, 1 << 63, 0x0123_4567_89ab_cdef, 0];
 #[derive(Clone, Copy)]
 pub struct Bytes<'a>(&'a Region);
 
-/// An integer, for which any bits will do.
+/// A number, for which any bits will do.
 pub trait Plain: Copy {}
 
 macro_rules! plain {
-    ($($int:ty)*) => {$(impl Plain for $int {})*};
+    ($($number:ty)*) => {$(impl Plain for $number {})*};
 }
-plain!(u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize);
+plain!(u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize f32 f64);
+
+/// A float that is hashed by its bits.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Real<F>(pub F);
+
+impl Hash for Real<f32> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u32(self.0.to_bits());
+    }
+}
+
+impl Hash for Real<f64> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.0.to_bits());
+    }
+}
 
 // SAFETY (of each block): the range lies in the region, which no other thread touches.
 impl<'a> Bytes<'a> {
