@@ -252,13 +252,15 @@ impl Value {
         self
     }
 
-    /// Sets among which threads an atomic operation holds, unless that is only its own thread.
+    /// Whether it is a fence that orders only its own thread.
+    pub fn is_compiler_fence(self) -> bool {
+        self.is(Op::Fence) && llvm!(LLVMIsAtomicSingleThread(self.0)) != 0
+    }
+
+    /// Sets among which threads an atomic operation holds.
     pub fn set_sync_scope(self, name: &str) {
-        if llvm!(LLVMIsAtomicSingleThread(self.0)) == 0 {
-            let id =
-                llvm!(LLVMGetSyncScopeID(self.ty().context(), name.as_ptr().cast(), name.len()));
-            llvm!(LLVMSetAtomicSyncScopeID(self.0, id));
-        }
+        let id = llvm!(LLVMGetSyncScopeID(self.ty().context(), name.as_ptr().cast(), name.len()));
+        llvm!(LLVMSetAtomicSyncScopeID(self.0, id));
     }
 
     pub fn may_contract(self) -> bool {

@@ -56,11 +56,12 @@ pub fn allow_contraction(job: &mut Job) -> Result<()> {
 pub fn drop_hints(job: &mut Job) -> Result<()> {
     const HINTS: &[&str] =
         &["assume", "experimental.noalias.scope.decl", "sideeffect", "donothing"];
-    for call in job.module.instructions().into_iter().filter(|call| call.is(Op::Call)) {
-        if call.callee().is_inline_assembly()
-            || call.intrinsic().is_some_and(|n| HINTS.contains(&&*n))
+    for each in job.module.instructions() {
+        if each.is_compiler_fence()
+            || each.is(Op::Call) && each.callee().is_inline_assembly()
+            || each.intrinsic().is_some_and(|name| HINTS.contains(&&*name))
         {
-            call.erase();
+            each.erase();
         }
     }
     job.llvm("function(dce),globaldce")

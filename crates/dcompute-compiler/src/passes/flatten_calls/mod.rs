@@ -84,9 +84,10 @@ pub fn run(job: &mut Job) -> Result<()> {
         return Ok(());
     }
     let (mut hub, mut returns, mut suspensions) = (Hub::new(kernel), Vec::new(), Vec::new());
-    let (mut stack, mut subroutines) = (Stack::new(job), Vec::new());
+    let components = components(&job.module);
+    let (mut stack, mut subroutines) = (Stack::new(job, &components), Vec::new());
     hoist_locals(kernel, kernel);
-    for Component { functions, is_recursive } in components(&job.module) {
+    for Component { functions, is_recursive } in components {
         for function in functions {
             let locals = if is_recursive { stack.take_locals(&job.module, function) } else { 0 };
             hoist_locals(function, kernel);

@@ -4,6 +4,7 @@
 //! Recursive pushes are checked, since a real overflow would ruin the device's context or corrupt
 //! memory. The array is large enough for all other frames on top of those.
 
+use crate::analysis::call_graph::Component;
 use crate::ir::{Builder, Module, Op, Test, Value};
 use crate::job::Job;
 use crate::passes::{panics, suspend::Suspension};
@@ -21,8 +22,10 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub fn new(job: &Job) -> Self {
-        let locals = job.module.instructions().into_iter().filter(|local| local.is(Op::Alloca));
+    pub fn new(job: &Job, components: &[Component]) -> Self {
+        let recursive = components.iter().filter(|each| each.is_recursive);
+        let functions = recursive.flat_map(|each| &each.functions);
+        let locals = functions.flat_map(|each| each.instructions()).filter(|it| it.is(Op::Alloca));
         let align = locals.map(Value::align).fold(16, u64::max);
         let builder = Builder::at_start(job.kernel());
         let memory = builder.alloca(builder.int(8)).with_align(align);
