@@ -32,18 +32,32 @@ macro_rules! with_all_cases {
             formatting: float_formatting_and_parsing, derived_debug_output;
             operations: every_operation_at_every_width, double_precision, idioms, single_precision,
                 wide_conversions, float_classes, atomics_on_locals, large_statics, opaque_values;
+            addresses: tagged_pointers, xor_linked_list, large_alignments, pointer_comparisons,
+                pointers_in_disguise;
+            dynamic: upcasts_and_downcasts, unsized_tails, async_tasks, nested_trait_objects;
+            library: unicode_text, c_strings, integer_functions, median_of_floats,
+                hints_and_lazy_values;
+            statics: packed_static_with_references, static_table_of_recursive_operations,
+                unusual_statics;
+            bulk: carrying_arithmetic, arrays_of_odd_lengths, lanes, text_by_the_word,
+                volatile_accesses;
         }
     };
 }
 
+pub mod addresses;
+pub mod bulk;
 pub mod calls;
 pub mod control;
+pub mod dynamic;
 pub mod formatting;
 pub mod layouts;
+pub mod library;
 pub mod numbers;
 pub mod operations;
 pub mod recursion;
 pub mod slices;
+pub mod statics;
 
 macro_rules! kernels {
     ($($module:ident: $($case:ident),*;)*) => {$($(
