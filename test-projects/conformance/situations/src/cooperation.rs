@@ -98,3 +98,20 @@ pub fn recursive_sum(values: Global<u32>) {
     fold(cells, 1);
     values.store(global_id().x, cells.load(0));
 }
+
+/// A bitonic sort, whose outer loop may go round without reaching the barrier.
+#[kernel(block = 64)]
+pub fn sort(levels: u32, values: Global<u32>) {
+    let (cells, t) = (shared!([u32; 64]), local_id().x);
+    cells.store(t, values.load(t));
+    for level in 0..=levels {
+        for step in (0..level).rev() {
+            barrier();
+            let (own, other) = (cells.load(t), cells.load(t ^ 1 << step));
+            barrier();
+            let takes_less = t >> level & 1 == t >> step & 1;
+            cells.store(t, if takes_less { own.min(other) } else { own.max(other) });
+        }
+    }
+    values.store(t, cells.load(t));
+}

@@ -14,12 +14,17 @@
 //!
 //! The last thread to finish publishes its round as `last_round`. Each thread reads that after
 //! the same barrier, so all leave together.
+//!
+//! Resuming in the middle of a loop would give it a second entry. So a loop that may go round without
+//! its barrier is suspended at its end too, and resumed at once.
 
+use crate::analysis::graph::{Graph, predecessors};
 use crate::ir::{AtomicOp, Block, Builder, Op, SHARED, Slot, Test, Value};
 use crate::passes::placeholders::BARRIER;
 use crate::passes::suspend::{Registers, cut, new_slot};
 use crate::vulkan::calls::{Action, Place};
 use crate::{error::Result, job::Job};
+use rustc_hash::FxHashSet;
 
 const DONE: u64 = u32::MAX as u64;
 
@@ -31,7 +36,14 @@ pub fn run(job: &mut Job) -> Result<()> {
     let Some(barrier) = barriers.first().map(|call| call.callee()) else { return Ok(()) };
 
     let entry = hoist_invariants(kernel, &instructions);
-    let suspensions = cut(kernel, &barriers, kernel, |value| value.block() == entry);
+    let mark_end = |block: Block| {
+        let builder = Builder::before(block.terminator());
+        builder.call_named("go_round", builder.void(), &[])
+    };
+    let loop_ends =
+        Vec::from_iter(ends_of_bypassing_loops(kernel, &barriers).into_iter().map(mark_end));
+    let suspensions =
+        cut(kernel, &[barriers, loop_ends].concat(), kernel, |value| value.block() == entry);
     let (b, start) = (Builder::at_end(entry), entry.successors()[0]);
     let [state, round] = [(); 2].map(|()| new_slot(kernel, b.int(32)));
     let control = job.module.add_variable(b.int(32).array(2), SHARED);
@@ -62,9 +74,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         suspension.carry(&mut registers, kernel);
         switch.add_case(b.i32(number), suspension.resume);
         b.move_to_end(suspension.call.block());
-
         b.store(b.i32(number), state);
-        b.jump(wait);
+        b.jump(if is_barrier(&suspension.call) { wait } else { dispatch });
         suspension.call.erase();
     }
     for last in kernel
@@ -100,6 +111,31 @@ pub fn run(job: &mut Job) -> Result<()> {
     b.move_to_end(leave);
     b.ret(None);
     job.llvm("function(mem2reg,dce)")
+}
+
+/// The blocks that close a loop which holds one of `barriers`, yet need not pass any on the way.
+fn ends_of_bypassing_loops(kernel: Value, barriers: &[Value]) -> Vec<Block> {
+    let graph = Graph::of(kernel);
+    let waiting = FxHashSet::from_iter(barriers.iter().map(|call| call.block()));
+    let predecessors = predecessors(&graph.successors);
+    let bypasses = |header: usize, end: usize| {
+        let (mut seen, mut unvisited) = (FxHashSet::from_iter([end]), vec![end]);
+        let (mut has_barrier, mut has_bypass) = (false, false);
+        while let Some(node) = unvisited.pop() {
+            if waiting.contains(&graph.blocks[node]) {
+                has_barrier = true;
+            } else if node == header {
+                has_bypass = true;
+            } else {
+                unvisited.extend(predecessors[node].iter().filter(|&&from| seen.insert(from)));
+            }
+        }
+        has_barrier && has_bypass
+    };
+    let is_end = |&node: &usize| {
+        graph.successors[node].iter().any(|&header| header <= node && bypasses(header, node))
+    };
+    (0..graph.blocks.len()).filter(is_end).map(|node| graph.blocks[node]).collect()
 }
 
 /// Moves what needs only parameters, ids and constants to a new entry block, where it stays outside

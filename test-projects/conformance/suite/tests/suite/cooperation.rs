@@ -79,3 +79,12 @@ fn a_recursive_function_may_wait_at_barriers() -> Result<()> {
     assert_eq!(values.to_vec()?, [[496; 32], [1520; 32]].concat());
     Ok(())
 }
+
+#[test]
+fn barriers_in_nested_loops_keep_a_sort_in_step() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let mut values = device.upload(&Vec::from_iter((0..64).map(|at| (at * 37 + 11) % 64)))?;
+    kernels.sort(64, 6, &mut values)?;
+    assert_eq!(values.to_vec()?, Vec::from_iter(0..64));
+    Ok(())
+}
