@@ -10,6 +10,7 @@ pub struct Hints {
     /// The crates that want `std`, with their packages.
     needs_std: BTreeMap<String, String>,
     uses_an_architecture: bool,
+    has_cyclic_statics: bool,
 }
 
 impl Hints {
@@ -42,6 +43,7 @@ impl Hints {
         self.uses_an_architecture |= is_unresolved && quotes("arch::")
             || text.contains("inline assembly")
             || code == "E0472";
+        self.has_cyclic_statics |= text.contains("static initializer forms a cycle");
     }
 
     /// Lines to append to the error. `selection` holds the arguments that chose packages and features.
@@ -83,6 +85,10 @@ impl Hints {
         if self.uses_an_architecture {
             lines += "\nhelp: kernels cannot use assembly or one architecture's intrinsics; leave that code out \
                       with `#[cfg(not(target_arch = \"nvptx64\"))]`";
+        }
+        if self.has_cyclic_statics {
+            lines +=
+                "\nhelp: put these statics in one array, and let them refer to each other by index";
         }
         lines
     }
