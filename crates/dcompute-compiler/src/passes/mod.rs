@@ -22,6 +22,7 @@ use crate::job::Pass;
 pub const PASSES: &[Pass] = &[
     ("limit-code", limits::code),
     ("prepare", prepare::run),
+    ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
     ("placeholders", placeholders::run),
