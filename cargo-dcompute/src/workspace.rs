@@ -141,11 +141,14 @@ impl Workspace {
                     package.name
                 )
             };
-            device_crates.push(DeviceCrate {
-                name: library.with_context(missing)?.name.clone(),
-                package,
-                config,
-            });
+            let name = library.with_context(missing)?.name.clone();
+            ensure!(
+                name.is_ascii(),
+                "no crate can depend on the library `{name}`, as rustc needs its name to be ASCII\n\
+                 help: set `name` under `[lib]` in `{}`",
+                package.manifest_path
+            );
+            device_crates.push(DeviceCrate { name, package, config });
         }
         ensure!(
             !device_crates.is_empty(),

@@ -44,8 +44,10 @@ pub fn build(
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<Rlib>> {
-    let mut selection: Vec<_> =
-        crates.iter().map(|each| format!("--package={}", each.package.id)).collect();
+    // Not by its id, which cargo cannot read back if the name is not ASCII.
+    let select =
+        |each: &&DeviceCrate| format!("--package={}@{}", each.package.name, each.package.version);
+    let mut selection: Vec<_> = crates.iter().map(select).collect();
     // A feature of a device crate that is not built now is no concern of this build.
     let owns = |each: &DeviceCrate, name: &str| each.has_feature(name);
     selection.extend(feature_arguments(options, |name| {

@@ -34,6 +34,10 @@ pub struct Part {
     pub features: Vec<String>,
 }
 
+fn read_manifest(folder: &Utf8Path) -> Option<DocumentMut> {
+    fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()
+}
+
 impl HostCrate {
     /// Refuses a folder that holds files of the user's.
     pub fn at(root: &Utf8Path, path: &str) -> Result<Self> {
@@ -51,17 +55,21 @@ impl HostCrate {
     }
 
     fn dependencies(&self) -> Option<toml_edit::Table> {
-        let manifest: DocumentMut =
-            fs::read_to_string(self.directory.join("Cargo.toml")).ok()?.parse().ok()?;
-        manifest.get("dependencies")?.as_table().cloned()
+        read_manifest(&self.directory)?.get("dependencies")?.as_table().cloned()
     }
 
-    /// Whether cargo would fail to load it: it is missing, or names a crate that is gone.
+    /// Whether cargo would fail to load it: it is missing, or names a crate that is gone or renamed.
     pub fn needs_stub(&self) -> bool {
         let Some(dependencies) = self.dependencies() else { return true };
-        let mut paths =
-            dependencies.iter().filter_map(|(_, dependency)| dependency.get("path")?.as_str());
-        paths.any(|path| !self.directory.join(path).join("Cargo.toml").is_file())
+        let is_outdated = |(name, dependency): (&str, &toml_edit::Item)| {
+            let folder = self.directory.join(dependency.get("path")?.as_str()?);
+            if !folder.join("Cargo.toml").is_file() {
+                return Some(true);
+            }
+            // A broken manifest is for cargo to report, and must not cost the last good build.
+            Some(read_manifest(&folder)?.get("package")?.get("name")?.as_str()? != name)
+        };
+        dependencies.iter().filter_map(is_outdated).any(|outdated| outdated)
             || !self.directory.join("src/lib.rs").is_file()
     }
 

@@ -82,3 +82,13 @@ fn quiet_prints_nothing_and_verbose_names_each_kernel() {
     assert!(project.tool(&["build", "-v"]).passes().contains("kernels::count_above"));
     assert_eq!(project.tool(&["build", "-q"]).passes(), "");
 }
+
+#[test]
+fn a_device_crate_may_be_renamed_even_to_what_is_not_ascii() {
+    let project = Project::built();
+    project.replace("kernels/Cargo.toml", "name = \"kernels\"", "name = \"größe-内核\"");
+    project.replace("app/Cargo.toml", "kernels = {", "\"größe-内核\" = {");
+    project.tool(&["build"]).fails_with(&["`größe_内核`", "set `name` under `[lib]`"]);
+    project.append("kernels/Cargo.toml", "\n[lib]\nname = \"kernels\"\n");
+    project.tool(&["run"]).passes();
+}
