@@ -92,3 +92,13 @@ fn a_device_crate_may_be_renamed_even_to_what_is_not_ascii() {
     project.append("kernels/Cargo.toml", "\n[lib]\nname = \"kernels\"\n");
     project.tool(&["run"]).passes();
 }
+
+#[test]
+fn a_panic_on_the_cpu_gives_its_place_though_the_profile_aborts() {
+    let project = Project::new();
+    project.append("Cargo.toml", "\n[profile.dev]\npanic = \"abort\"\n");
+    project.replace("kernels/src/lib.rs", "*y += a * x", "assert!(*x < a); *y += a * x");
+    let printed = project.tool(&["run", "-q"]).output().unwrap().stderr;
+    let printed = String::from_utf8_lossy(&printed);
+    assert!(printed.contains("panicked at kernels/src/lib.rs:"), "{printed}");
+}

@@ -25,11 +25,11 @@ pub struct Panics<'a> {
 impl<'a> Panics<'a> {
     pub fn new(kernel: &'a str) -> Self {
         static HOOK: Once = Once::new();
-        // Only a hook learns where a panic is. Those outside kernels go to the hook that was there.
+        // Only a hook learns where a panic is. Those that we will not catch go to the earlier hook.
         HOOK.call_once(|| {
             let previous = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
-                match info.location().filter(|_| SHAPE.get().is_some()) {
+                match info.location().filter(|_| cfg!(panic = "unwind") && SHAPE.get().is_some()) {
                     Some(at) => LAST_LOCATION.set(Some(Location {
                         file: at.file().into(),
                         line: at.line(),
