@@ -2,6 +2,7 @@
 //!
 //! LLVM's scalarizer has split arithmetic on vectors already; this takes what only moves data.
 
+use super::intrinsics::reduce_two;
 use crate::analysis::graph::Graph;
 use crate::error::{Error, Result};
 use crate::ir::{Builder, Module, Op, Test, Type, Value};
@@ -157,15 +158,11 @@ impl Splitter<'_, '_> {
                 vec![found, b.compare(Test::Eq, found, input(1)[0])]
             }
             Op::Call => {
-                let op = match instruction.intrinsic()?.strip_prefix("vector.reduce.")? {
-                    "add" => Op::Add,
-                    "mul" => Op::Mul,
-                    "and" => Op::And,
-                    "or" => Op::Or,
-                    "xor" => Op::Xor,
-                    _ => return None,
-                };
-                vec![input(0).into_iter().reduce(|left, right| b.binary(op, left, right))?]
+                let name = instruction.intrinsic()?;
+                let name = name.strip_prefix("vector.reduce.")?;
+                let mut lanes = instruction.arguments().into_iter().flat_map(|each| self.of(each));
+                let first = lanes.next()?;
+                vec![lanes.try_fold(first, |x, y| reduce_two(&b, name, x, y))?]
             }
             _ => return None,
         })

@@ -28,6 +28,23 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
+/// One step of `llvm.vector.reduce.<name>`.
+pub fn reduce_two(b: &Builder, name: &str, x: Value, y: Value) -> Option<Value> {
+    let op = match name {
+        "add" => Op::Add,
+        "mul" => Op::Mul,
+        "and" => Op::And,
+        "or" => Op::Or,
+        "xor" => Op::Xor,
+        "fadd" => Op::FAdd,
+        "fmul" => Op::FMul,
+        "fmin" | "fmax" => return float(b, &format!("{}num", &name[1..]), &[x, y], x.ty()),
+        "fminimum" | "fmaximum" => return float(b, &name[1..], &[x, y], x.ty()),
+        _ => return arithmetic(b, name, &[x, y], x.ty()),
+    };
+    Some(b.binary(op, x, y))
+}
+
 fn sign_bit(b: &Builder, ty: Type) -> Value {
     b.shl(b.int(ty.bits()).constant(1), u64::from(ty.bits() - 1))
 }
