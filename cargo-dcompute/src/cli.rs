@@ -3,6 +3,7 @@
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use dcompute_abi::target::Target;
 use dcompute_runtime::Backend;
+use dcompute_runtime::testing::{DEFAULT_TIME_LIMIT, TIME_LIMIT};
 use std::{ffi::OsString, path::PathBuf};
 
 /// Compile ordinary stable Rust for GPUs
@@ -47,21 +48,37 @@ pub enum Command {
         #[arg(trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
-    /// Build, then run the workspace's tests once on each back end that is present
+    /// Build, then run the kernel tests and the workspace's tests on each back end that is present
     Test {
         #[command(flatten)]
         options: Options,
         #[command(flatten)]
         profile: Profile,
-        /// Test only on this back end, and fail if it is absent; repeatable
-        #[arg(long, value_name = "cuda|vulkan|cpu")]
-        backend: Vec<Backend>,
-        /// Run only tests whose names contain this
-        filter: Option<String>,
-        /// Arguments for the test harness
-        #[arg(last = true)]
-        arguments: Vec<OsString>,
+        #[command(flatten)]
+        testing: Testing,
     },
+}
+
+#[derive(Args)]
+pub struct Testing {
+    /// Test only on this back end, and fail if it is absent; repeatable
+    #[arg(long, value_name = "cuda|vulkan|cpu")]
+    pub backend: Vec<Backend>,
+    /// Run on the CPU, and report races, unwritten shared memory and barriers that only some reach
+    #[arg(long, conflicts_with = "backend")]
+    pub sanitize: bool,
+    /// Fail a test that runs for longer than this
+    #[arg(long, value_name = "SECONDS", env = TIME_LIMIT, default_value_t = DEFAULT_TIME_LIMIT)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    pub timeout: u64,
+    /// Run nothing, but pack the tests into a tar file for a machine with no Rust
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["backend", "sanitize", "filter", "arguments"])]
+    pub archive: Option<PathBuf>,
+    /// Run only tests whose names contain this
+    pub filter: Option<String>,
+    /// Arguments for the test harness
+    #[arg(last = true)]
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -78,6 +95,9 @@ pub struct Options {
     /// `nvptx64` or `spirv-vulkan`, with an optional version as in `nvptx64:sm_90`; repeatable
     #[arg(long)]
     pub target: Vec<Target>,
+    /// Give kernels overflow checks, debug assertions and whole panic messages
+    #[arg(long)]
+    pub debug: bool,
     /// The package to build, run or test; repeatable
     #[arg(short, long, value_name = "NAME")]
     pub package: Vec<String>,

@@ -14,6 +14,9 @@ mod workspace;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == commands::SUPERVISE) {
+        return dcompute_runtime::testing::supervise(std::env::args_os().skip(2));
+    }
     let outcome =
         front_end::wrapper::run_if_called_by_cargo().unwrap_or_else(|| commands::run(cli::parse()));
     outcome.unwrap_or_else(|error| {

@@ -3,7 +3,7 @@
 use crate::cache::{Cache, Files, digest, stamp};
 use crate::diagnostics::Diagnostic;
 use crate::front_end::{Rlib, Toolchain};
-use crate::host_crate::{launches, names};
+use crate::host_crate::{harness, launches, names};
 use crate::shell::{self, Shell};
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Result, bail};
@@ -15,11 +15,26 @@ use std::{panic::AssertUnwindSafe, path::PathBuf, sync::OnceLock};
 /// The name under which a kernel's cache entry holds its part of the manifest.
 const DESCRIPTION: &str = "description";
 
+/// The name under which a crate's files list the paths of its `#[dcompute::test]`s, one on each line.
+pub const TEST_LIST: &str = "tests";
+
+/// Formatting a panic's message takes stack beyond the kernel's own.
+const DEBUG_STACK_SIZE: u32 = 8192;
+
+/// Which functions of a crate are compiled, and how.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Kernels,
+    DebugKernels,
+    Tests,
+}
+
 /// Compiles the device crates of one run of cargo.
 pub struct Compiler<'a> {
     workspace: &'a Workspace,
     toolchain: &'a Toolchain,
     rlibs: &'a [Rlib],
+    goal: Goal,
     shell: Shell,
     /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
     libraries: OnceLock<Result<Vec<Library>, Error>>,
@@ -30,9 +45,10 @@ impl<'a> Compiler<'a> {
         workspace: &'a Workspace,
         toolchain: &'a Toolchain,
         rlibs: &'a [Rlib],
+        goal: Goal,
         shell: Shell,
     ) -> Self {
-        Self { workspace, toolchain, rlibs, shell, libraries: OnceLock::new() }
+        Self { workspace, toolchain, rlibs, goal, shell, libraries: OnceLock::new() }
     }
 
     fn library_paths(&self) -> impl Iterator<Item = PathBuf> {
@@ -45,7 +61,7 @@ impl<'a> Compiler<'a> {
     pub fn compile(&self, device_crate: &DeviceCrate, index: usize) -> Result<Files> {
         let DeviceCrate { name, config, package } = device_crate;
         let cache = Cache::new(
-            self.workspace.build_directory.join("modules").join(digest(&package.manifest_path)),
+            self.workspace.build_directory.join("modules").join(digest((&package.manifest_path, self.goal))),
         );
         let tool = stamp(&std::env::current_exe()?)?;
         let setup =
@@ -61,21 +77,29 @@ impl<'a> Compiler<'a> {
             .get_or_init(|| self.library_paths().map(|path| Library::read(&path)).collect());
         let (builtins, libraries) =
             libraries.as_ref().map_err(Error::clone)?.split_last().expect("the sysroot has it");
-        let kernels = find_kernels(&libraries[index], &Vec::from_iter(libraries))?;
-        if kernels.is_empty() {
+        let mut kernels = find_kernels(&libraries[index], &Vec::from_iter(libraries))?;
+        let tests = kernels.iter().filter(|kernel| kernel.signature.test.is_some());
+        let test_list = String::from_iter(tests.map(|test| harness::path(&test.signature) + "\n"));
+        let is_testing = self.goal == Goal::Tests;
+        kernels.retain(|kernel| kernel.signature.test.is_some() == is_testing);
+        if kernels.is_empty() && test_list.is_empty() && !is_testing {
             shell::warning(format_args!(
                 "the device crate `{}` has no `#[kernel]` function",
                 package.name
             ));
         }
         let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
-        let (types, mut errors) = names::resolve(self.toolchain, &self.rlibs[index], &signatures)?;
+        let (types, mut errors) = match is_testing {
+            true => Default::default(),
+            false => names::resolve(self.toolchain, &self.rlibs[index], &signatures)?,
+        };
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-        let count = counted(kernels.len(), "kernel");
+        let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
+        let stack_size = config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
         self.shell.status("Generating", format_args!("{} ({count} for {targets})", package.name));
         let (settings, progress) = (
-            Settings { builtins, stack_size: config.stack_size },
+            Settings { builtins, stack_size },
             self.shell.progress(kernels.len()),
         );
         let build = |kernel: &Kernel| {
@@ -115,7 +139,11 @@ impl<'a> Compiler<'a> {
                 counted(errors.len(), "previous error")
             );
         }
-        let files = launches::files(name, &signatures, &types, &manifest, files)?;
+        let mut files = match is_testing {
+            true => harness::files(name, &signatures, &manifest, files)?,
+            false => launches::files(name, &signatures, &types, &manifest, files)?,
+        };
+        files.insert(TEST_LIST.into(), test_list.into());
         cache.put(&crate_key, &files)?;
         cache.prune()?;
         Ok(files)
@@ -128,7 +156,9 @@ impl<'a> Compiler<'a> {
         settings: &Settings,
     ) -> Result<Files, Vec<Diagnostic>> {
         let (signature, targets) = (&kernel.signature, &device_crate.config.targets);
-        let stem = format!("{}.{}", device_crate.name, signature.entry_name());
+        let mut stem = format!("{}.{}", device_crate.name, signature.entry_name());
+        // Tests in different modules may have one name.
+        stem.extend(signature.test.as_ref().map(|test| format!(".{}", digest(&test.symbol))));
         let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| {
             compile(kernel, targets, &stem, settings)
         }));

@@ -61,6 +61,16 @@ pub fn feature_arguments(options: &Options, applies: impl Fn(&str) -> bool) -> V
 }
 
 impl DeviceCrate {
+    /// Whether `--package spec` means this crate.
+    pub fn is_named(&self, spec: &str) -> bool {
+        self.package.name == spec || self.spec() == spec
+    }
+
+    /// Not its id, which cargo cannot read back if the name is not ASCII.
+    pub fn spec(&self) -> String {
+        format!("{}@{}", self.package.name, self.package.version)
+    }
+
     /// Whether `feature`, as the command line spells it, is one of this crate's.
     pub fn has_feature(&self, feature: &str) -> bool {
         match feature.split_once('/') {

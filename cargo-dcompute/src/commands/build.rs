@@ -3,7 +3,8 @@
 use crate::front_end::{self, Toolchain};
 use crate::host_crate::{Part, sources};
 use crate::workspace::{DeviceCrate, Workspace};
-use crate::{cli::Options, modules::Compiler, shell, shell::Shell};
+use crate::modules::{Compiler, Goal, TEST_LIST};
+use crate::{cli::Options, shell, shell::Shell};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
@@ -11,16 +12,21 @@ use std::time::{Instant, SystemTime};
 /// LLVM recurses over long chains of values.
 const WORKER_STACK_SIZE: usize = 256 << 20;
 
-pub fn run(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()> {
+/// One device crate, compiled.
+pub struct Built<'a> {
+    pub device_crate: &'a DeviceCrate,
+    pub part: Part,
+    /// The paths of its `#[dcompute::test]`s, one on each line.
+    pub tests: String,
+}
+
+/// Writes the host crate, and gives the crates that were compiled for it and that have kernel tests.
+pub fn run<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Vec<&'a DeviceCrate>> {
     let (clock, mut parts) = (Instant::now(), BTreeMap::new());
-    let is_named = |each: &DeviceCrate, spec: &String| {
-        *spec == *each.package.name
-            || *spec == format!("{}@{}", each.package.name, each.package.version)
-    };
     if let Some(unknown) = options
         .package
         .iter()
-        .find(|spec| !workspace.device_crates.iter().any(|each| is_named(each, spec)))
+        .find(|spec| !workspace.device_crates.iter().any(|each| each.is_named(spec)))
     {
         let names: Vec<_> =
             workspace.device_crates.iter().map(|each| each.package.name.as_str()).collect();
@@ -29,42 +35,20 @@ pub fn run(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()>
             names.join("`, `")
         );
     }
-    let mut by_toolchain = BTreeMap::<_, Vec<_>>::new();
+    let (mut wanted, mut tested) = (Vec::new(), Vec::new());
     for each in &workspace.device_crates {
         let is_selected =
-            options.package.is_empty() || options.package.iter().any(|spec| is_named(each, spec));
+            options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec));
         // The host crate needs every device crate, so one that was never built is built regardless.
         match (!is_selected).then(|| workspace.host.existing_part(each)).flatten() {
             Some(part) => drop(parts.insert(&each.package.id, part)),
-            None => by_toolchain.entry(each.config.toolchain.as_deref()).or_default().push(each),
+            None => wanted.push(each),
         }
     }
-
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE).build()?;
-    let mut failures = Vec::new();
-    for (toolchain, crates) in by_toolchain {
-        let (toolchain, started) = (Toolchain::prepare(toolchain, shell)?, SystemTime::now());
-        let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
-        let compiler = Compiler::new(workspace, &toolchain, &rlibs, shell);
-        for each in crates {
-            let index = rlibs.iter().position(|rlib| rlib.artifact.package_id == each.package.id);
-            let index = index
-                .with_context(|| format!("cargo built no library for `{}`", each.package.name))?;
-            match workers.install(|| compiler.compile(each, index)) {
-                Ok(mut files) => {
-                    files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);
-                    parts.insert(
-                        &each.package.id,
-                        Part { files, features: rlibs[index].artifact.features.clone() },
-                    );
-                }
-                Err(error) => failures.push(error),
-            }
-        }
-    }
-    if let Some(last) = failures.pop() {
-        failures.iter().for_each(shell::error);
-        return Err(last);
+    let goal = if options.debug { Goal::DebugKernels } else { Goal::Kernels };
+    for Built { device_crate, part, tests } in compile(workspace, &wanted, goal, options, shell)? {
+        parts.insert(&device_crate.package.id, part);
+        tested.extend((!tests.is_empty()).then_some(device_crate));
     }
 
     let parts = workspace
@@ -78,5 +62,44 @@ pub fn run(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()>
         "Finished",
         format_args!("host crate `{host}` ({state}) in {:.2}s", clock.elapsed().as_secs_f64()),
     );
-    Ok(())
+    Ok(tested)
+}
+
+/// Compiles all of `crates`, even if one fails, so that one run shows every error.
+pub fn compile<'a>(
+    workspace: &Workspace,
+    crates: &[&'a DeviceCrate],
+    goal: Goal,
+    options: &Options,
+    shell: Shell,
+) -> Result<Vec<Built<'a>>> {
+    let options = &Options { debug: goal != Goal::Kernels, ..options.clone() };
+    let mut by_toolchain = BTreeMap::<_, Vec<_>>::new();
+    for &each in crates {
+        by_toolchain.entry(each.config.toolchain.as_deref()).or_default().push(each);
+    }
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE).build()?;
+    let (mut built, mut failures) = (Vec::new(), Vec::new());
+    for (toolchain, crates) in by_toolchain {
+        let (toolchain, started) = (Toolchain::prepare(toolchain, shell)?, SystemTime::now());
+        let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
+        let compiler = Compiler::new(workspace, &toolchain, &rlibs, goal, shell);
+        for each in crates {
+            let index = rlibs.iter().position(|rlib| rlib.artifact.package_id == each.package.id);
+            let index = index
+                .with_context(|| format!("cargo built no library for `{}`", each.package.name))?;
+            match workers.install(|| compiler.compile(each, index)) {
+                Ok(mut files) => {
+                    let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
+                    files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);
+                    let part = Part { files, features: rlibs[index].artifact.features.clone() };
+                    built.push(Built { device_crate: each, part, tests });
+                }
+                Err(error) => failures.push(error),
+            }
+        }
+    }
+    let Some(last) = failures.pop() else { return Ok(built) };
+    failures.iter().for_each(shell::error);
+    Err(last)
 }

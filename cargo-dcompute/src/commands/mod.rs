@@ -4,63 +4,58 @@ mod build;
 mod new;
 mod test;
 
+pub use test::SUPERVISE;
+
 use crate::cli::{Cli, Command, Options, Profile};
-use crate::shell::Shell;
 use crate::workspace::{Workspace, cargo, feature_arguments};
+use crate::{front_end::CHECKS, shell::Shell};
 use anyhow::{Context, Result};
 use std::os::unix::process::CommandExt;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 
 pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
     let shell = Shell { quiet, verbose };
     match command {
         Command::New { name, template } => new::run(&name, template, shell)?,
-        Command::Build(options) => build::run(&Workspace::open(&options, shell)?, &options, shell)?,
+        Command::Build(options) => drop(build::run(&Workspace::open(&options, shell)?, &options, shell)?),
         Command::Run { options, profile, bin, example, arguments } => {
-            let mut cargo = build_for("run", &options, &profile, shell)?();
-            cargo
-                .args(bin.map(|name| format!("--bin={name}")))
-                .args(example.map(|name| format!("--example={name}")));
+            let workspace = Workspace::open(&options, shell)?;
+            build::run(&workspace, &for_devices(&workspace, &options), shell)?;
+            let mut cargo = cargo("run", &options, shell);
+            cargo.args(for_host(&workspace, &options, &profile));
+            cargo.args(bin.map(|name| format!("--bin={name}")));
+            cargo.args(example.map(|name| format!("--example={name}")));
+            drop(workspace);
             return Err(cargo.arg("--").args(arguments).exec()).context("cannot run cargo");
         }
-        Command::Test { options, profile, backend, filter, arguments } => {
-            let cargo = build_for("test", &options, &profile, shell)?;
-            let tests = || {
-                let mut cargo = cargo();
-                cargo
-                    .args(options.package.is_empty().then_some("--workspace"))
-                    .arg("--no-fail-fast");
-                cargo.arg("--").args(&filter).args(&arguments);
-                cargo
-            };
-            test::run(tests, backend, shell)?;
-        }
+        Command::Test { options, profile, testing } => test::run(&options, &profile, &testing, shell)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Builds all device crates, and returns a maker of the cargo command that uses them.
-///
-/// `--package` is that command's. A device crate's features reach it through the host crate.
-fn build_for(
-    subcommand: &str,
-    options: &Options,
-    profile: &Profile,
-    shell: Shell,
-) -> Result<impl Fn() -> process::Command> {
-    let workspace = Workspace::open(options, shell)?;
-    let is_for_devices =
-        |name: &str| workspace.device_crates.iter().any(|each| each.has_feature(name));
-    let features =
-        options.feature_names().filter(|name| is_for_devices(name)).map(String::from).collect();
-    build::run(&workspace, &Options { package: Vec::new(), features, ..options.clone() }, shell)?;
+fn is_for_devices(workspace: &Workspace, feature: &str) -> bool {
+    workspace.device_crates.iter().any(|each| each.has_feature(feature))
+}
 
-    let mut arguments = feature_arguments(options, |name| !is_for_devices(name));
+/// The options for building all device crates before a host command, whose own `--package` is.
+fn for_devices(workspace: &Workspace, options: &Options) -> Options {
+    let features = options.feature_names().filter(|name| is_for_devices(workspace, name));
+    Options { package: Vec::new(), features: features.map(String::from).collect(), ..options.clone() }
+}
+
+/// The arguments of that command. A device crate's features reach it through the host crate.
+fn for_host(workspace: &Workspace, options: &Options, profile: &Profile) -> Vec<String> {
+    let mut arguments = feature_arguments(options, |name| !is_for_devices(workspace, name));
     arguments.extend(options.package.iter().map(|name| format!("--package={name}")));
     arguments.extend(profile.release.then(|| "--release".into()));
-    Ok(move || {
-        let mut command = cargo(subcommand, options, shell);
-        command.args(&arguments);
-        command
-    })
+    if options.debug {
+        arguments.extend(native_checks(workspace, if profile.release { "release" } else { "dev" }));
+    }
+    arguments
+}
+
+/// Arguments that give the CPU back end's kernels the checks of a debug build.
+fn native_checks(workspace: &Workspace, profile: &str) -> Vec<String> {
+    let names = workspace.device_crates.iter().map(|each| toml_edit::Key::new(&*each.package.name));
+    names.flat_map(|name| CHECKS.map(|check| format!("--config=profile.{profile}.package.{name}.{check}"))).collect()
 }

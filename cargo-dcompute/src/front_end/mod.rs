@@ -30,6 +30,9 @@ const RUSTC_FLAGS: [&str; 5] = [
 /// quadratic time in a long function.
 const WITHOUT_MIR_PASSES: &str = "-Zmir-enable-passes=-JumpThreading,-DestinationPropagation";
 
+/// What a debug build adds to a profile.
+pub const CHECKS: [&str; 2] = ["overflow-checks=true", "debug-assertions=true"];
+
 /// A library that was compiled for the device.
 pub struct Rlib {
     pub path: Utf8PathBuf,
@@ -44,10 +47,7 @@ pub fn build(
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<Rlib>> {
-    // Not by its id, which cargo cannot read back if the name is not ASCII.
-    let select =
-        |each: &&DeviceCrate| format!("--package={}@{}", each.package.name, each.package.version);
-    let mut selection: Vec<_> = crates.iter().map(select).collect();
+    let mut selection = Vec::from_iter(crates.iter().map(|each| format!("--package={}", each.spec())));
     // A feature of a device crate that is not built now is no concern of this build.
     let owns = |each: &DeviceCrate, name: &str| each.has_feature(name);
     selection.extend(feature_arguments(options, |name| {
@@ -91,11 +91,11 @@ fn cargo_build(
 ) -> Result<Command> {
     let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
     let mut command = cargo("build", options, shell);
-    command.args(selection).args(["--lib", "--keep-going", "--profile=dcompute"]);
-    command.args(
-        ["inherits='release'", "lto='off'", "incremental=false"]
-            .map(|key| format!("--config=profile.dcompute.{key}")),
-    );
+    let profile = if options.debug { "dcompute-debug" } else { "dcompute" };
+    command.args(selection).args(["--lib", "--keep-going", "--profile", profile]);
+    let checks = CHECKS.iter().filter(|_| options.debug);
+    let settings = ["inherits='release'", "lto='off'", "incremental=false"].iter().chain(checks);
+    command.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
     command.arg("--target-dir").arg(&workspace.build_directory);
     // This outranks every other source of flags, so the host's stay out.
     command.env("CARGO_ENCODED_RUSTFLAGS", [&RUSTC_FLAGS[..], &[&sysroot]].concat().join("\x1f"));

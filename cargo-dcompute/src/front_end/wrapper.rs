@@ -1,6 +1,6 @@
 //! This program as cargo's `RUSTC_WRAPPER`.
 //!
-//! One unstable flag needs `RUSTC_BOOTSTRAP`. Set for all of cargo, that would also reach build
+//! Our unstable flags need `RUSTC_BOOTSTRAP`. Set for all of cargo, that would also reach build
 //! scripts, whose probes for nightly features would then succeed.
 
 use super::{TRIPLE, WITHOUT_MIR_PASSES};
@@ -30,6 +30,8 @@ pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
     if words.iter().any(|word| word == TRIPLE) {
         // An empty list of allowed features keeps the code itself stable Rust.
         command.env("RUSTC_BOOTSTRAP", "1").args([WITHOUT_MIR_PASSES, "-Zallow-features="]);
+        // Debug assertions would also put `core`'s checks of unsafe code into every access.
+        command.arg("-Zub-checks=no");
         let is_member = words
             .iter()
             .any(|word| Path::new(word).is_relative() && word.as_encoded_bytes().ends_with(b".rs"));

@@ -25,21 +25,8 @@ pub fn files(
     modules: Files,
 ) -> Result<Files> {
     let ty = struct_name(name);
-    let embedded: String = modules
-        .keys()
-        .map(|file| {
-            format!(
-                "                ({file:?}, include_bytes!({:?})),\n",
-                format!("../modules/{file}")
-            )
-        })
-        .collect();
-    let natives: String = kernels
-        .iter()
-        .map(|kernel| {
-            format!("                generated::Native::of::<{}>(),\n", names::handle(kernel))
-        })
-        .collect();
+    let natives = kernels.iter().map(|kernel| format!("of::<{}>()", names::handle(kernel)));
+    let embedded = embedding(name, &modules, natives);
     let mut code = format!(
         "// {NOTICE}
 
@@ -52,13 +39,7 @@ pub struct {ty}(#[allow(dead_code)] generated::Program);
 impl {ty} {{
     /// Makes the kernels ready to launch on `device`.
     pub fn load(device: &runtime::Device) -> runtime::Result<Self> {{
-        static EMBEDDED: generated::Embedded = generated::Embedded {{
-            manifest: include_str!(\"../modules/{name}.json\"),
-            files: &[
-{embedded}            ],
-            natives: &[
-{natives}            ],
-        }};
+        {embedded}
         generated::Program::load(device, &EMBEDDED).map(Self)
     }}
 "
@@ -80,19 +61,41 @@ impl {ty} {{
             "const _: () = assert!(size_of::<{ty}>() == {size} && align_of::<{ty}>() == {align});"
         )?;
     }
-    let manifest =
-        (format!("{name}.json"), (serde_json::to_string_pretty(manifest)? + "\n").into());
-    let modules = modules
-        .into_iter()
-        .chain([manifest])
-        .map(|(file, contents)| (format!("modules/{file}"), contents));
+    with_modules(name, code, manifest, modules)
+}
+
+/// The static `EMBEDDED`. Each of `natives` is a call of a constructor of `Native`.
+pub fn embedding(name: &str, modules: &Files, natives: impl Iterator<Item = String>) -> String {
+    let include = |file: &String| {
+        format!("                ({file:?}, include_bytes!({:?})),\n", format!("../modules/{file}"))
+    };
+    let files = String::from_iter(modules.keys().map(include));
+    let natives = String::from_iter(natives.map(|call| format!("                generated::Native::{call},\n")));
+    format!(
+        "static EMBEDDED: generated::Embedded = generated::Embedded {{
+            manifest: include_str!(\"../modules/{name}.json\"),
+            files: &[
+{files}            ],
+            natives: &[
+{natives}            ],
+        }};"
+    )
+}
+
+/// Puts `code`, and all that its [`embedding`] includes, under their paths.
+pub fn with_modules(name: &str, code: String, manifest: &Manifest, mut modules: Files) -> Result<Files> {
+    modules.insert(format!("{name}.json"), (serde_json::to_string_pretty(manifest)? + "\n").into());
+    let modules = modules.into_iter().map(|(file, contents)| (format!("modules/{file}"), contents));
     Ok(modules.chain([(path(name), code.into())]).collect())
 }
 
 fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String]) -> Result<()> {
     let takes_pointer =
         kernel.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Pointer);
-    let [x, y, z] = kernel.block;
+    let blocks = match kernel.block {
+        Some([x, y, z]) => format!("of {x} × {y} × {z}"),
+        None => "whose size `Launch::block` must give".into(),
+    };
     let mut threads = String::from("threads");
     while kernel
         .parameters
@@ -103,7 +106,7 @@ fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String])
     }
 
     let mut docs = format!(
-        " Launches `{}` on `{threads}` threads, in blocks of {x} × {y} × {z}.\n",
+        " Launches `{}` on `{threads}` threads, in blocks {blocks}.\n",
         kernel.name
     );
     if !kernel.docs.trim().is_empty() {
@@ -131,7 +134,11 @@ fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String])
     let mut arguments = String::new();
     for (parameter, ty) in kernel.parameters.iter().zip(types) {
         let name = &parameter.name;
+        let axes = parameter.image.map_or(0, |image| image.dimensions);
         let (ty, argument) = match parameter.kind {
+            ParameterKind::Shared => ("usize".into(), format!("shared({name})")),
+            ParameterKind::Texture => (format!("&runtime::Texture<{ty}, {axes}>"), format!("texture({name})")),
+            ParameterKind::Surface => (format!("&mut runtime::Surface<{ty}, {axes}>"), format!("surface({name})")),
             ParameterKind::Value => (ty.clone(), format!("value(&{name})")),
             kind if kind.is_writable() => {
                 (format!("&mut runtime::Slice<{ty}>"), format!("buffer({name})"))

@@ -22,6 +22,11 @@ fn absolute(name: &str) -> String {
     name.split_inclusive(is_separator).map(word).collect()
 }
 
+/// The library's own texel type lies in a private module, but the runtime exports it.
+fn exported(ty: &str) -> String {
+    ty.replace("::dcompute::texel::Unorm8", "runtime::Unorm8")
+}
+
 /// Also returns an error for each kernel that cannot become a method.
 pub fn resolve(
     toolchain: &Toolchain,
@@ -45,6 +50,10 @@ pub fn resolve(
         for (position, ty) in
             types[index].iter_mut().enumerate().filter(|(_, ty)| hidden.contains(ty.as_str()))
         {
+            if kernel.parameters[position].image.is_some() {
+                *ty = exported(ty);
+                continue;
+            }
             *ty = format!("<{} as generated::ParameterAt<{position}>>::Type", handles[index]);
             if kernel.parameters[position].kind != ParameterKind::Value {
                 *ty = format!("<{ty} as generated::Buffered>::Element");

@@ -7,15 +7,22 @@ pub const MAX_PARAMETER_BYTES: usize = 4096;
 /// and only its address is pushed.
 pub const PUSH_CONSTANT_BYTES: usize = 128;
 
-/// The most values that one panic message can carry to the host.
-pub const PANIC_VALUES: usize = 4;
+/// The constant memory of a kernel. Its `Constant<T>` parameters get equal parts of it.
+pub const CONSTANT_BYTES: usize = 64 << 10;
+
+/// Each launch-sized shared array takes a multiple of this, which is also their largest alignment.
+pub const SHARED_GRANULE: usize = 16;
+
+/// The SPIR-V specialisation constant for the bytes of launch-sized shared memory. Those before it
+/// are the axes of a block whose size the launch chooses.
+pub const SHARED_BYTES_CONSTANT: u32 = 3;
 
 /// The start of every parameter block.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct LaunchHeader {
-    /// The device address of the [`PanicRecord`].
-    pub panic_record: u64,
+    /// The device address of the [`Report`](crate::report::Report).
+    pub report: u64,
     /// The device address of the module's constant data, where it has any.
     pub constants: u64,
     /// The threads requested along x.
@@ -28,22 +35,4 @@ pub struct LaunchHeader {
     pub serial: u32,
     /// Tells the host whose tables explain a panic.
     pub kernel: u64,
-}
-
-/// Where the first thread to panic describes its panic.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct PanicRecord {
-    /// Zero, or the [`LaunchHeader::serial`] of the launch that panicked.
-    pub serial: u32,
-    /// An index into the kernel's messages.
-    pub message: u32,
-    /// An index into the kernel's locations; any other value is an unknown location.
-    pub location: u64,
-    /// The [`LaunchHeader::kernel`] of that launch.
-    pub kernel: u64,
-    /// The thread's global position.
-    pub thread: [u64; 3],
-    /// The values that the message shows.
-    pub values: [u64; PANIC_VALUES],
 }

@@ -2,11 +2,12 @@
 //!
 //! Users commit these files, so a later runtime must read every released [`FORMAT`].
 
-use crate::{launch::LaunchHeader, panic_table::PanicTable, record::ParameterKind, target::Target};
+use crate::launch::{CONSTANT_BYTES, LaunchHeader};
+use crate::{image::ImageType, panic_table::PanicTable, record::ParameterKind, target::Target};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fmt};
 
-/// The version of the manifest, and of the layouts in [`crate::launch`].
+/// The version of the manifest, and of the layouts in [`crate::launch`] and [`crate::report`].
 pub const FORMAT: u32 = 1;
 
 /// The kernels of one device crate.
@@ -25,10 +26,10 @@ pub struct Kernel {
     pub name: String,
     /// The entry point's name in every module: the same, but in ASCII.
     pub entry: String,
-    /// Threads per block.
-    pub block: [u32; 3],
-    /// Whether it can reach a barrier.
-    pub has_barrier: bool,
+    /// Threads per block, unless the launch chooses.
+    pub block: Option<[u32; 3]>,
+    /// Whether it can reach a barrier or a subgroup operation.
+    pub cooperates: bool,
     /// Its parameters.
     pub parameters: Vec<Parameter>,
     /// What its panic records refer to.
@@ -48,6 +49,21 @@ pub struct Parameter {
     pub size: usize,
     /// The alignment of the value or of one element.
     pub align: usize,
+    /// The type of a texture or surface.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<ImageType>,
+}
+
+/// The bytes that each `Constant<T>` among `parameters` may take.
+pub fn constant_capacity(parameters: &[Parameter]) -> usize {
+    let constants = parameters.iter().filter(|each| each.kind == ParameterKind::Constant);
+    let align = constants.clone().map(|each| each.align).max().unwrap_or(1);
+    CONSTANT_BYTES / constants.count().max(1) / align * align
+}
+
+/// The PTX variable that the host fills for the `Constant<T>` parameter at `index`.
+pub fn constant_symbol(index: usize) -> String {
+    format!("__dcompute_constant_{index}")
 }
 
 impl Parameter {
@@ -62,7 +78,8 @@ impl Parameter {
 
 /// Where the arguments lie in a parameter block: after the header, as the fields of a C struct.
 ///
-/// A buffer is its 64-bit address, followed by its 64-bit length if the kind has one. A value of no
+/// A buffer is its 64-bit address, followed by its 64-bit length if the kind has one. A shared array
+/// has its offset in place of an address, and an image its handle and packed size. A value of no
 /// size takes no room and needs no alignment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParameterLayout {
@@ -97,7 +114,7 @@ pub struct Module {
     pub target: Target,
     /// The name of the PTX or SPIR-V file.
     pub file: String,
-    /// The shared memory that a block takes.
+    /// The shared memory that a block takes, without the launch-sized arrays.
     pub shared_bytes: usize,
     /// The optional device features that it uses.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -136,6 +153,10 @@ pub enum Need {
     ExactFloat32,
     /// Rounding to nearest, signed zeros, infinities and NaNs in `f64` arithmetic.
     ExactFloat64,
+    /// Ballots and shuffles among the lanes of a subgroup.
+    Subgroups,
+    /// Surfaces whose texels are single bytes.
+    ByteSurfaces,
 }
 
 impl fmt::Display for Need {
@@ -148,6 +169,8 @@ impl fmt::Display for Need {
             Self::SharedAtomics64 => "64-bit atomics in shared memory",
             Self::ExactFloat32 => "IEEE rounding, infinities, NaNs and signed zeros in `f32`",
             Self::ExactFloat64 => "IEEE rounding, infinities, NaNs and signed zeros in `f64`",
+            Self::Subgroups => "subgroup ballots and shuffles",
+            Self::ByteSurfaces => "surfaces of single bytes",
         })
     }
 }

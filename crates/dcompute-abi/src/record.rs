@@ -29,9 +29,9 @@ unsafe impl<T> Sync for List<T> {}
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct RawArgument {
-    /// The value, or the first element of the buffer.
+    /// The value, the first element of the buffer, or the image's handle.
     pub pointer: *mut u8,
-    /// The number of elements in the buffer.
+    /// The number of elements in the buffer, or the image's packed size.
     pub length: usize,
 }
 
@@ -43,14 +43,14 @@ pub type Entry = unsafe fn(*const RawArgument);
 pub struct KernelRecord {
     /// [`RECORD_VERSION`]. It stays the first field in every version.
     pub version: u32,
-    /// Threads per block.
+    /// Threads per block, or zeros if the launch chooses.
     pub block: [u32; 3],
     /// The line of the kernel's name.
     pub line: u32,
     /// The column of the kernel's name.
     pub column: u32,
-    /// Whether a multiplication and an addition may be fused.
-    pub contract: bool,
+    /// How exact its floats are.
+    pub float: FloatMode,
     /// Whether the kernel is an `unsafe fn`.
     pub is_unsafe: bool,
     /// Unpacks the arguments and calls the kernel.
@@ -65,6 +65,40 @@ pub struct KernelRecord {
     pub docs: List<u8>,
     /// Its parameters.
     pub parameters: List<ParameterRecord>,
+    /// One element if it is a `#[dcompute::test]`, and otherwise none.
+    pub test: List<TestRecord>,
+}
+
+/// The `float` option of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum FloatMode {
+    /// As in Rust.
+    Strict,
+    /// A multiplication and an addition may be fused.
+    Contract,
+    /// That, and the hardware's approximations.
+    Fast,
+}
+
+impl FloatMode {
+    /// Every mode, at the index of its discriminant.
+    pub const ALL: [Self; 3] = [Self::Strict, Self::Contract, Self::Fast];
+}
+
+/// The attributes of a `#[dcompute::test]`.
+#[repr(C)]
+pub struct TestRecord {
+    /// The name under which the native build exports its entry function.
+    pub symbol: List<u8>,
+    /// The reason that `#[ignore]` gives, if any.
+    pub reason: List<u8>,
+    /// What `#[should_panic]` expects, if anything.
+    pub expected: List<u8>,
+    /// Whether it has `#[ignore]`.
+    pub is_ignored: bool,
+    /// Whether it has `#[should_panic]`.
+    pub should_panic: bool,
 }
 
 /// One parameter of a kernel.
@@ -78,6 +112,8 @@ pub struct ParameterRecord {
     pub size: usize,
     /// The alignment of the value or of one element.
     pub align: usize,
+    /// The packed [`ImageType`](crate::image::ImageType) of a texture or surface, and otherwise zero.
+    pub image: u32,
     /// How it is passed.
     pub kind: ParameterKind,
 }
@@ -102,11 +138,19 @@ pub enum ParameterKind {
     ItemMut,
     /// `Pointer<space::Global, T>`
     Pointer,
+    /// `Constant<T>`
+    Constant,
+    /// `Shared<T>`
+    Shared,
+    /// `Texture2d<T>` and kin
+    Texture,
+    /// `Surface2d<T>` and kin
+    Surface,
 }
 
 impl ParameterKind {
     /// Every kind, at the index of its discriminant.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 11] = [
         Self::Value,
         Self::Slice,
         Self::Global,
@@ -114,16 +158,25 @@ impl ParameterKind {
         Self::Item,
         Self::ItemMut,
         Self::Pointer,
+        Self::Constant,
+        Self::Shared,
+        Self::Texture,
+        Self::Surface,
     ];
 
-    /// Whether the kernel gets the buffer's length as well as its address.
+    /// Whether the kernel gets a length or size as well as an address.
     pub const fn has_length(self) -> bool {
-        matches!(self, Self::Slice | Self::Global | Self::Atomics)
+        !matches!(self, Self::Value | Self::Item | Self::ItemMut | Self::Pointer)
     }
 
-    /// Whether the kernel may write to the buffer.
+    /// Whether the host passes a buffer.
+    pub const fn is_buffer(self) -> bool {
+        !matches!(self, Self::Value | Self::Shared | Self::Texture | Self::Surface)
+    }
+
+    /// Whether the kernel may write to the buffer or image.
     pub const fn is_writable(self) -> bool {
-        matches!(self, Self::Global | Self::Atomics | Self::ItemMut | Self::Pointer)
+        matches!(self, Self::Global | Self::Atomics | Self::ItemMut | Self::Pointer | Self::Surface)
     }
 
     /// Whether each thread gets one element of the buffer.

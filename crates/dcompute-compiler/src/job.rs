@@ -44,7 +44,10 @@ pub struct Job<'c> {
     pub signature: &'c Signature,
     pub settings: &'c Settings<'c>,
     pub panics: Tables,
-    pub has_barrier: bool,
+    /// Set during the shared passes only if the kernel asks for it.
+    pub target: Option<Target>,
+    /// Whether it can reach a barrier or a subgroup operation on any target.
+    pub cooperates: bool,
     pub shared_bytes: u64,
     pub needs: BTreeSet<Need>,
     pub constants: Option<ConstantData>,
@@ -58,7 +61,8 @@ impl<'c> Job<'c> {
             signature,
             settings,
             panics: Tables::default(),
-            has_barrier: false,
+            target: None,
+            cooperates: false,
             shared_bytes: 0,
             needs: BTreeSet::new(),
             constants: None,

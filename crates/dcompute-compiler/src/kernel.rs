@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::ir::{Context, Data, Linkage, Machine, Module, Op, Value};
 use crate::library::{Library, link_missing};
-use dcompute_abi::manifest::Parameter;
+use dcompute_abi::{image::ImageType, manifest::Parameter};
 use dcompute_abi::panic_table::Location;
 use dcompute_abi::record::*;
 use std::mem::offset_of;
@@ -22,16 +22,29 @@ pub struct Signature {
     pub location: Location,
     /// Its documentation.
     pub docs: String,
-    /// Threads per block.
-    pub block: [u32; 3],
-    /// Whether a multiplication and an addition may be fused.
-    pub contract: bool,
+    /// Threads per block, unless the launch chooses.
+    pub block: Option<[u32; 3]>,
+    /// How exact its floats are.
+    pub float: FloatMode,
     /// Whether it is an `unsafe fn`.
     pub is_unsafe: bool,
     /// Its parameters.
     pub parameters: Vec<Parameter>,
     /// For each parameter, the `type_name` of the host's value or element; empty if unknown.
     pub type_names: Vec<String>,
+    /// Its attributes, if it is a `#[dcompute::test]`.
+    pub test: Option<Test>,
+}
+
+/// What only a `#[dcompute::test]` has.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// The name under which the native build exports its entry function.
+    pub symbol: String,
+    /// The reason of an `#[ignore]`, which may be empty.
+    pub ignore: Option<String>,
+    /// The text that a `#[should_panic]` expects, which may be empty.
+    pub should_panic: Option<String>,
 }
 
 impl Signature {
@@ -59,7 +72,7 @@ pub struct Kernel {
     pub bitcode: Vec<u8>,
 }
 
-/// The kernels that `device_crate` defines, sorted by name.
+/// The kernels and tests that `device_crate` defines, sorted by name.
 pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result<Vec<Kernel>> {
     let context = Context::create();
     let module = Module::empty(&context);
@@ -130,7 +143,7 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
         )
     });
     let (parameters, type_names) = parameters.collect::<Option<_>>()?;
-    let block = offset_of!(KernelRecord, block);
+    let (block, test) = (offset_of!(KernelRecord, block), offset_of!(KernelRecord, test));
     let signature = Signature {
         name: text(offset_of!(KernelRecord, name))?,
         module: text(offset_of!(KernelRecord, module))?,
@@ -140,13 +153,26 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
             column: word(offset_of!(KernelRecord, column))?,
         },
         docs: text(offset_of!(KernelRecord, docs))?,
-        block: [word(block)?, word(block + 4)?, word(block + 8)?],
-        contract: data.integer(offset_of!(KernelRecord, contract), 1)? != 0,
+        block: Some([word(block)?, word(block + 4)?, word(block + 8)?]).filter(|size| size[0] > 0),
+        float: *FloatMode::ALL.get(data.integer(offset_of!(KernelRecord, float), 1)? as usize)?,
         is_unsafe: data.integer(offset_of!(KernelRecord, is_unsafe), 1)? != 0,
         parameters,
         type_names,
+        test: match data.integer(test + 8, 8)? {
+            0 => None,
+            _ => Some(read_test(module, &module.contents(data.pointer(test)?.0)?)?),
+        },
     };
     Some((signature, data.pointer(offset_of!(KernelRecord, entry))?.0))
+}
+
+fn read_test(module: &Module, data: &Data) -> Option<Test> {
+    let mark = |flag: usize, text| Some(Some(data.text(module, text)?).filter(|_| data.bytes[flag] != 0));
+    Some(Test {
+        symbol: data.text(module, offset_of!(TestRecord, symbol))?,
+        ignore: mark(offset_of!(TestRecord, is_ignored), offset_of!(TestRecord, reason))?,
+        should_panic: mark(offset_of!(TestRecord, should_panic), offset_of!(TestRecord, expected))?,
+    })
 }
 
 fn read_parameter(module: &Module, data: &Data, start: usize) -> Option<(Parameter, String)> {
@@ -156,6 +182,7 @@ fn read_parameter(module: &Module, data: &Data, start: usize) -> Option<(Paramet
         kind: *ParameterKind::ALL.get(number(offset_of!(ParameterRecord, kind), 1)?)?,
         size: number(offset_of!(ParameterRecord, size), 8)?,
         align: number(offset_of!(ParameterRecord, align), 8)?,
+        image: ImageType::unpack(number(offset_of!(ParameterRecord, image), 4)? as u32),
     };
     let (function, _) = data.pointer(start + offset_of!(ParameterRecord, type_name))?;
     Some((parameter, returned_text(module, function).unwrap_or_default()))

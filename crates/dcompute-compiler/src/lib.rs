@@ -1,7 +1,8 @@
 //! Compiles the LLVM bitcode of dcompute kernels to PTX and SPIR-V.
 //!
 //! [`find_kernels`] gives each kernel of a crate a module of its own. [`compile`] takes one through
-//! the passes that all targets share, which leave a single function, and then through each target's.
+//! the passes that all targets share, which leave a single function, and then through each target's. A
+//! kernel that asks for its target goes through the shared passes once for each.
 
 mod analysis;
 mod error;
@@ -18,7 +19,7 @@ mod vulkan;
 pub use error::{Error, Frame, Rejection};
 pub use ir::llvm_version;
 pub use job::Settings;
-pub use kernel::{Kernel, Signature, find_kernels};
+pub use kernel::{Kernel, Signature, Test, find_kernels};
 pub use library::Library;
 
 use dcompute_abi::{manifest, target::Target};
@@ -53,11 +54,22 @@ pub fn compile(
     let module =
         ir::Module::parse(&context, &kernel.bitcode).map_err(|e| (None, Error::Input(e)))?;
     let mut shared = Job::new(module, signature, settings);
-    shared.run(passes::PASSES).map_err(|error| (None, error))?;
+    let reflects = passes::placeholders::asks_for_target(&shared.module);
+    if !reflects {
+        shared.run(passes::PASSES).map_err(|error| (None, error))?;
+    }
 
     let (mut modules, mut files) = (Vec::new(), Vec::new());
     for &target in targets {
         let (backend, mut job) = (backend(target), shared.fork());
+        if reflects {
+            // All modules of a kernel number their panics in one table.
+            (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
+            // Legality is settled before the target is.
+            let blame = |error| ((!matches!(error, Error::Illegal(_))).then_some(target), error);
+            job.run(passes::PASSES).map_err(blame)?;
+            (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
+        }
         let code = job.run(backend.passes).and_then(|()| (backend.emit)(&mut job, target));
         let file = format!("{stem}.{}", target.file_suffix());
         files.push((file.clone(), code.map_err(|error| (Some(target), error))?));
@@ -73,7 +85,7 @@ pub fn compile(
         name: signature.plain_name().into(),
         entry: signature.entry_name(),
         block: signature.block,
-        has_barrier: shared.has_barrier,
+        cooperates: shared.cooperates,
         parameters: signature.parameters.clone(),
         panics: shared.panics.finish(),
         modules,

@@ -27,6 +27,7 @@ pub fn run(
         signature,
         settings,
     );
+    job.target = target.or(Some(Target::DEFAULTS[0]));
     for name in names {
         let pass = passes().find(|(known, _)| known == name);
         job.run(&[*pass.ok_or_else(|| Error::Input(format!("no pass is called `{name}`")))?])?;

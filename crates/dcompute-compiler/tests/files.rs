@@ -7,11 +7,12 @@
 //! | --- | --- |
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
-//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes |
+//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions |
 //!
 //! An error is checked as a line that begins with `error: `.
 
-use dcompute_abi::{manifest::Parameter, panic_table::Location, record::ParameterKind};
+use dcompute_abi::{manifest::Parameter, panic_table::Location, record::FloatMode, record::ParameterKind};
+use dcompute_abi::image::{Channel, ImageType};
 use dcompute_compiler::{Library, Settings, Signature, testing};
 use libtest_mimic::{Arguments, Failed, Trial};
 use rspirv::binary::Disassemble;
@@ -24,15 +25,18 @@ target triple = \"nvptx64-nvidia-cuda\"\n";
 fn signature(kinds: &str) -> Signature {
     let parameter = |name: &str| {
         let kind = ParameterKind::ALL.into_iter().find(|kind| format!("{kind:?}") == name);
-        Parameter { name: name.into(), kind: kind.expect("a kind's name"), size: 4, align: 4 }
+        let image = ["Texture", "Surface"].contains(&name);
+        let image = image.then_some(ImageType { dimensions: 2, channel: Channel::F32, channels: 1 });
+        Parameter { name: name.into(), kind: kind.expect("a kind's name"), size: 4, align: 4, image }
     };
     Signature {
         name: "example".into(),
         module: "tests".into(),
         location: Location { file: "example.rs".into(), line: 1, column: 1 },
         docs: String::new(),
-        block: [64, 1, 1],
-        contract: true,
+        block: Some([64, 1, 1]),
+        float: FloatMode::Contract,
+        test: None,
         is_unsafe: false,
         parameters: kinds.split_whitespace().map(parameter).collect(),
         type_names: Vec::new(),

@@ -1,14 +1,25 @@
 //! The code that goes beside a kernel: its entry function, and its record for the compiler.
 
-use crate::{options::Options, signature::Parameter};
+use crate::{instance::Concrete, options::Options, signature::Parameter};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, ItemFn, Meta, Safety, spanned::Spanned};
 
-pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> TokenStream {
-    let name = &function.sig.ident;
-    let handle = format_ident!("__dcompute_{}", name, span = Span::call_site());
-    let record = record(function, options, &handle);
+/// The hidden type that stands for the kernel.
+pub fn handle(kernel: &Concrete) -> Ident {
+    format_ident!("__dcompute_{}", kernel.name, span = Span::call_site())
+}
+
+/// `test` is the `TestRecord` of a test, and otherwise empty.
+pub fn glue(
+    function: &ItemFn,
+    kernel: &Concrete,
+    options: &Options,
+    parameters: &[Parameter],
+    test: &TokenStream,
+) -> TokenStream {
+    let (handle, aliases) = (handle(kernel), &kernel.aliases);
+    let record = record(function, kernel, options, test);
     let descriptions = parameters.iter().map(|parameter| {
         let (name, ty) = (&parameter.name, as_trait(parameter));
         let record = quote_spanned!(parameter.ty.span()=> #ty::RECORD);
@@ -19,7 +30,7 @@ pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> T
             }
         }
     });
-    let entry = entry(name, parameters);
+    let entry = entry(&kernel.callee, parameters);
     let types = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
         quote! {
             impl ::dcompute::__private::ParameterAt<#index> for #handle {
@@ -32,13 +43,16 @@ pub fn glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> T
         #[allow(non_camel_case_types)]
         pub enum #handle {}
 
-        impl ::dcompute::__private::Kernel for #handle {
-            const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] =
-                &[#(#descriptions),*];
-            #entry
-        }
-        #(#types)*
-        #record
+        const _: () = {
+            #aliases
+            impl ::dcompute::__private::Kernel for #handle {
+                const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] =
+                    &[#(#descriptions),*];
+                #entry
+            }
+            #(#types)*
+            #record
+        };
     }
 }
 
@@ -50,7 +64,7 @@ fn as_trait(Parameter { ty, is_item, .. }: &Parameter) -> TokenStream {
     }
 }
 
-fn entry(kernel: &Ident, parameters: &[Parameter]) -> TokenStream {
+fn entry(kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
     let [pointer, arguments, item] =
         ["__pointer", "__arguments", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
     let count = parameters.len();
@@ -75,9 +89,16 @@ fn entry(kernel: &Ident, parameters: &[Parameter]) -> TokenStream {
     }
 }
 
-fn record(function: &ItemFn, options: &Options, handle: &Ident) -> TokenStream {
-    let Options { block, contract } = options;
-    let name = function.sig.ident.to_string();
+fn record(function: &ItemFn, kernel: &Concrete, options: &Options, test: &TokenStream) -> TokenStream {
+    let (name, handle, float) = (kernel.name.to_string(), handle(kernel), &options.float);
+    let block = options.block.as_ref().map_or(quote!([0; 3]), |axes| {
+        quote! {
+            match ::dcompute::__private::block([#((#axes) as i128),*]) {
+                ::core::result::Result::Ok(__size) => __size,
+                ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
+            }
+        }
+    });
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
     let docs = function.attrs.iter().filter_map(|attribute| match &attribute.meta {
         Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
@@ -96,13 +117,10 @@ fn record(function: &ItemFn, options: &Options, handle: &Ident) -> TokenStream {
             static __RECORD: ::dcompute::__private::KernelRecord =
                 ::dcompute::__private::KernelRecord {
                     version: ::dcompute::__private::RECORD_VERSION,
-                    block: match ::dcompute::__private::block([#((#block) as i128),*]) {
-                        ::core::result::Result::Ok(__size) => __size,
-                        ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
-                    },
+                    block: #block,
                     line: #line,
                     column: #column,
-                    contract: #contract,
+                    float: ::dcompute::__private::FloatMode::#float,
                     is_unsafe: #is_unsafe,
                     entry: <#handle as ::dcompute::__private::Kernel>::entry,
                     name: ::dcompute::__private::List::new(#name.as_bytes()),
@@ -112,6 +130,7 @@ fn record(function: &ItemFn, options: &Options, handle: &Ident) -> TokenStream {
                     parameters: ::dcompute::__private::List::new(
                         <#handle as ::dcompute::__private::Kernel>::PARAMETERS,
                     ),
+                    test: ::dcompute::__private::List::new(const { &[#test] }),
                 };
         };
     }

@@ -1,8 +1,10 @@
-//! The `#[kernel]` attribute. Use it through the `dcompute` crate.
+//! The `#[kernel]` and `#[test]` attributes. Use them through the `dcompute` crate.
 
 mod expand;
+mod instance;
 mod options;
 mod signature;
+mod testing;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -12,26 +14,56 @@ use quote::quote;
 /// | Option | Meaning | Default |
 /// | --- | --- | --- |
 /// | `block = 128`, `block = [16, 16]` | threads per block; any constant expression | `256` |
+/// | `block = dynamic` | each launch chooses, with `Launch::block` | |
 /// | `float = "contract"` | may fuse a multiplication and an addition | `"strict"` |
+/// | `float = "fast"` | that, and the hardware's approximate `f32` division and functions | |
+/// | `instances(f32, u64)` | a generic kernel's types; gives `name_f32` and `name_u64` | |
+/// | `instances((f32, 4), wide = (f64, 8))` | several arguments, and a suffix of your own | |
 ///
 /// | Parameter | Host argument | Meaning |
 /// | --- | --- | --- |
 /// | `T: CheckedBitPattern` | `T` | by value |
 /// | `&[T]` | `&Buffer<T>` | read-only; `T: AnyBitPattern`, as for all buffers |
 /// | `Global<T>` | `&mut Buffer<T>` | writable by all threads |
-/// | `&[AtomicU32]` and kin | `&mut Buffer<u32>` | the 32- and 64-bit atomics of `core` |
+/// | `&[AtomicU32]` and kin | `&mut Buffer<u32>` | the 32- and 64-bit atomics of `core`, and `AtomicF32` |
 /// | `#[item] &T`, `#[item] &mut T` | `&Buffer<T>`, `&mut Buffer<T>` | one element per thread |
 /// | `Pointer<space::Global, T>` | `&mut Buffer<T>` | raw; the launch is `unsafe` |
+/// | `Constant<T>` | `&Buffer<T>` | read-only, in constant memory |
+/// | `Shared<T>` | `usize` | a shared array of that length |
+/// | `Texture2d<T>` and kin | `&Texture<T, 2>` | sampled |
+/// | `Surface2d<T>` and kin | `&mut Surface<T, 2>` | read and written by texel |
 #[proc_macro_attribute]
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let mut function = syn::parse_macro_input!(item as syn::ItemFn);
-    let options = options::Options::parse(attribute.into());
-    let parameters = signature::take_parameters(&mut function);
-    let glue = match (options, parameters) {
-        (Ok(options), Ok(parameters)) => expand::glue(&function, &options, &parameters),
+    let parameters = signature::take_parameters(&mut function, true);
+    let options = options::Options::parse(attribute.into(), 256)
+        .and_then(|options| Ok((instance::instantiate(&function, &options.instances)?, options)));
+    let glue: proc_macro2::TokenStream = match (options, parameters) {
+        (Ok((kernels, options)), Ok(parameters)) => (kernels.iter())
+            .map(|kernel| expand::glue(&function, kernel, &options, &parameters, &quote!()))
+            .collect(),
         (options, parameters) => (options.err().into_iter().chain(parameters.err()))
             .map(syn::Error::into_compile_error)
             .collect(),
     };
     quote!(#function #glue).into()
+}
+
+/// Makes a function a test that `cargo dcompute test` runs inside a kernel, on each back end.
+///
+/// It runs as one block, of one thread unless `block` says otherwise, and fails if any thread
+/// panics. It takes the options of [`macro@kernel`], and libtest's `#[ignore]` and `#[should_panic]`.
+/// It may be private, but must not lie under `#[cfg(test)]`, which is never set for a GPU.
+#[proc_macro_attribute]
+pub fn test(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let mut function = syn::parse_macro_input!(item as syn::ItemFn);
+    let glue = testing::Marks::take(&mut function).and_then(|marks| {
+        signature::take_parameters(&mut function, false)?;
+        let options = options::Options::parse(attribute.into(), 1)?;
+        testing::check(&function, &options)?;
+        let tests = instance::instantiate(&function, &options.instances)?;
+        Ok(tests.iter().map(|test| testing::glue(&function, test, &options, &marks)).collect())
+    });
+    let glue = glue.unwrap_or_else(syn::Error::into_compile_error);
+    quote!(#[allow(dead_code)] #function #glue).into()
 }

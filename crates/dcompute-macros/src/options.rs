@@ -1,37 +1,47 @@
-//! The arguments of `#[kernel(...)]`.
+//! The arguments of `#[kernel(...)]` and `#[dcompute::test(...)]`.
 
+use crate::instance::Instance;
 use proc_macro2::TokenStream;
-use syn::{Error, Expr, LitStr, parse::Parser, parse_quote};
+use syn::{Error, Expr, Ident, LitStr, Token, parse::Parse, parse::Parser, parse_quote};
 
 pub struct Options {
-    pub block: [Expr; 3],
-    pub contract: bool,
+    /// `None` if the launch chooses.
+    pub block: Option<[Expr; 3]>,
+    /// A variant of `FloatMode`.
+    pub float: Ident,
+    pub instances: Vec<Instance>,
 }
 
 impl Options {
-    pub fn parse(arguments: TokenStream) -> syn::Result<Self> {
-        let (mut block, mut contract) = (None, None);
+    pub fn parse(arguments: TokenStream, default_block: u32) -> syn::Result<Self> {
+        let (mut block, mut float, mut instances) = (None, None, None);
         let parser = syn::meta::parser(|option| {
             let repeated = if option.path.is_ident("block") {
                 block.replace(parse_block(option.value()?.parse()?)?).is_some()
             } else if option.path.is_ident("float") {
-                contract.replace(parse_contract(&option.value()?.parse()?)?).is_some()
+                float.replace(parse_float(&option.value()?.parse()?)?).is_some()
+            } else if option.path.is_ident("instances") {
+                let list;
+                syn::parenthesized!(list in option.input);
+                instances.replace(list.parse_terminated(Instance::parse, Token![,])?).is_some()
             } else {
-                return Err(option.error("unknown kernel option; expected `block` or `float`"));
+                return Err(option.error("unknown option; expected `block`, `float` or `instances`"));
             };
             if repeated { Err(option.error("this option is given twice")) } else { Ok(()) }
         });
         parser.parse2(arguments)?;
         Ok(Self {
-            block: block.unwrap_or([parse_quote!(256), parse_quote!(1), parse_quote!(1)]),
-            contract: contract.unwrap_or(false),
+            block: block.map_or_else(|| parse_block(parse_quote!(#default_block)), Ok)?,
+            float: float.unwrap_or(parse_quote!(Strict)),
+            instances: instances.into_iter().flatten().collect(),
         })
     }
 }
 
-fn parse_block(size: Expr) -> syn::Result<[Expr; 3]> {
+fn parse_block(size: Expr) -> syn::Result<Option<[Expr; 3]>> {
     let mut axes = match size {
         Expr::Group(group) => return parse_block(*group.expr),
+        Expr::Path(word) if word.path.is_ident("dynamic") => return Ok(None),
         Expr::Array(array) if !(1..=3).contains(&array.elems.len()) => {
             return Err(Error::new_spanned(array, "a block has one, two or three dimensions"));
         }
@@ -39,13 +49,14 @@ fn parse_block(size: Expr) -> syn::Result<[Expr; 3]> {
         size => vec![size],
     }
     .into_iter();
-    Ok(std::array::from_fn(|_| axes.next().unwrap_or(parse_quote!(1))))
+    Ok(Some(std::array::from_fn(|_| axes.next().unwrap_or(parse_quote!(1)))))
 }
 
-fn parse_contract(mode: &LitStr) -> syn::Result<bool> {
+fn parse_float(mode: &LitStr) -> syn::Result<Ident> {
     match mode.value().as_str() {
-        "strict" => Ok(false),
-        "contract" => Ok(true),
-        _ => Err(Error::new_spanned(mode, r#"expected "strict" or "contract""#)),
+        "strict" => Ok(parse_quote!(Strict)),
+        "contract" => Ok(parse_quote!(Contract)),
+        "fast" => Ok(parse_quote!(Fast)),
+        _ => Err(Error::new_spanned(mode, r#"expected "strict", "contract" or "fast""#)),
     }
 }

@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{Error, FnArg, GenericParam, ItemFn, Lifetime, Pat, ReturnType, Type, Visibility};
+use syn::{Error, FnArg, ItemFn, Lifetime, Pat, ReturnType, Type, Visibility};
 
 pub struct Parameter {
     pub name: String,
@@ -39,8 +39,12 @@ impl VisitMut for Errors {
 }
 
 /// Returns the parameters, and removes their `#[item]` marks, which rustc does not know.
-pub fn take_parameters(function: &mut ItemFn) -> syn::Result<Vec<Parameter>> {
+pub fn take_parameters(function: &mut ItemFn, is_launched_by_host: bool) -> syn::Result<Vec<Parameter>> {
     let mut errors = Errors::default();
+    if is_launched_by_host && !matches!(function.vis, Visibility::Public(_)) {
+        let message = "a kernel must be `pub`, so that the host crate can name it";
+        errors.report(&function.sig.ident, message);
+    }
     check_header(function, &mut errors);
     let mut parameters = Vec::new();
     for (index, input) in function.sig.inputs.iter_mut().enumerate() {
@@ -66,10 +70,6 @@ pub fn take_parameters(function: &mut ItemFn) -> syn::Result<Vec<Parameter>> {
 
 fn check_header(function: &ItemFn, errors: &mut Errors) {
     let signature = &function.sig;
-    if !matches!(function.vis, Visibility::Public(_)) {
-        errors
-            .report(&signature.ident, "a kernel must be `pub`, so that the host crate can name it");
-    }
     if let Some(keyword) = signature.asyncness {
         errors.report(keyword, "a kernel cannot be `async`");
     }
@@ -77,14 +77,6 @@ fn check_header(function: &ItemFn, errors: &mut Errors) {
         && !matches!(&**ty, Type::Tuple(unit) if unit.elems.is_empty())
     {
         errors.report(ty, "a kernel returns nothing\nhelp: write the result to a `Global<T>`");
-    }
-    for generic in &signature.generics.params {
-        if !matches!(generic, GenericParam::Lifetime(_)) {
-            errors.report(
-                generic,
-                "a kernel cannot be generic\nhelp: call a generic function from one kernel per type",
-            );
-        }
     }
 }
 

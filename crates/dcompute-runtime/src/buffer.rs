@@ -1,10 +1,11 @@
 //! Memory on a device.
 
-use crate::{Device, Error, Result, engine::GRANULE};
-use bytemuck::AnyBitPattern;
+use crate::engine::{GRANULE, MAIN_STREAM, Placement, StreamId, bytes_of};
+use crate::resource::{Owned, Resource, Use};
+use crate::{Device, Error, Result};
+use bytemuck::{AnyBitPattern, Pod};
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::{fmt, marker::PhantomData, ptr};
+use std::{fmt, marker::PhantomData, ptr, sync::Arc};
 
 /// An array on a device. It dereferences to [`Slice`].
 ///
@@ -12,17 +13,13 @@ use std::{fmt, marker::PhantomData, ptr};
 pub struct Buffer<T> {
     region: Region,
     length: usize,
-    /// The allocation, which begins before the region if `T` is aligned to more than a granule.
-    base: u64,
-    size: usize,
     elements: PhantomData<fn() -> T>,
 }
 
 /// Where a slice begins.
 struct Region {
-    device: Device,
+    resource: Arc<Resource>,
     address: u64,
-    was_launched: AtomicBool,
 }
 
 /// Elements on a device. Launches take buffers as `&Slice<T>` or `&mut Slice<T>`.
@@ -34,28 +31,24 @@ pub struct Slice<T> {
 }
 
 impl<T> Buffer<T> {
-    pub(crate) fn allocate(device: &Device, length: usize) -> Result<Self> {
+    pub(crate) fn over(resource: Arc<Resource>, address: u64, length: usize) -> Self {
+        Self { region: Region { resource, address }, length, elements: PhantomData }
+    }
+
+    /// Also gives the host's address of the elements, which is valid if the placement has one.
+    pub(crate) fn allocate(device: &Device, length: usize, placement: Placement) -> Result<(Self, *mut T)> {
         let bytes = length as u128 * size_of::<T>() as u128;
         let slack = align_of::<T>().saturating_sub(GRANULE) as u128;
         let size = isize::try_from((bytes + slack).max(1).next_multiple_of(GRANULE as u128));
         let size = size.map_err(|_| Error::OutOfMemory { bytes })? as usize;
-        let base = device.engine().queue().allocate(size).map_err(|error| match error {
+        let base = device.state().queue().allocate(size, placement).map_err(|error| match error {
             Error::OutOfMemory { .. } => Error::OutOfMemory { bytes },
             other => other,
         })?;
-        let address = base.next_multiple_of(align_of::<T>() as u64);
-        let region = Region { device: device.clone(), address, was_launched: false.into() };
-        Ok(Self { region, length, base, size, elements: PhantomData })
-    }
-}
-
-impl<T> Drop for Buffer<T> {
-    fn drop(&mut self) {
-        let mut engine = self.region.device.engine();
-        // If the wait fails the device is lost, and its memory with it.
-        if !self.region.was_launched.load(Relaxed) || engine.queue().wait().is_ok() {
-            engine.queue().free(self.base, self.size);
-        }
+        let resource = Resource::new(device, Owned::Memory { address: base.address, size });
+        let address = base.address.next_multiple_of(align_of::<T>() as u64);
+        let host = base.host.wrapping_add((address - base.address) as usize);
+        Ok((Self::over(resource.into(), address, length), host.cast()))
     }
 }
 
@@ -88,14 +81,30 @@ impl<T> Slice<T> {
         self.elements.is_empty()
     }
 
-    pub(crate) fn address(&self) -> u64 {
+    /// The device that the elements lie on.
+    pub fn device(&self) -> &Device {
+        &self.resource().device
+    }
+
+    /// The first element's address on the device: a `CUdeviceptr`, a `VkDeviceAddress`, or on the CPU
+    /// a pointer. See [`interop`](crate::interop).
+    pub fn address(&self) -> u64 {
         self.region.address
     }
 
-    /// Notes that a launch uses this, and returns the device that it lies on.
-    pub(crate) fn enlist(&self) -> &Device {
-        self.region.was_launched.store(true, Relaxed);
-        &self.region.device
+    pub(crate) fn resource(&self) -> &Arc<Resource> {
+        &self.region.resource
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.len() * size_of::<T>()
+    }
+
+    fn check_length(&self, other: usize) -> Result<()> {
+        match self.len() {
+            own if own == other => Ok(()),
+            own => Err(Error::invalid(format!("cannot copy between {own} elements and {other}"))),
+        }
     }
 }
 
@@ -104,20 +113,97 @@ impl<T: AnyBitPattern> Slice<T> {
     ///
     /// If one of those launches panicked, this returns that error instead.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut engine = self.region.device.settled()?;
-        let mut values = Vec::<T>::with_capacity(self.len());
-        // SAFETY: both ranges hold `len` elements, and any bits are a valid `T`.
+        let mut values = Vec::<T>::new();
+        let no_room = |_| Error::OutOfMemory { bytes: self.bytes() as u128 };
+        values.try_reserve_exact(self.len()).map_err(no_room)?;
+        // SAFETY: there is room for `len` elements, and any bits are a valid `T`.
         unsafe {
-            let bytes = std::slice::from_raw_parts_mut(
-                values.as_mut_ptr().cast(),
-                self.len() * size_of::<T>(),
-            );
-            if !bytes.is_empty() {
-                engine.queue().read(self.address(), bytes)?;
-            }
+            self.download(values.as_mut_ptr())?;
             values.set_len(self.len());
         }
         Ok(values)
+    }
+
+    /// As [`Self::to_vec`], but into `values`, which must be as long.
+    pub fn read(&self, values: &mut [T]) -> Result<()> {
+        self.check_length(values.len())?;
+        // SAFETY: as in `to_vec`.
+        unsafe { self.download(values.as_mut_ptr()) }
+    }
+
+    unsafe fn download(&self, to: *mut T) -> Result<()> {
+        let mut state = self.device().state();
+        state.settle_all()?;
+        // SAFETY: the caller passes room for the elements.
+        unsafe {
+            match std::slice::from_raw_parts_mut(to.cast(), self.bytes()) {
+                [] => Ok(()),
+                bytes => state.queue().read(MAIN_STREAM, self.address(), bytes),
+            }
+        }
+    }
+
+    /// Overwrites the elements with `values`, which must be as many. It waits for earlier launches.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        self.check_length(values.len())?;
+        let mut state = self.device().state();
+        self.resource().enlist(state.queue(), MAIN_STREAM, Use::Write)?;
+        match bytes_of(values) {
+            [] => Ok(()),
+            // SAFETY: the lengths are equal.
+            bytes => unsafe { state.queue().write(MAIN_STREAM, self.address(), bytes) },
+        }
+    }
+
+    /// Queues a copy of `source`, which must be as long and lie on the same device.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        self.copy_on(MAIN_STREAM, source)
+    }
+
+    pub(crate) fn copy_on(&mut self, stream: StreamId, source: &Self) -> Result<()> {
+        self.check_length(source.len())?;
+        self.device().check_owns("the source of the copy", source.device()).map_err(Error::invalid)?;
+        let mut state = self.device().state();
+        source.resource().enlist(state.queue(), stream, Use::Read)?;
+        self.resource().enlist(state.queue(), stream, Use::Write)?;
+        match self.bytes() {
+            0 => Ok(()),
+            // SAFETY: the lengths are equal, and the borrows keep the ranges apart.
+            size => unsafe { state.queue().copy(stream, source.address(), self.address(), size) },
+        }
+    }
+}
+
+impl<T: Pod> Slice<T> {
+    /// Sets every element to `value`, after earlier launches.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        self.fill_on(MAIN_STREAM, value)
+    }
+
+    pub(crate) fn fill_on(&mut self, stream: StreamId, value: T) -> Result<()> {
+        let (pattern, start, size) = (bytemuck::bytes_of(&value), self.address(), self.bytes());
+        if size == 0 {
+            return Ok(());
+        }
+        let mut state = self.device().state();
+        let queue = state.queue();
+        self.resource().enlist(queue, stream, Use::Write)?;
+        let byte = |at: usize| pattern[at % pattern.len()];
+        let repeats_one_word = (0..pattern.len()).all(|at| byte(at) == byte(at + 4));
+        // SAFETY: all ranges lie within the slice, and each copy's two are apart.
+        unsafe {
+            if repeats_one_word && (start | size as u64).is_multiple_of(4) {
+                return queue.fill(stream, start, size / 4, u32::from_le_bytes([0, 1, 2, 3].map(byte)));
+            }
+            queue.write(stream, start, bytes_of(pattern))?;
+            let mut done = pattern.len();
+            while done < size {
+                let step = done.min(size - done);
+                queue.copy(stream, start, start + done as u64, step)?;
+                done += step;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -128,7 +214,7 @@ impl<T> fmt::Debug for Slice<T> {
             "[{}; {}] on {}",
             std::any::type_name::<T>(),
             self.len(),
-            self.region.device.backend()
+            self.device().backend()
         )
     }
 }

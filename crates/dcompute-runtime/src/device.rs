@@ -1,56 +1,31 @@
 //! Choosing and using a device.
 
-use crate::engine::{Engine, bytes_of};
+use crate::engine::{Engine, Placement};
 use crate::gpu::{Gpu, cuda::Cuda, vulkan::Vulkan};
-use crate::{Buffer, Error, Result, cpu::Cpu};
+use crate::{Backend, Buffer, Error, Properties, Result, cpu::Cpu, state::State};
 use bytemuck::AnyBitPattern;
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{fmt, str::FromStr};
 
-/// A way to run kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Backend {
-    /// PTX, through NVIDIA's driver.
-    Cuda,
-    /// SPIR-V, through any driver of Vulkan 1.2.
-    Vulkan,
-    /// The natively compiled kernels, on all cores.
-    Cpu,
-}
-
-impl Backend {
-    /// Every back end, the preferred ones first.
-    pub const ALL: &[Self] = &[Self::Cuda, Self::Vulkan, Self::Cpu];
-}
-
-impl fmt::Display for Backend {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Cuda => "cuda",
-            Self::Vulkan => "vulkan",
-            Self::Cpu => "cpu",
-        })
-    }
-}
-
-impl FromStr for Backend {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let known = Self::ALL.iter().find(|backend| backend.to_string() == name);
-        known.copied().ok_or_else(|| Error::UnknownBackend { name: name.into() })
-    }
-}
-
-/// A GPU, or the CPU, with one ordered queue of launches. A clone is the same device.
+/// A GPU, or the CPU. A clone is the same device, and any thread may use it.
+///
+/// Its launches and copies run in order, unless they name a [`Stream`](crate::Stream).
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
 struct Shared {
-    backend: Backend,
-    name: String,
-    engine: Mutex<Box<dyn Engine>>,
+    properties: Properties,
+    state: Mutex<State>,
+}
+
+/// The devices of one back end, the preferred ones first, or why it has none.
+fn candidates(backend: Backend) -> Result<Vec<Properties>> {
+    let found = match backend {
+        Backend::Cuda => Cuda::list(),
+        Backend::Vulkan => Vulkan::list(),
+        Backend::Cpu => Ok(vec![Cpu::properties()]),
+    };
+    found.map_err(|reason| Error::Unavailable { backend, reason })
 }
 
 impl Device {
@@ -58,88 +33,95 @@ impl Device {
     ///
     /// The environment variable `DCOMPUTE_BACKEND` forces a back end, as [`Device::new`] does.
     pub fn best() -> Result<Self> {
-        match std::env::var_os("DCOMPUTE_BACKEND").filter(|name| !name.is_empty()) {
-            Some(name) => Self::new(name.to_string_lossy().parse()?),
-            None => Self::open(Backend::Cuda, false)
-                .or_else(|_| Self::open(Backend::Vulkan, false))
-                .or_else(|_| Self::new(Backend::Cpu)),
+        if let Some(name) = std::env::var_os("DCOMPUTE_BACKEND").filter(|name| !name.is_empty()) {
+            return Self::new(name.to_string_lossy().parse()?);
         }
+        let gpus = Self::usable().filter(|device| !device.is_software);
+        gpus.filter_map(|gpu| Self::open(&gpu).ok()).next().map_or_else(|| Self::new(Backend::Cpu), Ok)
     }
 
     /// The best device of one back end, which may be a software driver. It never falls back.
     pub fn new(backend: Backend) -> Result<Self> {
-        Self::open(backend, true)
+        Self::open(&candidates(backend)?[0])
     }
 
-    fn open(backend: Backend, accepts_software: bool) -> Result<Self> {
+    /// Every device that can run kernels, the preferred ones first. None is opened.
+    ///
+    /// A GPU is listed once for each back end that drives it.
+    pub fn list() -> Vec<Properties> {
+        Self::usable().collect()
+    }
+
+    fn usable() -> impl Iterator<Item = Properties> {
+        Backend::ALL.iter().flat_map(|&backend| candidates(backend).unwrap_or_default())
+    }
+
+    /// Opens one of the devices that [`Device::list`] gave.
+    pub fn open(device: &Properties) -> Result<Self> {
+        let Properties { backend, index, .. } = *device;
         let unavailable = |reason| Error::Unavailable { backend, reason };
-        let (name, engine) = match backend {
-            Backend::Cuda => Gpu::start(Cuda::open().map_err(unavailable)?)?,
-            Backend::Vulkan => Gpu::start(Vulkan::open(accepts_software).map_err(unavailable)?)?,
-            Backend::Cpu => ("CPU".into(), Box::new(Cpu::default()) as _),
+        let properties = candidates(backend)?.into_iter().find(|listed| listed.index == index);
+        let properties = properties.ok_or_else(|| unavailable(format!("it has no device {index}")))?;
+        let engine: Box<dyn Engine> = match backend {
+            Backend::Cuda => Box::new(Gpu::start(Cuda::open(index).map_err(unavailable)?, &properties)?),
+            Backend::Vulkan => Box::new(Gpu::start(Vulkan::open(index).map_err(unavailable)?, &properties)?),
+            Backend::Cpu => Box::new(Cpu::new()),
         };
-        Ok(Self(Arc::new(Shared { backend, name, engine: Mutex::new(engine) })))
+        Ok(Self::with_engine(properties, engine))
+    }
+
+    pub(crate) fn with_engine(properties: Properties, engine: Box<dyn Engine>) -> Self {
+        Self(Arc::new(Shared { properties, state: Mutex::new(State::new(engine)) }))
+    }
+
+    /// What the device is, and its limits.
+    pub fn properties(&self) -> &Properties {
+        &self.0.properties
     }
 
     /// The back end that runs this device.
     pub fn backend(&self) -> Backend {
-        self.0.backend
+        self.properties().backend
     }
 
     /// The device's name, as its driver gives it.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.properties().name
     }
 
     /// A new buffer that holds a copy of `values`.
     pub fn upload<T: AnyBitPattern>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let buffer = self.zeros(values.len())?;
-        if size_of_val(values) > 0 {
-            // SAFETY: the buffer is as long as `values`.
-            unsafe { self.engine().queue().write(buffer.address(), bytes_of(values))? };
-        }
+        let mut buffer = self.zeros(values.len())?;
+        buffer.write(values)?;
         Ok(buffer)
     }
 
     /// A new buffer of `length` elements whose bytes are all zero.
     pub fn zeros<T: AnyBitPattern>(&self, length: usize) -> Result<Buffer<T>> {
-        Buffer::allocate(self, length)
+        Ok(Buffer::allocate(self, length, Placement::Device)?.0)
     }
 
-    /// Waits for all launches, and returns the first panic among them as an error.
+    /// Waits for all streams, prints what kernels have printed, and returns their first panic as an
+    /// error.
     pub fn synchronize(&self) -> Result<()> {
-        self.settled().map(drop)
+        self.state().settle_all()
     }
 
-    /// The engine, once it is idle and no panic is left to deliver.
-    pub(crate) fn settled(&self) -> Result<MutexGuard<'_, Box<dyn Engine>>> {
-        let mut engine = self.engine();
-        engine.take_panic()?.map_or(Ok(engine), |panic| Err(Error::Panic(panic.into())))
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn engine(&self) -> MutexGuard<'_, Box<dyn Engine>> {
-        self.0.engine.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+    /// Says what is wrong, unless `owner` is this device.
+    pub(crate) fn check_owns(&self, what: impl fmt::Display, owner: &Self) -> Result<(), String> {
+        match Arc::ptr_eq(&self.0, &owner.0) {
+            true => Ok(()),
+            false => Err(format!("{what} belongs to another device ({}, on {})", owner.name(), owner.backend())),
+        }
     }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Device")
-            .field("backend", &self.0.backend)
-            .field("name", &self.0.name)
-            .finish()
-    }
-}
-
-impl Drop for Shared {
-    fn drop(&mut self) {
-        let engine = self.engine.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if let Ok(Some(panic)) = engine.take_panic() {
-            eprintln!("error: {panic}\nnote: the program never waited for that launch");
-        }
+        f.debug_struct("Device").field("backend", &self.backend()).field("name", &self.name()).finish()
     }
 }

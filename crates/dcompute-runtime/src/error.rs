@@ -8,12 +8,28 @@ use std::fmt;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure of the runtime, of a driver or of a kernel.
-#[derive(thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A kernel panicked. The device stays usable.
     #[error(transparent)]
     Panic(Box<Panic>),
+    /// The sanitizer found faults in a kernel. The device stays usable.
+    #[error("the sanitizer found faults in kernel `{kernel}`:\n{}", findings.join("\n"))]
+    #[non_exhaustive]
+    Sanitizer {
+        /// The kernel's name.
+        kernel: String,
+        /// Each fault, with its source lines.
+        findings: Vec<String>,
+    },
+    /// The arguments of a call do not fit each other, or the device. Nothing was done.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Invalid {
+        /// Why.
+        reason: String,
+    },
     /// A name is not that of a back end.
     #[error("unknown back end `{name}`; use `cuda`, `vulkan` or `cpu`")]
     #[non_exhaustive]
@@ -55,7 +71,7 @@ pub enum Error {
         /// The size that was asked for.
         bytes: u128,
     },
-    /// A driver reported an error.
+    /// A driver reported an error. If the device is lost, every later call gives one too.
     #[error("the {backend} driver failed: {reason}")]
     #[non_exhaustive]
     Driver {
@@ -64,6 +80,12 @@ pub enum Error {
         /// What it said.
         reason: String,
     },
+}
+
+impl Error {
+    pub(crate) fn invalid(reason: String) -> Self {
+        Self::Invalid { reason }
+    }
 }
 
 /// The same as `Display`, since this is what `unwrap` and `main` print.
@@ -88,7 +110,7 @@ impl Panic {
         &self.kernel
     }
 
-    /// The message. `{..}` stands for a part that a GPU does not send.
+    /// The message. `{..}` stands for a part that a GPU sends only in a debug build.
     pub fn message(&self) -> &str {
         &self.message
     }

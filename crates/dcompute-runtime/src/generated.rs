@@ -1,13 +1,15 @@
 //! What generated host crates call. Users commit those, so this must keep working for every
 //! released format.
 
-use crate::engine::{Input, Kernel, bytes_of};
-use crate::{Device, Error, Launch, Result, Slice};
+use crate::engine::{Input, Kernel, Shape, bytes_of};
+use crate::resource::{Resource, Use};
+use crate::{Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
 use dcompute::__private::{Entry, ParameterRecord};
-use dcompute_abi::manifest::{FORMAT, Manifest, Parameter};
+use dcompute_abi::manifest::{FORMAT, Manifest, Parameter, constant_capacity};
+use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
 use std::sync::Arc;
 
-pub use dcompute::__private::{Buffered, ParameterAt};
+pub use dcompute::__private::{Buffered, ParameterAt, RawArgument};
 
 /// A kernel as the host's compiler built it.
 pub struct Native {
@@ -21,9 +23,15 @@ impl Native {
         Self { entry: K::entry, parameters: K::PARAMETERS }
     }
 
+    /// A `#[dcompute::test]`.
+    pub const fn test(entry: Entry) -> Self {
+        Self { entry, parameters: &[] }
+    }
+
     fn takes(&self, parameters: &[Parameter]) -> bool {
-        let native = self.parameters.iter().map(|each| (each.kind, each.size, each.align));
-        native.eq(parameters.iter().map(|each| (each.kind, each.size, each.align)))
+        let native = self.parameters.iter();
+        let native = native.map(|it| (it.kind, it.size, it.align, ImageType::unpack(it.image)));
+        native.eq(parameters.iter().map(|it| (it.kind, it.size, it.align, it.image)))
     }
 }
 
@@ -40,19 +48,38 @@ pub struct Embedded {
 /// One argument of a launch.
 pub struct Argument<'a> {
     input: Input<'a>,
-    device: Option<&'a Device>,
+    resource: Option<&'a Resource>,
 }
 
 impl<'a> Argument<'a> {
     /// Passes `value` by value.
     pub fn value<T: Copy>(value: &'a T) -> Self {
-        Self { input: Input::Value(bytes_of(std::slice::from_ref(value))), device: None }
+        Self { input: Input::Value(bytes_of(std::slice::from_ref(value))), resource: None }
     }
 
     /// Passes a buffer.
     pub fn buffer<T>(slice: &'a Slice<T>) -> Self {
         let input = Input::Buffer { address: slice.address(), length: slice.len() };
-        Self { input, device: Some(slice.enlist()) }
+        Self { input, resource: Some(slice.resource()) }
+    }
+
+    /// Passes the length of a shared array.
+    pub fn shared(length: usize) -> Self {
+        Self { input: Input::Shared { offset: 0, length }, resource: None }
+    }
+
+    /// Passes a texture.
+    pub fn texture<T, const D: usize>(texture: &'a Texture<T, D>) -> Self {
+        Self::image(&texture.0)
+    }
+
+    /// Passes a surface.
+    pub fn surface<T, const D: usize>(surface: &'a Surface<T, D>) -> Self {
+        Self::image(&surface.0)
+    }
+
+    fn image(Image { resource, handle, spec }: &'a Image) -> Self {
+        Self { input: Input::Image { image: *handle, size: spec.size }, resource: Some(resource) }
     }
 }
 
@@ -104,41 +131,63 @@ impl Program {
         &self,
         index: usize,
         launch: Launch,
-        arguments: [Argument; N],
+        mut arguments: [Argument; N],
     ) -> Result<()> {
         let kernel = &self.kernels[index];
-        let extent =
-            launch.extent(kernel.description.block).map_err(|reason| kernel.refusal(reason))?;
-        let threads = extent.iter().product();
-        for (argument, parameter) in arguments.iter().zip(&kernel.description.parameters) {
-            self.check(argument, parameter, threads).map_err(|reason| kernel.refusal(reason))?;
+        let (refusal, parameters) = (|why| kernel.refusal(why), &kernel.description.parameters);
+        let (stream, mut shape) = launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
+        for (argument, parameter) in arguments.iter_mut().zip(parameters) {
+            self.admit(argument, parameter, parameters, &mut shape).map_err(refusal)?;
         }
-        if threads == 0 {
+        if shape.extent.contains(&0) {
             return Ok(());
         }
-        // SAFETY: the caller's promise, and the checks above.
-        unsafe {
-            self.device.engine().launch(kernel, extent, &arguments.map(|argument| argument.input))
+        let mut state = self.device.state();
+        state.note_launch();
+        for (argument, parameter) in arguments.iter().zip(parameters) {
+            let kind = if parameter.kind.is_writable() { Use::Write } else { Use::Read };
+            argument.resource.map_or(Ok(()), |it| it.enlist(state.queue(), stream, kind))?;
         }
+        // SAFETY: the caller's promise, and the checks above.
+        unsafe { state.engine.launch(stream, kernel, shape, &arguments.map(|it| it.input)) }
     }
 
-    fn check(
+    /// Checks an argument, and gives a shared array its place.
+    fn admit(
         &self,
-        argument: &Argument,
-        parameter: &Parameter,
-        threads: usize,
+        argument: &mut Argument,
+        Parameter { name, kind, size, .. }: &Parameter,
+        all: &[Parameter],
+        shape: &mut Shape,
     ) -> Result<(), String> {
-        let name = &parameter.name;
-        match (argument.device, argument.input) {
-            (Some(device), _) if !device.is(&self.device) => Err(format!(
-                "the buffer for `{name}` belongs to another device ({}, on {})",
-                device.name(),
-                device.backend()
+        if let Some(resource) = argument.resource {
+            let noun = if kind.is_buffer() { "buffer" } else { "image" };
+            self.device.check_owns(format_args!("the {noun} for `{name}`"), &resource.device)?;
+        }
+        let threads: usize = shape.extent.iter().product();
+        match &mut argument.input {
+            Input::Buffer { length, .. } if kind.is_item() && *length != threads => Err(format!(
+                "the `#[item]` buffer for `{name}` has {length} elements, but the launch has {threads} threads"
             )),
-            (_, Input::Buffer { length, .. }) if parameter.kind.is_item() && length != threads => {
-                Err(format!(
-                    "the `#[item]` buffer for `{name}` has {length} elements, but the launch has {threads} threads"
-                ))
+            Input::Buffer { length, .. } if *kind == ParameterKind::Constant => {
+                match (*length * size, constant_capacity(all)) {
+                    (bytes, most) if bytes > most => Err(format!(
+                        "the constants for `{name}` take {bytes} bytes, and the limit is {most}; take them as `&[T]`"
+                    )),
+                    _ => Ok(()),
+                }
+            }
+            Input::Shared { offset, length } => {
+                let bytes = (*length as u128 * *size as u128).next_multiple_of(SHARED_GRANULE as u128);
+                let (end, device) = (shape.shared_bytes as u128 + bytes, self.device.properties());
+                if end > device.max_shared_bytes as u128 {
+                    return Err(format!(
+                        "with `{name}` it needs {end} bytes of shared memory, and {} has {}",
+                        device.name, device.max_shared_bytes
+                    ));
+                }
+                *offset = std::mem::replace(&mut shape.shared_bytes, end as usize);
+                Ok(())
             }
             _ => Ok(()),
         }

@@ -1,24 +1,85 @@
-//! How many threads a launch has.
+//! How many threads a launch has, and where it is queued.
 
-/// The number of threads along each axis. It is rounded up to whole blocks.
+use crate::engine::{MAIN_STREAM, Shape, StreamId};
+use crate::{Device, Properties, Stream};
+
+/// A number of threads along each axis.
 ///
-/// A launch method takes one of these, or what converts to one: `n`, `[x, y]` or `[x, y, z]`, of
-/// `usize`, `u32` or `i32`. A negative count makes the launch fail.
+/// It comes from `n`, `[x, y]` or `[x, y, z]`, of `usize`, `u32` or `i32`. A negative count makes the
+/// launch fail.
 #[derive(Clone, Copy, Debug)]
+pub struct Extent([i128; 3]);
+
+/// The first argument of a launch method. Whatever converts to an [`Extent`] converts to this too.
+#[derive(Clone, Debug)]
 pub struct Launch {
-    threads: [i128; 3],
+    threads: Extent,
+    block: Option<Extent>,
+    stream: Option<Stream>,
+}
+
+impl<E: Into<Extent>> From<E> for Launch {
+    fn from(count: E) -> Self {
+        Self::threads(count)
+    }
 }
 
 impl Launch {
-    /// A launch of `count` threads.
-    pub fn threads(count: impl Into<Self>) -> Self {
-        count.into()
+    /// A launch of `count` threads, rounded up to whole blocks.
+    pub fn threads(count: impl Into<Extent>) -> Self {
+        Self { threads: count.into(), block: None, stream: None }
     }
 
+    /// Sets the threads per block, which a kernel with `block = dynamic` needs.
+    pub fn block(self, size: impl Into<Extent>) -> Self {
+        Self { block: Some(size.into()), ..self }
+    }
+
+    /// Queues the launch in `stream`, and not in the main one.
+    pub fn stream(self, stream: &Stream) -> Self {
+        Self { stream: Some(stream.clone()), ..self }
+    }
+
+    /// Checks it against the device, and against the block size that the kernel has fixed, if any.
+    pub(crate) fn plan(&self, device: &Device, fixed: Option<[u32; 3]>) -> Result<(StreamId, Shape), String> {
+        let fixed = fixed.map(|size| size.map(i128::from));
+        let block = match (self.block, fixed) {
+            (Some(Extent(asked)), Some(fixed)) if asked != fixed => {
+                return Err(format!(
+                    "its block is fixed at {fixed:?} threads, not {asked:?}; give it `block = dynamic`"
+                ));
+            }
+            (Some(Extent(size)), _) | (_, Some(size)) => checked_block(size, device.properties())?,
+            _ => return Err("it needs a block size, as in `Launch::threads(n).block(256)`".into()),
+        };
+        if let Some(stream) = &self.stream {
+            device.check_owns("the stream", stream.device())?;
+        }
+        let shape = Shape { extent: self.threads.checked(block)?, block, shared_bytes: 0 };
+        Ok((self.stream.as_ref().map_or(MAIN_STREAM, Stream::id), shape))
+    }
+}
+
+fn checked_block(block: [i128; 3], device: &Properties) -> Result<[u32; 3], String> {
+    let Properties { name, max_threads, max_block, .. } = device;
+    if block.iter().any(|&side| side < 1) {
+        Err(format!("its block of {block:?} needs at least one thread along each axis"))
+    } else if (0..3).any(|axis| block[axis] > max_block[axis].into())
+        || block.iter().product::<i128>() > (*max_threads).into()
+    {
+        Err(format!(
+            "its block of {block:?} threads is past the limit of {name}: {max_threads} in all, and {max_block:?} per axis"
+        ))
+    } else {
+        Ok(block.map(|side| side as u32))
+    }
+}
+
+impl Extent {
     /// The counts, or why they cannot be launched in blocks of this size.
-    pub(crate) fn extent(self, block: [u32; 3]) -> Result<[usize; 3], String> {
+    fn checked(self, block: [u32; 3]) -> Result<[usize; 3], String> {
         let most = [i128::from(u32::MAX) * i128::from(block[0]), u32::MAX.into(), u32::MAX.into()];
-        for ((count, most), axis) in self.threads.into_iter().zip(most).zip(["x", "y", "z"]) {
+        for ((count, most), axis) in self.0.into_iter().zip(most).zip(["x", "y", "z"]) {
             if count < 0 {
                 return Err(format!("the thread count along {axis} is negative: {count}"));
             } else if count > most {
@@ -27,32 +88,32 @@ impl Launch {
                 ));
             }
         }
-        match self.threads.into_iter().product::<i128>() {
+        match self.0.into_iter().product::<i128>() {
             total if total > i64::MAX.into() => {
                 Err(format!("{total} threads are more than the limit of 2^63 - 1"))
             }
-            _ => Ok(self.threads.map(|count| count as usize)),
+            _ => Ok(self.0.map(|count| count as usize)),
         }
     }
 }
 
 macro_rules! conversions {
     ($($count:ty)*) => {$(
-        impl From<$count> for Launch {
+        impl From<$count> for Extent {
             fn from(x: $count) -> Self {
                 [x, 1, 1].into()
             }
         }
 
-        impl From<[$count; 2]> for Launch {
+        impl From<[$count; 2]> for Extent {
             fn from([x, y]: [$count; 2]) -> Self {
                 [x, y, 1].into()
             }
         }
 
-        impl From<[$count; 3]> for Launch {
+        impl From<[$count; 3]> for Extent {
             fn from(counts: [$count; 3]) -> Self {
-                Self { threads: counts.map(|count| count as i128) }
+                Self(counts.map(|count| count as i128))
             }
         }
     )*};

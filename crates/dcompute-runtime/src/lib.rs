@@ -12,6 +12,7 @@
 //! # Ok::<(), dcompute_runtime::Error>(())
 //! ```
 
+mod backend;
 mod buffer;
 mod cpu;
 mod device;
@@ -20,9 +21,25 @@ mod error;
 #[doc(hidden)]
 pub mod generated;
 mod gpu;
+mod host_buffer;
+mod image;
+pub mod interop;
 mod launch;
+mod resource;
+mod state;
+mod stream;
+#[doc(hidden)]
+pub mod testing;
+mod view;
 
+pub use backend::{Backend, Properties};
 pub use buffer::{Buffer, Slice};
-pub use device::{Backend, Device};
+pub use dcompute::{Texel, Unorm8};
+pub use dcompute_abi::image::{Edge, Sampler};
+pub use device::Device;
 pub use error::{Error, Panic, Result};
-pub use launch::Launch;
+pub use host_buffer::HostBuffer;
+pub use image::{Surface, Texture};
+pub use launch::{Extent, Launch};
+pub use stream::{Event, Stream};
+pub use view::{View, ViewMut};

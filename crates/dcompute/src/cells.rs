@@ -7,7 +7,10 @@ use core::{cell::UnsafeCell, marker::PhantomData, mem::MaybeUninit, ops::RangeBo
 /// A buffer that every thread of the launch may read and write.
 pub type Global<'a, T> = Cells<'a, space::Global, T>;
 
-/// An array that every thread of the block may read and write. See [`shared!`](crate::shared).
+/// An array that every thread of the block may read and write.
+///
+/// [`shared!`](crate::shared) makes one of a fixed size. As a kernel's parameter it has the length
+/// that the launch passes.
 pub type Shared<'a, T> = Cells<'a, space::Shared, T>;
 
 type Cell<T> = UnsafeCell<MaybeUninit<T>>;
@@ -69,7 +72,7 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     #[track_caller]
     pub fn load<I: CellsIndex<T>>(self, index: I) -> I::Output {
         // SAFETY: `locate` checks the bounds.
-        unsafe { racy::load(index.locate(self.cells).get().cast()) }
+        unsafe { racy::load::<S, _>(index.locate(self.cells).get().cast()) }
     }
 
     /// Writes an element. Panics if `index` is out of bounds.
@@ -77,7 +80,7 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     #[track_caller]
     pub fn store<I: CellsIndex<T>>(self, index: I, value: I::Output) {
         // SAFETY: `locate` checks the bounds.
-        unsafe { racy::store(index.locate(self.cells).get().cast(), value) }
+        unsafe { racy::store::<S, _>(index.locate(self.cells).get().cast(), value) }
     }
 
     /// Replaces an element by `change` of it, not atomically. Panics if `index` is out of bounds.
@@ -92,9 +95,10 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     /// # Safety
     /// `index` must be less than the length.
     #[inline]
+    #[track_caller]
     pub unsafe fn load_unchecked(self, index: usize) -> T {
         // SAFETY: the caller's promise.
-        unsafe { racy::load(self.as_pointer().add(index).as_ptr()) }
+        unsafe { racy::load::<S, _>(self.as_pointer().add(index).as_ptr()) }
     }
 
     /// Writes an element without a bounds check.
@@ -102,9 +106,10 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     /// # Safety
     /// `index` must be less than the length.
     #[inline]
+    #[track_caller]
     pub unsafe fn store_unchecked(self, index: usize, value: T) {
         // SAFETY: the caller's promise.
-        unsafe { racy::store(self.as_pointer().add(index).as_ptr(), value) }
+        unsafe { racy::store::<S, _>(self.as_pointer().add(index).as_ptr(), value) }
     }
 }
 
@@ -118,7 +123,6 @@ pub trait CellsIndex<T>: Sealed + Copy {
     fn locate(self, cells: &[Cell<T>]) -> &Cell<Self::Output>;
 }
 
-impl Sealed for usize {}
 impl<const N: usize> Sealed for [usize; N] {}
 
 #[inline]

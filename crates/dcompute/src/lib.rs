@@ -20,38 +20,65 @@ extern crate std;
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("dcompute needs a 64-bit little-endian host, to lay types out as a GPU does");
 
+mod atomic;
+pub mod block;
 mod cells;
+mod constant;
+mod image;
 pub mod math;
+mod number;
 mod parameter;
-#[cfg_attr(target_arch = "nvptx64", path = "platform/gpu.rs")]
-#[cfg_attr(not(target_arch = "nvptx64"), path = "platform/cpu.rs")]
+#[cfg_attr(target_arch = "nvptx64", path = "platform/gpu/mod.rs")]
+#[cfg_attr(not(target_arch = "nvptx64"), path = "platform/cpu/mod.rs")]
 mod platform;
 mod pointer;
+mod print;
+mod ptx;
 mod racy;
 mod shared;
 pub mod space;
+pub mod subgroup;
+mod sync;
+mod target;
+mod testing;
+mod texel;
 mod thread;
 
+pub use atomic::AtomicF32;
 pub use cells::{Cells, CellsIndex, Global, Shared};
-pub use dcompute_macros::kernel;
+pub use constant::Constant;
+pub use dcompute_macros::{kernel, test};
+pub use image::{Surface, Surface1d, Surface2d, Surface3d, Texture, Texture1d, Texture2d, Texture3d};
+pub use number::Number;
 pub use pointer::Pointer;
-pub use thread::{Dim3, barrier, block_count, block_id, block_size, global_id, local_id};
+pub use sync::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
+pub use target::{Target, target};
+pub use texel::{Texel, Unorm8};
+pub use thread::{Dim3, block_count, block_id, block_size, global_id, global_size, local_id};
+pub use thread::{block_index, global_index, local_index};
 
 /// What most kernels need.
 pub mod prelude {
     pub use crate::math::{self, Float};
-    pub use crate::{Global, Pointer, Shared, kernel, shared, space};
-    pub use crate::{barrier, block_count, block_id, block_size, global_id, local_id};
+    pub use crate::{AtomicF32, Constant, Global, Pointer, Shared, Unorm8};
+    pub use crate::{Surface1d, Surface2d, Surface3d, Texture1d, Texture2d, Texture3d};
+    pub use crate::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
+    pub use crate::{block, kernel, shared, space, subgroup};
+    pub use crate::{block_count, block_id, block_size, global_id, global_size, local_id};
+    pub use crate::{block_index, global_index, local_index};
 }
 
 /// For the macros, the runtime and generated host crates.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::parameter::*;
-    pub use crate::platform::for_each_thread;
     #[cfg(not(target_arch = "nvptx64"))]
-    pub use crate::platform::scheduler;
+    pub use crate::platform::{image::HostImage, scheduler};
+    pub use crate::platform::{for_each_thread, print_line};
+    pub use crate::ptx::{Template, run as ptx};
     pub use crate::shared::{SharedArray, shared};
+    pub use crate::testing::is_listed;
+    pub use crate::texel::image_type;
     pub use dcompute_abi::record::*;
 }
 

@@ -1,24 +1,138 @@
-//! Float functions that `core` lacks, as methods of [`Float`] and as free functions.
+//! The float functions that `core` lacks, as methods of [`Float`] and as free functions.
+//!
+//! Square roots, roundings and `mul_add` are exact. The rest come from the `libm` crate on GPUs and
+//! from `std` on the CPU, so their last bits may differ. In a kernel with `float = "fast"`, GPUs use
+//! their approximate instructions for the `f32` square root, exponentials, logarithms, `powf`,
+//! `sin`, `cos` and `tan`.
 
-/// The float functions, as methods.
-pub trait Float: crate::sealed::Sealed + Copy {
-    /// Approximates `1 / sqrt(self)` with the hardware's instruction.
-    ///
-    /// The error is at most 2 ULP, so the last bits differ between back ends.
-    fn rsqrt(self) -> Self;
+use crate::platform::math::Math;
+use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
+
+macro_rules! functions {
+    ($($(#[$docs:meta])* fn $name:ident($($argument:ident: $ty:tt),*) -> $result:tt;)*) => {
+        /// `f32` or `f64`, with the float methods of `std` and a few more.
+        pub trait Float:
+            crate::Number
+            + PartialOrd
+            + From<f32>
+            + Add<Output = Self>
+            + Sub<Output = Self>
+            + Mul<Output = Self>
+            + Div<Output = Self>
+            + Rem<Output = Self>
+            + Neg<Output = Self>
+        {
+            $($(#[$docs])* fn $name(self, $($argument: functions!(@type Self $ty)),*)
+                -> functions!(@type Self $result);)*
+        }
+
+        functions!(@implement f32 $($name($($argument: $ty),*) $result)*);
+        functions!(@implement f64 $($name($($argument: $ty),*) $result)*);
+
+        $(
+            $(#[$docs])*
+            #[inline]
+            pub fn $name<F: Float>(x: F, $($argument: functions!(@type F $ty)),*)
+                -> functions!(@type F $result)
+            {
+                x.$name($($argument),*)
+            }
+        )*
+    };
+    (@implement $F:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt)*) => {
+        impl Float for $F {$(
+            #[inline]
+            fn $name(self, $($argument: $ty),*) -> $result {
+                Math::<$F>::$name(self, $($argument),*)
+            }
+        )*}
+    };
+    (@type $F:tt i32) => { i32 };
+    (@type $F:tt Self) => { $F };
+    (@type $F:tt (Self, Self)) => { ($F, $F) };
 }
 
-impl crate::sealed::Sealed for f32 {}
-
-impl Float for f32 {
-    #[inline]
-    fn rsqrt(self) -> Self {
-        crate::platform::rsqrt(self)
-    }
-}
-
-/// See [`Float::rsqrt`].
-#[inline]
-pub fn rsqrt<F: Float>(x: F) -> F {
-    x.rsqrt()
+functions! {
+    /// The square root.
+    fn sqrt() -> Self;
+    /// The cube root.
+    fn cbrt() -> Self;
+    /// Rounds down.
+    fn floor() -> Self;
+    /// Rounds up.
+    fn ceil() -> Self;
+    /// Rounds to the nearest integer, and halves away from zero.
+    fn round() -> Self;
+    /// Rounds to the nearest integer, and halves to the even one.
+    fn round_ties_even() -> Self;
+    /// Rounds towards zero.
+    fn trunc() -> Self;
+    /// What `trunc` removes.
+    fn fract() -> Self;
+    /// `e` to this power.
+    fn exp() -> Self;
+    /// 2 to this power.
+    fn exp2() -> Self;
+    /// `exp` less 1, accurate near zero.
+    fn exp_m1() -> Self;
+    /// The natural logarithm.
+    fn ln() -> Self;
+    /// The natural logarithm of 1 more, accurate near zero.
+    fn ln_1p() -> Self;
+    /// The logarithm to base 2.
+    fn log2() -> Self;
+    /// The logarithm to base 10.
+    fn log10() -> Self;
+    /// The sine of an angle in radians.
+    fn sin() -> Self;
+    /// The cosine of an angle in radians.
+    fn cos() -> Self;
+    /// The tangent of an angle in radians.
+    fn tan() -> Self;
+    /// The inverse sine.
+    fn asin() -> Self;
+    /// The inverse cosine.
+    fn acos() -> Self;
+    /// The inverse tangent.
+    fn atan() -> Self;
+    /// The hyperbolic sine.
+    fn sinh() -> Self;
+    /// The hyperbolic cosine.
+    fn cosh() -> Self;
+    /// The hyperbolic tangent.
+    fn tanh() -> Self;
+    /// The inverse hyperbolic sine.
+    fn asinh() -> Self;
+    /// The inverse hyperbolic cosine.
+    fn acosh() -> Self;
+    /// The inverse hyperbolic tangent.
+    fn atanh() -> Self;
+    /// The sine and the cosine.
+    fn sin_cos() -> (Self, Self);
+    /// Raises to an integer power.
+    fn powi(exponent: i32) -> Self;
+    /// Raises to a power.
+    fn powf(exponent: Self) -> Self;
+    /// The logarithm to any base.
+    fn log(base: Self) -> Self;
+    /// The length of the vector with these two components.
+    fn hypot(other: Self) -> Self;
+    /// The angle of the point that has this as its y, and `other` as its x.
+    fn atan2(other: Self) -> Self;
+    /// Multiplies and adds, with one rounding.
+    fn mul_add(factor: Self, addend: Self) -> Self;
+    /// The quotient that goes with `rem_euclid`.
+    fn div_euclid(divisor: Self) -> Self;
+    /// The remainder that is not negative.
+    fn rem_euclid(divisor: Self) -> Self;
+    /// `1 / sqrt`. For `f32` it is the hardware's approximation, within 2 ULP.
+    fn rsqrt() -> Self;
+    /// The error function.
+    fn erf() -> Self;
+    /// 1 less `erf`, accurate where that is near 1.
+    fn erfc() -> Self;
+    /// The gamma function.
+    fn tgamma() -> Self;
+    /// The natural logarithm of the gamma function's magnitude.
+    fn lgamma() -> Self;
 }

@@ -1,6 +1,7 @@
 //! The types that a kernel may take, and how each is made from what the runtime passes.
 
-use crate::{Cells, Global, Pointer, space};
+use crate::{AtomicF32, Cells, Constant, Global, Pointer, Shared, Surface, Texel, Texture};
+use crate::{space, texel::image_type};
 use bytemuck::{AnyBitPattern, CheckedBitPattern};
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
 use dcompute_abi::record::{List, ParameterKind, ParameterRecord, RawArgument};
@@ -54,6 +55,9 @@ impl<S: space::Space, T> Buffered for Cells<'_, S, T> {
 impl<S: space::Space, T> Buffered for Pointer<S, T> {
     type Element = T;
 }
+impl<T> Buffered for Constant<'_, T> {
+    type Element = T;
+}
 
 /// An atomic that every target has, or an array of them.
 pub trait Atomic: 'static {
@@ -73,6 +77,9 @@ impl Atomic for AtomicU64 {
 impl Atomic for AtomicI64 {
     type Plain = i64;
 }
+impl Atomic for AtomicF32 {
+    type Plain = f32;
+}
 impl<A: Atomic, const N: usize> Atomic for [A; N] {
     type Plain = [A::Plain; N];
 }
@@ -83,7 +90,7 @@ pub mod kind {
     pub enum Value {}
     /// Read-only.
     pub enum Slice {}
-    /// Writable.
+    /// One of this library's own types.
     pub enum Global {}
     /// Atomic.
     pub enum Atomics {}
@@ -131,7 +138,31 @@ parameters! {
         |raw| core::slice::from_raw_parts(raw.pointer.cast(), raw.length);
     impl<'a, T: AnyBitPattern> Global for Global<'a, T> as Global(T) =
         |raw| Global::from_raw_parts(raw.pointer.cast(), raw.length);
+    impl<'a, T: AnyBitPattern> Global for Shared<'a, T> as Shared(T) =
+        |raw| Shared::from_raw_parts(raw.pointer.cast(), raw.length);
+    impl<'a, T: AnyBitPattern> Global for Constant<'a, T> as Constant(T) =
+        |raw| Constant(core::slice::from_raw_parts(raw.pointer.cast(), raw.length));
 }
+
+macro_rules! images {
+    ($($Image:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, T: Texel, const D: usize> Parameter<'a, kind::Global> for $Image<'a, T, D> {
+            const RECORD: ParameterRecord = ParameterRecord {
+                image: image_type::<T, D>().pack(),
+                ..unnamed::<T>(ParameterKind::$Image)
+            };
+
+            #[inline]
+            unsafe fn new(argument: &'a RawArgument) -> Self {
+                // SAFETY: the caller promises that the argument is of this kind and type.
+                unsafe { Self::from_raw(argument) }
+            }
+        }
+    )*};
+}
+
+images!(Texture Surface);
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global, T> {
@@ -187,6 +218,7 @@ const fn unnamed<T>(kind: ParameterKind) -> ParameterRecord {
         type_name: core::any::type_name::<T>,
         size: size_of::<T>(),
         align: align_of::<T>(),
+        image: 0,
         kind,
     }
 }

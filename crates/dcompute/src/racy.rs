@@ -3,7 +3,8 @@
 //! A value moves in words as wide as its alignment, so a race may mix the words of two values. Any
 //! such mix is valid for an `AnyBitPattern` type.
 
-use crate::platform::Word;
+use crate::platform::{Word, observe};
+use crate::space::Space;
 use bytemuck::AnyBitPattern;
 use core::mem::MaybeUninit;
 
@@ -29,7 +30,9 @@ macro_rules! for_each_word {
 /// # Safety
 /// `from` must be aligned and in bounds, and other threads may access it only through this module.
 #[inline]
-pub(crate) unsafe fn load<T: AnyBitPattern>(from: *mut T) -> T {
+#[track_caller]
+pub(crate) unsafe fn load<S: Space, T: AnyBitPattern>(from: *mut T) -> T {
+    observe::<S, T>(from, false);
     let mut value = MaybeUninit::<T>::uninit();
     // SAFETY: the words cover the value exactly, and each is initialised by the load.
     unsafe {
@@ -41,7 +44,9 @@ pub(crate) unsafe fn load<T: AnyBitPattern>(from: *mut T) -> T {
 /// # Safety
 /// As for [`load`].
 #[inline]
-pub(crate) unsafe fn store<T: AnyBitPattern>(to: *mut T, mut value: T) {
+#[track_caller]
+pub(crate) unsafe fn store<S: Space, T: AnyBitPattern>(to: *mut T, mut value: T) {
+    observe::<S, T>(to, true);
     // SAFETY: the words cover the value exactly.
     unsafe { for_each_word!(T, racy_store(&raw mut value, to)) }
 }

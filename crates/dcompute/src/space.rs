@@ -3,6 +3,14 @@
 /// One of the five address spaces.
 pub trait Space: crate::sealed::Sealed + Copy + 'static {}
 
+/// A space that threads may write: any but [`Constant`].
+pub trait Writable: Space {}
+
+impl Writable for Private {}
+impl Writable for Global {}
+impl Writable for Shared {}
+impl Writable for Generic {}
+
 macro_rules! spaces {
     ($($(#[$docs:meta])* $name:ident,)*) => {$(
         $(#[$docs])*

@@ -1,4 +1,4 @@
-//! Where a thread is in its launch, and waiting for the rest of its block.
+//! Where a thread is in its launch.
 
 use crate::platform;
 
@@ -17,6 +17,17 @@ impl Dim3 {
     #[inline]
     fn new([x, y, z]: [usize; 3]) -> Self {
         Self { x, y, z }
+    }
+
+    /// The number of positions in a box of this size.
+    #[inline]
+    pub fn volume(self) -> usize {
+        self.x * self.y * self.z
+    }
+
+    #[inline]
+    fn index_in(self, size: Self) -> usize {
+        (self.z * size.y + self.y) * size.x + self.x
     }
 }
 
@@ -53,10 +64,27 @@ pub fn block_count() -> Dim3 {
     Dim3::new([x.div_ceil(block.x), y.div_ceil(block.y), z.div_ceil(block.z)])
 }
 
-/// Waits until every thread of the block has reached a barrier, returned or panicked.
-///
-/// What those threads wrote before, to shared or global memory, is visible afterwards.
+/// The number of threads in the launch, in whole blocks. It is the stride of a loop over more items.
 #[inline]
-pub fn barrier() {
-    platform::barrier();
+pub fn global_size() -> Dim3 {
+    let (count, size) = (block_count(), block_size());
+    Dim3::new([count.x * size.x, count.y * size.y, count.z * size.z])
+}
+
+/// [`global_id`] as one number, with x varying fastest within [`global_size`].
+#[inline]
+pub fn global_index() -> usize {
+    global_id().index_in(global_size())
+}
+
+/// [`local_id`] as one number, with x varying fastest.
+#[inline]
+pub fn local_index() -> usize {
+    local_id().index_in(block_size())
+}
+
+/// [`block_id`] as one number, with x varying fastest.
+#[inline]
+pub fn block_index() -> usize {
+    block_id().index_in(block_count())
 }

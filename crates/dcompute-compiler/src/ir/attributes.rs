@@ -69,9 +69,9 @@ impl Value {
         self.add_attributes(Slot::Function, &promises);
     }
 
-    /// Of a function.
+    /// Of a function. Inline assembly has none.
     pub fn has_attribute(self, slot: Slot, name: &str) -> bool {
-        !llvm!(LLVMGetEnumAttributeAtIndex(self.0, slot.index(), kind(name))).is_null()
+        self.is_function() && !llvm!(LLVMGetEnumAttributeAtIndex(self.0, slot.index(), kind(name))).is_null()
     }
 
     /// The alignment that a call promises for an argument.

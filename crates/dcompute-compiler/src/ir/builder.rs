@@ -111,6 +111,20 @@ impl Builder {
         Type(llvm!(LLVMIntTypeInContext(self.context, bits)))
     }
 
+    pub fn f32_type(&self) -> Type {
+        Type(llvm!(LLVMFloatTypeInContext(self.context)))
+    }
+
+    /// What inline assembly with these results returns.
+    pub fn results(&self, types: &[Type]) -> Type {
+        let (start, count) = (types.as_ptr().cast_mut().cast(), types.len() as u32);
+        match types {
+            [] => self.void(),
+            [only] => *only,
+            _ => Type(llvm!(LLVMStructTypeInContext(self.context, start, count, 0))),
+        }
+    }
+
     pub fn pointer(&self, space: u32) -> Type {
         Type(llvm!(LLVMPointerTypeInContext(self.context, space)))
     }
@@ -186,6 +200,13 @@ impl Builder {
     /// The `bits` bits of an integer that begin at bit `start`.
     pub fn field(&self, value: Value, start: u32, bits: u32) -> Value {
         self.resize(self.lshr(value, u64::from(start)), bits)
+    }
+
+    /// The integer of `bits` bits that has `words` from the low end, and then zeros.
+    pub fn join_words(&self, words: impl IntoIterator<Item = Value>, bits: u32) -> Value {
+        (0u64..).zip(words).fold(self.int(bits).zero(), |low, (index, word)| {
+            self.or(low, self.shl(self.resize(word, bits), 32 * index))
+        })
     }
 
     /// The same bits as another scalar type of the same width.
@@ -279,6 +300,18 @@ impl Builder {
 
     /// Runs inline assembly that has no effect but its result.
     pub fn assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
+        self.call_assembly(text, constraints, result, inputs, false)
+    }
+
+    /// Runs inline assembly that may access any memory, or wait for other threads.
+    pub fn volatile_assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
+        let constraints = format!("{constraints},~{{memory}}");
+        let call = self.call_assembly(text, constraints.trim_start_matches(','), result, inputs, true);
+        call.add_attributes(super::Slot::Function, &["convergent", "nounwind", "nomerge"]);
+        call
+    }
+
+    fn call_assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value], has_effects: bool) -> Value {
         let signature = result.function(&Vec::from_iter(inputs.iter().map(|input| input.ty()))).0;
         let dialect = inkwell::llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
         let [text, constraints] =
@@ -289,7 +322,7 @@ impl Builder {
             text.1,
             constraints.0,
             constraints.1,
-            0,
+            has_effects.into(),
             0,
             dialect,
             0

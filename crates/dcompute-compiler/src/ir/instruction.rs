@@ -271,6 +271,19 @@ impl Value {
         llvm!(LLVMSetFastMathFlags(self.0, inkwell::llvm_sys::LLVMFastMathAllowContract));
     }
 
+    pub fn may_approximate(self) -> bool {
+        llvm!(LLVMGetFastMathFlags(self.0)) & inkwell::llvm_sys::LLVMFastMathApproxFunc != 0
+    }
+
+    pub fn allow_approximation(self) {
+        llvm!(LLVMSetFastMathFlags(self.0, inkwell::llvm_sys::LLVMFastMathApproxFunc));
+    }
+
+    /// Whether it calls inline assembly that has any text.
+    pub fn runs_assembly(self) -> bool {
+        self.is(Op::Call) && self.callee().is_inline_assembly() && !self.callee().assembly().is_empty()
+    }
+
     /// The text of inline assembly.
     pub fn assembly(self) -> String {
         text(|length| llvm!(LLVMGetInlineAsmAsmString(self.0, length)))

@@ -48,7 +48,8 @@ pub const GENERIC: u32 = 0;
 pub const GLOBAL: u32 = 1;
 /// The address space of a block's arrays.
 pub const SHARED: u32 = 3;
-
+/// The address space of PTX's constant bank.
+pub const CONSTANT: u32 = 4;
 /// The address space of a thread's own arrays.
 pub const PRIVATE: u32 = 5;
 

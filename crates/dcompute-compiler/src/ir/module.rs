@@ -158,6 +158,15 @@ impl<'c> Module<'c> {
         Value(array)
     }
 
+    /// Adds a variable that is defined outside the module.
+    pub fn declare_variable(&self, name: &CStr, ty: Type, space: u32) -> Value {
+        Value(llvm!(LLVMAddGlobalInAddressSpace(self.raw(), ty.0, name.as_ptr(), space)))
+    }
+
+    pub fn variable(&self, name: &CStr) -> Option<Value> {
+        Value::optional(llvm!(LLVMGetNamedGlobal(self.raw(), name.as_ptr())))
+    }
+
     fn layout(&self) -> LLVMTargetDataRef {
         llvm!(LLVMGetModuleDataLayout(self.raw()))
     }

@@ -1,9 +1,13 @@
 //! Replaces the placeholders by NVVM intrinsics, and refuses what the back end would abort on.
 
 use crate::error::{Error, Result};
-use crate::ir::{Builder, Kind, Op, Value};
+use crate::ir::{Builder, Kind, Op, Test, Value};
 use crate::job::Job;
-use crate::passes::placeholders::{BARRIER, BLOCK_ID, LOCAL_ID, RSQRT, axis};
+use crate::passes::{half, placeholders::*};
+
+const WARP_SIZE: u64 = 32;
+/// Threads that have exited take no part in an operation, even if its mask names them.
+const ALL_LANES: u64 = u32::MAX as u64;
 
 /// The intrinsics that the back end lowers at any width that Rust has.
 const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop cttz fabs \
@@ -14,15 +18,34 @@ const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign 
     ushl.sat usub.sat usub.with.overflow";
 
 pub fn run(job: &mut Job) -> Result<()> {
+    number_warps(job);
+    job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
     for instruction in job.kernel().instructions() {
         if instruction.op().is_none() || instruction.ty().kind() == Kind::Float(128) {
             return Err(Error::Unsupported(format!("the instruction `{instruction}`")));
         }
-        if instruction.is(Op::Call) {
+        if instruction.is(Op::Call) && !instruction.runs_assembly() {
             lower(job, instruction)?;
         }
     }
     Ok(())
+}
+
+/// Warps take a block's threads in order. The register `%warpid` is a hardware slot, which may change.
+fn number_warps(job: &Job) {
+    let block = job.signature.block;
+    for call in job.module.calls_of(SUBGROUP_ID) {
+        let b = Builder::before(call);
+        let index = (0..3).rev().fold(b.i32(0), |outer, axis| {
+            b.add(b.mul(outer, block_size(&b, block, axis)), local_id(&b, block, axis))
+        });
+        call.replace_and_erase(b.binary(Op::UDiv, index, WARP_SIZE));
+    }
+    for call in job.module.calls_of(SUBGROUP_COUNT) {
+        let b = Builder::before(call);
+        let padded = b.add(threads_per_block(&b, block), WARP_SIZE - 1);
+        call.replace_and_erase(b.binary(Op::UDiv, padded, WARP_SIZE));
+    }
 }
 
 fn lower(job: &Job, call: Value) -> Result<()> {
@@ -32,16 +55,40 @@ fn lower(job: &Job, call: Value) -> Result<()> {
     };
     let register =
         |name| nvvm(&format!("read.ptx.sreg.{name}.{}", ["x", "y", "z"][axis(call)]), &[]);
+    let on_float = |text| {
+        let output = builder.assembly(text, "=r,r", builder.int(32), &[builder.bits_of(call.operand(0))]);
+        builder.reinterpret(output, call.ty())
+    };
+    let all_lanes = builder.i32(ALL_LANES);
     let replacement = match &*name {
         LOCAL_ID => {
             let id = register("tid");
-            id.bound_result(job.signature.block[axis(call)].into());
+            job.signature.block.inspect(|size| id.bound_result(size[axis(call)].into()));
             id
         }
         BLOCK_ID => register("ctaid"),
         // The aligned form would be undefined where the threads of a warp wait at different places.
         BARRIER => nvvm("barrier.cta.sync.all", &[builder.i32(0)]),
+        FENCE_BLOCK => nvvm("membar.cta", &[]),
+        BLOCK_SIZE => register("ntid"),
+        SUBGROUP_SIZE => builder.i32(WARP_SIZE),
+        LANE => nvvm("read.ptx.sreg.laneid", &[]),
+        SUBGROUP_BARRIER => nvvm("bar.warp.sync", &[all_lanes]),
+        BALLOT if !call.operand(0).is_zero() => builder.i32(0),
+        BALLOT => {
+            nvvm("vote.ballot.sync", &[all_lanes, builder.compare(Test::Ne, call.operand(1), 0)])
+        }
+        SHUFFLE => {
+            let last_lane = builder.i32(WARP_SIZE - 1);
+            nvvm("shfl.sync.idx.i32", &[all_lanes, call.operand(0), call.operand(1), last_lane])
+        }
         RSQRT => nvvm("rsqrt.approx.f", &call.arguments()),
+        FAST_SIN => on_float("sin.approx.f32 $0, $1;"),
+        FAST_COS => on_float("cos.approx.f32 $0, $1;"),
+        FAST_EXP2 => on_float("ex2.approx.f32 $0, $1;"),
+        FAST_LOG2 => on_float("lg2.approx.f32 $0, $1;"),
+        half::NARROW => on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }"),
+        half::WIDEN => on_float("{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }"),
         _ => {
             let is_known = call.intrinsic().is_some_and(|intrinsic| {
                 intrinsic.starts_with("nvvm.")

@@ -1,6 +1,8 @@
 //! PTX, through LLVM's NVPTX back end.
 
 mod atomics;
+mod constants;
+mod images;
 mod intrinsics;
 mod narrow_stores;
 mod signs;
@@ -14,6 +16,8 @@ use dcompute_abi::target::Target;
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("nvptx-atomics", atomics::run),
+        ("nvptx-constants", constants::run),
+        ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),
         ("nvptx-signs", signs::run),
     ],
@@ -36,12 +40,17 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     job.llvm("globaldce")?;
     job.shared_bytes = limits::shared_bytes(&job.module);
     // Mangled names hold hashes that differ from one machine to the next.
-    for (index, variable) in job.module.variables().into_iter().enumerate() {
+    let variables = job.module.variables().into_iter();
+    for (index, variable) in variables.filter(|variable| variable.is_local()).enumerate() {
         variable.set_name(&format!("$data{index}"));
     }
-    let (kernel, [x, y, z]) = (job.kernel(), job.signature.block);
+    let kernel = job.kernel();
     kernel.use_ptx_kernel_convention();
-    kernel.add_text_attribute("nvvm.reqntid", &format!("{x},{y},{z}"));
+    match job.signature.block {
+        Some([x, y, z]) => kernel.add_text_attribute("nvvm.reqntid", &format!("{x},{y},{z}")),
+        // This holds the kernel to few enough registers for the largest block.
+        None => kernel.add_text_attribute("nvvm.maxntid", "1024"),
+    }
     kernel.set_name(&job.signature.entry_name());
     let machine = Machine::new(capability, ptx_version(capability));
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;

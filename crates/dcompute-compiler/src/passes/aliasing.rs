@@ -6,24 +6,25 @@
 //! This runs after panics have become returns. Before that LLVM could drop a store that precedes a
 //! panic, as it takes nobody to see the buffer afterwards.
 
-use super::{entry, panics::report};
+use super::{entry, panics::report, placeholders::FENCE_BLOCK};
 use crate::{
     error::Result,
     ir::{Linkage, Slot},
     job::Job,
 };
-use dcompute_abi::record::ParameterKind;
 
 pub fn run(job: &mut Job) -> Result<()> {
     let kernel = job.kernel();
     kernel.set_linkage(Linkage::LLVMExternalLinkage);
     let mut accesses = kernel.instructions().into_iter();
-    let synchronises = job.has_barrier
-        || accesses
-            .any(|access| access.is_volatile() || access.is_atomic() && !report::is_claim(access));
+    let synchronises = job.cooperates
+        || !job.module.calls_of(FENCE_BLOCK).is_empty()
+        || accesses.any(|each| {
+            each.is_volatile() || each.runs_assembly() || each.is_atomic() && !report::is_claim(each)
+        });
     for (position, parameter) in entry::positions(&job.signature.parameters) {
         let promises: &[_] = match parameter.kind {
-            ParameterKind::Value => &[],
+            kind if !kind.is_buffer() => &[],
             kind if !kind.is_writable() => &["noalias", "readonly"],
             _ if synchronises => &[],
             _ => &["noalias"],

@@ -32,10 +32,11 @@ pub fn separate_fences(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-/// Refuses read-modify-writes that `core` does not have.
+/// Refuses read-modify-writes that neither `core` nor `AtomicF32` has.
 pub fn check(access: Value) -> Result<()> {
     let is_known = !access.is(Op::AtomicRmw)
-        || access.atomic_op() as u32 <= AtomicOp::LLVMAtomicRMWBinOpUMin as u32;
+        || access.atomic_op() as u32 <= AtomicOp::LLVMAtomicRMWBinOpUMin as u32
+        || access.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpFAdd;
     match is_known && access.accessed_type().bits() <= 64 {
         true => Ok(()),
         false => Err(Error::Unsupported(format!("the atomic operation `{access}`"))),
@@ -63,6 +64,10 @@ pub fn updated(builder: &Builder, access: Value, old: Value) -> Value {
         LLVMAtomicRMWBinOpMin => keep_if(Test::Slt),
         LLVMAtomicRMWBinOpUMax => keep_if(Test::Ugt),
         LLVMAtomicRMWBinOpUMin => keep_if(Test::Ult),
+        LLVMAtomicRMWBinOpFAdd => {
+            let old = builder.reinterpret(old, access.accessed_type());
+            builder.bits_of(builder.binary(Op::FAdd, old, access.operand(1)))
+        }
         other => unreachable!("`check` refuses {other:?}"),
     }
 }

@@ -4,13 +4,16 @@
 //! to the Rust entry function as an array of `RawArgument`.
 
 use crate::error::{Error, Result};
-use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Op, Slot, Value};
+use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Op, SHARED, Slot, Value};
 use crate::job::{Job, KERNEL};
 use crate::kernel::RUST_ENTRY;
-use dcompute_abi::launch::{LaunchHeader, MAX_PARAMETER_BYTES};
+use dcompute_abi::launch::{LaunchHeader, MAX_PARAMETER_BYTES, SHARED_GRANULE};
 use dcompute_abi::manifest::{Parameter, ParameterLayout};
 use dcompute_abi::record::{ParameterKind, RawArgument};
 use std::mem::offset_of;
+
+/// The shared memory that holds the arrays whose lengths the launch chooses.
+pub const LAUNCH_SHARED: &std::ffi::CStr = c"__dcompute_launch_shared";
 
 /// Each parameter, with the index of the first that stands for it in the kernel function.
 pub fn positions(parameters: &[Parameter]) -> impl Iterator<Item = (usize, &Parameter)> {
@@ -55,6 +58,9 @@ pub fn run(job: &mut Job) -> Result<()> {
         let field = |offset: usize| builder.offset(array, index * stride + offset as u64);
         let pointer = match parameter.field_count() {
             0 => builder.i64(parameter.align as u64),
+            _ if parameter.kind == ParameterKind::Shared => {
+                builder.offset(launch_shared(job, parameter)?, inputs[position])
+            }
             _ => inputs[position],
         };
         let length =
@@ -71,12 +77,30 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
+fn launch_shared(job: &Job, parameter: &Parameter) -> Result<Value> {
+    let Parameter { name, align, .. } = parameter;
+    if *align > SHARED_GRANULE {
+        return Err(Error::Limit {
+            problem: format!("the elements of `{name}` are aligned to {align} bytes, and the limit is {SHARED_GRANULE}"),
+            help: "use `shared!`, whose arrays may have any alignment",
+        });
+    }
+    let ty = job.module.constants().int(8).array(0);
+    let declare = || job.module.declare_variable(LAUNCH_SHARED, ty, SHARED);
+    Ok(job.module.variable(LAUNCH_SHARED).unwrap_or_else(declare).with_align(SHARED_GRANULE as u64))
+}
+
 fn declare(job: &Job) -> Value {
     let (parameters, types) = (&job.signature.parameters, job.module.constants());
     let mut inputs = vec![types.pointer(GENERIC)];
     for parameter in parameters {
-        let space = if parameter.kind == ParameterKind::Value { GENERIC } else { GLOBAL };
-        inputs.extend(&[types.pointer(space), types.int(64)][..parameter.field_count()]);
+        let first = match parameter.kind {
+            // A target may move constant data out of global memory.
+            ParameterKind::Value | ParameterKind::Constant => types.pointer(GENERIC),
+            kind if kind.is_buffer() => types.pointer(GLOBAL),
+            _ => types.int(64),
+        };
+        inputs.extend(&[first, types.int(64)][..parameter.field_count()]);
     }
     let kernel = job.module.add_function(KERNEL, types.void().function(&inputs));
     kernel.add_attributes(Slot::Function, &["convergent", "nounwind"]);
@@ -91,7 +115,7 @@ fn declare(job: &Job) -> Value {
         let slot = Slot::Parameter(position);
         if parameter.kind == ParameterKind::Value {
             by_value(slot, parameter.size, parameter.align);
-        } else {
+        } else if parameter.kind.is_buffer() {
             kernel.add_number_attribute(slot, "align", parameter.align as u64);
             kernel.add_attributes(slot, &["nonnull", "noundef"]);
         }

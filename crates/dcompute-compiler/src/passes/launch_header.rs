@@ -1,7 +1,7 @@
-//! Reads the extent and the first block from the launch header.
+//! Reads the extent, the first block and the address of the report from the launch header.
 
-use super::placeholders::{BLOCK_ID, EXTENT, axis};
-use crate::ir::{Builder, Value};
+use super::placeholders::{BLOCK_ID, EXTENT, REPORT, axis};
+use crate::ir::{Builder, GLOBAL, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
 use std::mem::offset_of;
@@ -20,6 +20,12 @@ pub fn run(job: &mut Job) -> Result<()> {
             axis => field(&builder, offset_of!(LaunchHeader, extent_yz) + 4 * (axis - 1), 32),
         };
         call.replace_and_erase(builder.resize(extent, 64));
+    }
+    for call in job.module.calls_of(REPORT) {
+        let builder = Builder::before(call);
+        let address = field(&builder, offset_of!(LaunchHeader, report), 64);
+        let report = builder.reinterpret(address, builder.pointer(GLOBAL));
+        call.replace_and_erase(builder.reinterpret(report, call.ty()));
     }
     for call in job.module.calls_of(BLOCK_ID) {
         let builder = Builder::before(call);

@@ -3,7 +3,7 @@
 //! The search is breadth first, so each chain of calls is a shortest one. It follows addresses as
 //! well as calls, and runs before optimisation, so that its verdict does not hang on the optimiser.
 
-use super::{libcalls, panics, placeholders};
+use super::{libcalls, placeholders};
 use crate::error::{Error, Frame, Rejection, Result};
 use crate::{ir::Value, job::Job, kernel::RUST_ENTRY};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,7 +27,7 @@ pub fn run(job: &mut Job) -> Result<()> {
                     continue;
                 }
                 if let Some((message, help)) = objection(operand, has_items) {
-                    let chain = chain(job, instruction, &reached_by);
+                    let chain = chain(instruction, &reached_by);
                     let repeats = |earlier: &Rejection| {
                         earlier.message == message
                             && (message == ALLOCATION || earlier.chain == chain)
@@ -50,14 +50,12 @@ pub fn run(job: &mut Job) -> Result<()> {
     if rejections.is_empty() { Ok(()) } else { Err(Error::Illegal(rejections)) }
 }
 
-fn chain(job: &Job, last: Value, reached_by: &FxHashMap<Value, Option<Value>>) -> Vec<Frame> {
+fn chain(last: Value, reached_by: &FxHashMap<Value, Option<Value>>) -> Vec<Frame> {
     let calls = std::iter::successors(Some(last), |call| reached_by[&call.block().function()]);
     let mut frames: Vec<_> = calls.flat_map(Value::frames).collect();
     // What calls the kernel is the macro's glue.
-    let kernel = format!("{}::{}", job.signature.module, job.signature.name).replace("r#", "");
-    if let Some(position) = frames.iter().rposition(|frame| frame.function == kernel) {
-        frames.truncate(position + 1);
-    }
+    let is_glue = |frame: &Frame| frame.function.contains("::__dcompute_");
+    frames.truncate(frames.iter().position(is_glue).unwrap_or(frames.len()));
     frames
 }
 
@@ -91,7 +89,9 @@ fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> 
         return None;
     } else if has_items && symbol == placeholders::BARRIER {
         ("a kernel with `#[item]` parameters cannot wait at a barrier".into(), USE_GLOBAL)
-    } else if has_items && symbol == placeholders::SHARED_ARRAY {
+    } else if has_items && symbol == placeholders::CONVERGE {
+        ("a kernel with `#[item]` parameters cannot use subgroup operations".into(), USE_GLOBAL)
+    } else if has_items && [placeholders::SHARED_ARRAY, placeholders::PER_THREAD_ARRAY].contains(&&*symbol) {
         ("a kernel with `#[item]` parameters cannot use shared memory".into(), USE_GLOBAL)
     } else if let Some(intrinsic) = symbol.strip_prefix("llvm.") {
         const ARCHITECTURES: [&str; 8] =
@@ -99,7 +99,6 @@ fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> 
         ARCHITECTURES.iter().find(|prefix| intrinsic.starts_with(**prefix))?;
         (format!("a kernel cannot use `{symbol}`, an intrinsic of one architecture"), LEAVE_OUT)
     } else if placeholders::is_placeholder(&symbol)
-        || panics::is_marker(&symbol)
         || libcalls::MEMORY_FUNCTIONS.contains(&&*symbol)
     {
         return None;

@@ -5,8 +5,10 @@ mod aliasing;
 pub mod atomics;
 pub mod entry;
 mod flatten_calls;
+pub mod half;
 mod indirect_calls;
 mod inline;
+pub mod inline_ptx;
 pub mod launch_header;
 mod legality;
 pub mod libcalls;
@@ -26,6 +28,8 @@ pub const PASSES: &[Pass] = &[
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
     ("placeholders", placeholders::run),
+    ("inline-ptx", inline_ptx::run),
+    ("half", half::run),
     ("entry", entry::run),
     ("simplify", |job| job.llvm("thinlto-pre-link<O3>")),
     ("libcalls", libcalls::link),
@@ -35,7 +39,7 @@ pub const PASSES: &[Pass] = &[
     ("report-panics", panics::report::run),
     ("launch-header", launch_header::run),
     ("aliasing", aliasing::run),
-    ("contract", prepare::allow_contraction),
+    ("contract", prepare::relax_floats),
     ("optimize", |job| job.llvm("default<O3>")),
     ("late-libcalls", libcalls::link_and_inline),
     ("drop-hints", prepare::drop_hints),

@@ -1,7 +1,8 @@
 //! Adjusts what rustc told the optimiser to what holds on a GPU.
 
-use super::placeholders::BARRIER;
-use crate::ir::{Op, Slot};
+use super::placeholders::COOPERATING;
+use crate::ir::{Kind, Op, Slot};
+use dcompute_abi::record::FloatMode;
 use crate::{error::Result, job::Job, job::KERNEL};
 
 /// Marks all code `convergent`, which rustc never does, so that no pass copies a barrier into the
@@ -17,7 +18,7 @@ pub fn run(job: &mut Job) -> Result<()> {
         // rustc names a GPU that ptxas has forgotten.
         function.remove_text_attribute("target-cpu");
         function.remove_text_attribute("target-features");
-        if function.name() == BARRIER {
+        if COOPERATING.contains(&&*function.name()) {
             function.add_attributes(Slot::Function, &["convergent", "nounwind"]);
         }
         if function.is_declaration() {
@@ -40,13 +41,17 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-/// Applies `float = "contract"`.
-pub fn allow_contraction(job: &mut Job) -> Result<()> {
-    for instruction in job.module.instructions() {
-        if job.signature.contract
-            && matches!(instruction.op(), Some(Op::FAdd | Op::FSub | Op::FMul))
+/// Applies `float = "contract"` and `"fast"`.
+pub fn relax_floats(job: &mut Job) -> Result<()> {
+    let mode = job.signature.float;
+    for each in job.module.instructions().into_iter().filter(|_| mode != FloatMode::Strict) {
+        if matches!(each.op(), Some(Op::FAdd | Op::FSub | Op::FMul)) {
+            each.allow_contraction();
+        } else if mode == FloatMode::Fast
+            && each.ty().kind() == Kind::Float(32)
+            && (each.is(Op::FDiv) || each.intrinsic().is_some_and(|name| name == "sqrt"))
         {
-            instruction.allow_contraction();
+            each.allow_approximation();
         }
     }
     Ok(())
@@ -58,7 +63,7 @@ pub fn drop_hints(job: &mut Job) -> Result<()> {
         &["assume", "experimental.noalias.scope.decl", "sideeffect", "donothing"];
     for each in job.module.instructions() {
         if each.is_compiler_fence()
-            || each.is(Op::Call) && each.callee().is_inline_assembly()
+            || each.is(Op::Call) && each.callee().is_inline_assembly() && !each.runs_assembly()
             || each.intrinsic().is_some_and(|name| HINTS.contains(&&*name))
         {
             each.erase();

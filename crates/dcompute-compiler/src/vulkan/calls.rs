@@ -6,6 +6,19 @@ use crate::ir::{AtomicOp, Builder, Value};
 pub const PUSH_CONSTANT: &str = "vk.push_constant";
 /// `(a, b, c) -> a * b + c`, followed by the width.
 pub const FMA: &str = "vk.fma.";
+/// `(parameter, channel, x, y, z) -> i32`, on the texture that is the kernel's parameter at an index.
+pub const SAMPLE: &str = "vk.sample";
+/// `(parameter, word, x, y, z) -> i32`
+pub const READ_TEXEL: &str = "vk.read_texel";
+/// `(parameter, x, y, z, four words)`
+pub const WRITE_TEXEL: &str = "vk.write_texel";
+/// `(x: f32) -> i32`: an `f16`, rounded in any direction.
+pub const PACK_HALF: &str = "vk.pack_half";
+/// `(bits: i32) -> f32`, which may be zero for a subnormal `f16`.
+pub const UNPACK_HALF: &str = "vk.unpack_half";
+
+/// The name of the shared array that grows by the launch-sized memory.
+pub const OPEN_ARRAY: &str = "vk.open_array";
 
 /// Where one scalar lies.
 #[derive(Clone, Copy)]

@@ -13,6 +13,9 @@ use passes::*;
 
 pub const BACKEND: Backend = Backend {
     passes: &[
+        ("vulkan-refuse-ptx", crate::passes::inline_ptx::refuse),
+        ("vulkan-images", images::run),
+        ("vulkan-halves", halves::run),
         ("vulkan-exact-floats", floats::call_exact_functions),
         ("vulkan-copy-values", parameters::copy_values),
         ("vulkan-copies", copies::run),

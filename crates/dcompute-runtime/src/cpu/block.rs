@@ -1,43 +1,47 @@
-//! Runs a block's threads on one worker: in turn, or as coroutines if the kernel has a barrier.
+//! Spreads a launch's blocks over the workers, and is what a kernel sees of its block.
 
-use super::panics::Panics;
-use crate::{Backend, Error, Panic, Result, engine::Kernel};
-use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack};
-use dcompute::__private::scheduler::{BARRIER, POSITION, RUN_LENGTH, SHAPE, Shape};
-use dcompute_abi::record::{Entry, RawArgument};
+use super::{coroutines, panics::Panics, queue::pointer, sanitizer::Sanitizer};
+use crate::engine::{Input, Kernel, News, Shape};
+use crate::{Error, Result};
+use dcompute::__private::scheduler::{self, Access, BLOCK, IS_WATCHED, Lanes, POSITION, Place};
+use dcompute::__private::scheduler::{RUN_LENGTH, SHAPE, Wait};
+use dcompute_abi::{image::pack_size, record::RawArgument, report::OUTPUT_BYTES};
 use rayon::prelude::*;
-use std::cell::{Cell, RefCell};
-use std::{array, ptr};
+use std::sync::{Mutex, PoisonError};
+use std::{array, ptr::NonNull};
 
-/// Twice the locals that a thread may have on a GPU. Pages are committed only when touched.
-const STACK_SIZE: usize = 1 << 20;
 /// `#[item]` threads do not cooperate, so they run in rows of this many blocks, which vectorise.
 const BLOCKS_PER_ITEM_ROW: usize = 16;
 
-thread_local! {
-    static IDLE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
-    static YIELDER: Cell<*const Yielder<(), ()>> = const { Cell::new(ptr::null()) };
-}
-
 struct Launch<'a> {
-    entry: Entry,
-    arguments: &'a [RawArgument],
+    kernel: &'a Kernel,
+    shape: Shape,
+    inputs: &'a [Input<'a>],
     panics: Panics<'a>,
+    news: Mutex<News>,
+    sanitizer: Option<Mutex<Sanitizer>>,
 }
 
-// SAFETY: the device library's types make all threads' accesses through the arguments sound.
-unsafe impl Sync for Launch<'_> {}
+/// One block, or one row of blocks of `#[item]` threads.
+pub struct Block<'a> {
+    launch: &'a Launch<'a>,
+    arguments: Vec<RawArgument>,
+    start: [usize; 3],
+    end: [usize; 3],
+}
 
 /// # Safety
-/// There must be one valid argument per parameter.
-pub unsafe fn run_all(
-    kernel: &Kernel,
-    extent: [usize; 3],
-    arguments: &[RawArgument],
-) -> Result<Option<Panic>> {
-    let description = &kernel.description;
-    let launch = Launch { entry: kernel.native, arguments, panics: Panics::new(&description.name) };
-    let block = description.block.map(|size| size as usize);
+/// There must be one valid input per parameter.
+pub unsafe fn run_all(kernel: &Kernel, shape: Shape, inputs: &[Input], sanitizes: bool, news: &mut News) -> Result<()> {
+    let (description, extent, block) = (&kernel.description, shape.extent, shape.block.map(|it| it as usize));
+    let launch = Launch {
+        kernel,
+        shape,
+        inputs,
+        panics: Panics::new(&description.name),
+        news: Mutex::new(std::mem::take(news)),
+        sanitizer: sanitizes.then(Mutex::default),
+    };
     let has_items = description.parameters.iter().any(|parameter| parameter.kind.is_item());
     let tile = [block[0] * if has_items { BLOCKS_PER_ITEM_ROW } else { 1 }, block[1], block[2]];
     let [columns, rows, layers] = array::from_fn(|axis| extent[axis].div_ceil(tile[axis]));
@@ -47,83 +51,118 @@ pub unsafe fn run_all(
         let end = array::from_fn(|axis| {
             (start[axis] + tile[axis]).min(if has_items { extent[axis] } else { usize::MAX })
         });
-        SHAPE.set(Some(Shape { block, extent }));
-        let outcome = match description.has_barrier {
-            true => launch.run_coroutines(start, end),
-            false => Ok(()).inspect(|()| launch.run_in_turn(start, end)),
-        };
-        SHAPE.set(None);
-        outcome
+        launch.run(start, end)
     };
     let (tiles, goes_on) = (0..columns * rows * layers, |_: &usize| !launch.panics.are_too_many());
-    match rayon::current_thread_index() {
-        // A waiting worker steals jobs, and one of those could want the device that we hold.
-        Some(_) => tiles.take_while(goes_on).try_for_each(run_tile)?,
-        None => tiles.into_par_iter().take_any_while(goes_on).try_for_each(run_tile)?,
-    }
-    Ok(launch.panics.into_first())
-}
-
-fn rows(start: [usize; 3], end: [usize; 3]) -> impl Iterator<Item = [usize; 2]> {
-    (start[2]..end[2]).flat_map(move |z| (start[1]..end[1]).map(move |y| [y, z]))
-}
-
-fn suspend() {
-    // SAFETY: `BARRIER` is set only while coroutines run, and each sets its yielder when it resumes.
-    let yielder = unsafe { &*YIELDER.get() };
-    yielder.suspend(());
-    YIELDER.set(yielder);
+    // A waiting worker steals jobs, and one of those could want the device that we hold.
+    let outcome = match sanitizes || rayon::current_thread_index().is_some() {
+        true => tiles.take_while(goes_on).try_for_each(run_tile),
+        false => tiles.into_par_iter().take_any_while(goes_on).try_for_each(run_tile),
+    };
+    *news = launch.news.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let findings = launch.sanitizer.map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner).findings());
+    let panic = launch.panics.into_first().map(|panic| Error::Panic(panic.into()));
+    // A race is more likely the cause of a panic than its effect.
+    news.failure = match findings {
+        Some(mut findings) if !findings.is_empty() => {
+            findings.extend(panic.map(|panic| format!("then {panic}")));
+            Some(Error::Sanitizer { kernel: description.name.clone(), findings })
+        }
+        _ => panic,
+    };
+    outcome
 }
 
 impl Launch<'_> {
-    /// Runs `RUN_LENGTH` threads from `POSITION` on. Returns whether one panicked.
-    fn enter(&self) -> bool {
-        // SAFETY: the promise of `run_all`'s caller.
-        self.panics.catch(|| unsafe { (self.entry)(self.arguments.as_ptr()) })
+    fn run(&self, start: [usize; 3], end: [usize; 3]) -> Result<()> {
+        let mut shared = vec![0u128; self.shape.shared_bytes / size_of::<u128>()];
+        let shared = shared.as_mut_ptr().cast::<u8>();
+        let raw = |input: &Input| {
+            let (pointer, length) = match *input {
+                Input::Value(bytes) => (bytes.as_ptr().cast_mut().cast(), 0),
+                Input::Buffer { address, length } => (pointer(address), length),
+                Input::Shared { offset, length } => (shared.wrapping_add(offset), length),
+                Input::Image { image, size } => (pointer(image), pack_size(size)),
+            };
+            RawArgument { pointer, length }
+        };
+        let block = Block { launch: self, arguments: self.inputs.iter().map(raw).collect(), start, end };
+        block.watch(Sanitizer::begin_block);
+        // SAFETY: it only erases the lifetime, and the variable is cleared before that ends.
+        BLOCK.set(Some(unsafe {
+            std::mem::transmute::<NonNull<dyn scheduler::Block + '_>, NonNull<dyn scheduler::Block>>(NonNull::from(&block))
+        }));
+        SHAPE.set(Some(scheduler::Shape { block: self.shape.block.map(|it| it as usize), extent: self.shape.extent }));
+        IS_WATCHED.set(self.sanitizer.is_some());
+        let outcome = match self.kernel.description.cooperates {
+            true => coroutines::run(&block),
+            false => Ok(()).inspect(|()| block.run_in_turn()),
+        };
+        IS_WATCHED.set(false);
+        SHAPE.set(None);
+        BLOCK.set(None);
+        outcome
+    }
+}
+
+impl Block<'_> {
+    fn rows(&self) -> impl Iterator<Item = [usize; 2]> {
+        let Self { start, end, .. } = *self;
+        (start[2]..end[2]).flat_map(move |z| (start[1]..end[1]).map(move |y| [y, z]))
     }
 
-    fn run_in_turn(&self, start: [usize; 3], end: [usize; 3]) {
-        for [y, z] in rows(start, end) {
-            let mut x = start[0];
-            while x < end[0] {
+    pub fn positions(&self) -> impl Iterator<Item = [usize; 3]> {
+        self.rows().flat_map(|[y, z]| (self.start[0]..self.end[0]).map(move |x| [x, y, z]))
+    }
+
+    /// Runs `RUN_LENGTH` threads from `POSITION` on. Returns whether one panicked.
+    pub fn enter(&self) -> bool {
+        // SAFETY: the promise of `run_all`'s caller.
+        self.launch.panics.catch(|| unsafe { (self.launch.kernel.native)(self.arguments.as_ptr()) })
+    }
+
+    /// Calls `action` if the sanitizer runs.
+    pub fn watch(&self, action: impl FnOnce(&mut Sanitizer)) {
+        if let Some(sanitizer) = &self.launch.sanitizer {
+            action(&mut sanitizer.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    fn run_in_turn(&self) {
+        for [y, z] in self.rows() {
+            let mut x = self.start[0];
+            while x < self.end[0] {
                 POSITION.set([x, y, z]);
-                RUN_LENGTH.set(end[0] - x);
-                x = if self.enter() { POSITION.get()[0] + 1 } else { end[0] };
+                RUN_LENGTH.set(self.end[0] - x);
+                x = if self.enter() { POSITION.get()[0] + 1 } else { self.end[0] };
             }
         }
     }
+}
 
-    fn run_coroutines(&self, start: [usize; 3], end: [usize; 3]) -> Result<()> {
-        let mut threads = Vec::new();
-        for position in
-            rows(start, end).flat_map(|[y, z]| (start[0]..end[0]).map(move |x| [x, y, z]))
-        {
-            let stack = IDLE_STACKS
-                .with_borrow_mut(Vec::pop)
-                .map_or_else(|| DefaultStack::new(STACK_SIZE), Ok);
-            let stack = stack.map_err(|error| Error::Driver {
-                backend: Backend::Cpu,
-                reason: format!("no room for a thread's stack: {error}"),
-            })?;
-            let body = |yielder: &Yielder<(), ()>, ()| {
-                YIELDER.set(yielder);
-                self.enter();
-            };
-            // SAFETY: the coroutine ends or is dropped before this function returns.
-            threads.push((position, unsafe { Coroutine::with_stack_unchecked(stack, body) }));
+impl scheduler::Block for Block<'_> {
+    fn wait(&self, wait: Wait, place: Place) -> Option<Lanes> {
+        assert!(
+            self.launch.kernel.description.cooperates,
+            "this kernel waits for other threads on the CPU only; choose code by `dcompute::target()`, not by `cfg`"
+        );
+        // SAFETY: so its threads are coroutines.
+        unsafe { coroutines::suspend(wait, place) }
+    }
+
+    fn print(&self, line: &str) {
+        let mut news = self.launch.news.lock().unwrap_or_else(PoisonError::into_inner);
+        match news.output.len() + line.len() <= OUTPUT_BYTES {
+            true => news.output.extend(line.as_bytes()),
+            false => news.lost_lines = news.lost_lines.saturating_add(1),
         }
-        BARRIER.set(Some(suspend));
-        RUN_LENGTH.set(1);
-        while !threads.is_empty() {
-            let finished = threads.extract_if(.., |(position, thread)| {
-                POSITION.set(*position);
-                thread.resume(()) == CoroutineResult::Return(())
-            });
-            finished.for_each(|(_, thread)| {
-                IDLE_STACKS.with_borrow_mut(|idle| idle.push(thread.into_stack()))
-            });
-        }
-        BARRIER.set(None);
-        Ok(())
+    }
+
+    fn observe(&self, access: Access) {
+        self.watch(|sanitizer| sanitizer.access(access));
+    }
+
+    fn observe_fence(&self) {
+        self.watch(Sanitizer::fence);
     }
 }

@@ -1,85 +1,70 @@
 //! Runs the natively compiled kernels, with blocks spread over all cores.
 
 mod block;
+mod coroutines;
 mod panics;
+mod queue;
+mod sanitizer;
 
-use crate::engine::{Bytes, Engine, GRANULE, Input, Kernel, Queue};
-use crate::{Error, Panic, Result};
-use dcompute_abi::record::RawArgument;
-use std::alloc::{self, Layout};
-use std::{ptr, sync::Arc};
+use crate::engine::{Engine, Input, Kernel, News, Queue, Shape, StreamId};
+use crate::{Backend, Properties, Result, gpu::Driver, testing::SANITIZE};
+use dcompute::__private::scheduler::SUBGROUP_SIZE;
+use dcompute_abi::image::MAX_AXIS;
+use std::sync::Arc;
 
-/// A launch has finished when it returns, so only its panic is left to wait for.
-#[derive(Default)]
+/// A launch has finished when it returns, so only what it reported is left to wait for.
 pub struct Cpu {
-    panic: Option<Panic>,
+    queue: queue::Immediate,
+    news: News,
+    sanitizes: bool,
 }
 
-fn layout(size: usize) -> Layout {
-    Layout::from_size_align(size, GRANULE).expect("a buffer's size is checked")
-}
+impl Cpu {
+    pub fn new() -> Self {
+        let sanitizes = std::env::var_os(SANITIZE).is_some_and(|value| !value.is_empty() && value != "0");
+        Self { queue: queue::Immediate::new(), news: News::default(), sanitizes }
+    }
 
-fn pointer<T>(address: u64) -> *mut T {
-    ptr::with_exposed_provenance_mut(address as usize)
-}
-
-impl Queue for Cpu {
-    fn allocate(&mut self, size: usize) -> Result<u64> {
-        // SAFETY: the size is at least a granule.
-        match unsafe { alloc::alloc_zeroed(layout(size)) }.expose_provenance() {
-            0 => Err(Error::OutOfMemory { bytes: size as u128 }),
-            address => Ok(address as u64),
+    /// Its limits are CUDA's, so that a kernel that runs here fits there.
+    pub fn properties() -> Properties {
+        Properties {
+            backend: Backend::Cpu,
+            index: 0,
+            name: "CPU".into(),
+            is_software: true,
+            memory_bytes: None,
+            max_threads: 1024,
+            max_block: [1024, 1024, 64],
+            max_shared_bytes: 48 << 10,
+            max_image_side: [MAX_AXIS; 3],
+            subgroup_size: SUBGROUP_SIZE as u32,
         }
-    }
-
-    fn free(&mut self, address: u64, size: usize) {
-        // SAFETY: a buffer passes what `allocate` gave it, once.
-        unsafe { alloc::dealloc(pointer(address), layout(size)) }
-    }
-
-    unsafe fn write(&mut self, address: u64, from: &Bytes) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { from.as_ptr().copy_to_nonoverlapping(pointer(address), from.len()) };
-        Ok(())
-    }
-
-    unsafe fn read(&mut self, address: u64, to: &mut Bytes) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { to.as_mut_ptr().copy_from_nonoverlapping(pointer(address), to.len()) };
-        Ok(())
-    }
-
-    fn wait(&mut self) -> Result<()> {
-        Ok(())
     }
 }
 
 impl Engine for Cpu {
     fn queue(&mut self) -> &mut dyn Queue {
-        self
+        &mut self.queue
     }
 
-    unsafe fn launch(
-        &mut self,
-        kernel: &Arc<Kernel>,
-        extent: [usize; 3],
-        inputs: &[Input],
-    ) -> Result<()> {
-        let raw = |input: &Input| match *input {
-            Input::Value(bytes) => {
-                RawArgument { pointer: bytes.as_ptr().cast_mut().cast(), length: 0 }
-            }
-            Input::Buffer { address, length } => RawArgument { pointer: pointer(address), length },
-        };
-        if self.panic.is_none() {
-            let arguments: Vec<_> = inputs.iter().map(raw).collect();
+    fn driver(&mut self) -> Option<&mut dyn Driver> {
+        None
+    }
+
+    unsafe fn launch(&mut self, _: StreamId, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<()> {
+        match self.news.failure {
+            Some(_) => Ok(()),
             // SAFETY: the caller's promise.
-            self.panic = unsafe { block::run_all(kernel, extent, &arguments)? };
+            None => unsafe { block::run_all(kernel, shape, inputs, self.sanitizes, &mut self.news) },
         }
-        Ok(())
     }
 
-    fn take_panic(&mut self) -> Result<Option<Panic>> {
-        Ok(self.panic.take())
+    fn has_news(&mut self, _: StreamId) -> Result<bool> {
+        // All streams are idle, so delivering costs nothing.
+        Ok(true)
+    }
+
+    fn take_news(&mut self) -> Result<News> {
+        Ok(std::mem::take(&mut self.news))
     }
 }

@@ -1,105 +1,117 @@
-//! What is the same on every GPU: choosing a module, the parameter block and the panic record.
+//! What is the same on every GPU: choosing a module, and the parameter block.
 
 pub mod cuda;
+mod report;
 #[cfg(test)]
 mod tests;
 pub mod vulkan;
 
-use crate::engine::{Bytes, Engine, GRANULE, Input, Kernel, Queue, bytes_of};
-use crate::{Error, Panic, Result};
-use dcompute_abi::launch::{LaunchHeader, PanicRecord};
-use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout};
-use dcompute_abi::target::Target;
-use std::{array, collections::HashMap, mem::MaybeUninit, sync::Arc};
+use crate::engine::*;
+use crate::{Error, Properties, Result};
+use dcompute_abi::launch::{LaunchHeader, SHARED_GRANULE};
+use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
+use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
+use report::Mailbox;
+use std::{any::Any, array, collections::HashMap, mem::MaybeUninit, sync::Arc};
 
-/// What a device is and can do.
-pub struct Properties {
-    pub name: String,
+/// Which modules and dispatches a device takes.
+#[derive(Clone)]
+pub struct Abilities {
     /// The newest target that it runs. It also runs older ones of the same kind.
     pub target: Target,
     pub lacks: Vec<Need>,
-    pub max_block: [u32; 3],
-    pub max_threads: u32,
-    pub max_shared_bytes: usize,
     /// The most blocks in one dispatch.
     pub max_grid: [u32; 3],
 }
 
-pub trait Driver: Queue {
-    fn properties(&self) -> &Properties;
+pub trait Driver: Queue + Any {
+    fn abilities(&self) -> &Abilities;
     /// Compiles a module, and returns a handle to its entry point.
     fn load(&mut self, code: &[u8], entry: &str) -> Result<usize>;
+    /// The address of a module's variable in constant memory, if the driver has such memory.
+    fn constant_bank(&mut self, handle: usize, symbol: &str) -> Result<Option<u64>>;
+    /// What a kernel gets for `image` as its parameter at `index`.
+    fn image_argument(&self, image: u64, index: usize) -> u64;
     /// # Safety
     /// The parameters must be valid for the kernel.
     unsafe fn dispatch(&mut self, handle: usize, dispatch: Dispatch) -> Result<()>;
 }
 
+/// What a Vulkan descriptor refers to.
+#[derive(Clone, Copy)]
+pub enum Binding {
+    Image(u64),
+    Buffer { address: u64, size: usize },
+}
+
 pub struct Dispatch<'a> {
+    pub stream: StreamId,
     pub grid: [u32; 3],
-    pub block: [u32; 3],
-    /// The parameter block, padded to whole words.
+    pub shape: Shape,
+    /// Whether our compiler made the module, so that its specialisation constants are the shape.
+    pub is_ours: bool,
+    /// The parameter block.
     pub parameters: &'a Bytes,
     /// Where each parameter of the entry point begins in it.
     pub fields: &'a [usize],
+    pub bindings: &'a [(u32, Binding)],
 }
 
 struct Loaded {
     kernel: Arc<Kernel>,
     handle: usize,
     constants: u64,
+    shared_bytes: usize,
     layout: ParameterLayout,
     fields: Vec<usize>,
+    /// Each `Constant<T>` parameter that has a place in the module, with that.
+    banks: Vec<(usize, u64)>,
+    /// The stream whose launch last used those places.
+    bank_user: StreamId,
 }
 
 pub struct Gpu<D> {
     driver: D,
-    panic_record: u64,
-    /// That of the last launch; zero if the record is known to be clear.
-    serial: u32,
+    device: Properties,
+    mailbox: Mailbox,
     loaded: Vec<Loaded>,
     indices: HashMap<(usize, usize), usize>,
 }
 
-impl<D: Driver + 'static> Gpu<D> {
-    /// Returns the device's name, and its engine.
-    pub fn start(mut driver: D) -> Result<(String, Box<dyn Engine>)> {
-        let panic_record = driver.allocate(size_of::<PanicRecord>().next_multiple_of(GRANULE))?;
-        let name = driver.properties().name.clone();
-        Ok((
-            name,
-            Box::new(Self {
-                driver,
-                panic_record,
-                serial: 0,
-                loaded: Vec::new(),
-                indices: HashMap::new(),
-            }),
-        ))
+impl<D: Driver> Gpu<D> {
+    pub fn start(mut driver: D, device: &Properties) -> Result<Self> {
+        let mailbox = Mailbox::new(&mut driver)?;
+        Ok(Self { driver, device: device.clone(), mailbox, loaded: Vec::new(), indices: HashMap::new() })
     }
 
     fn load(&mut self, kernel: &Arc<Kernel>) -> Result<usize> {
         if let Some(&index) = self.indices.get(&kernel.identity) {
             return Ok(index);
         }
-        let module =
-            choose_module(kernel, self.driver.properties()).map_err(|why| kernel.refusal(why))?;
+        let module = choose_module(kernel, &self.device.name, self.driver.abilities());
+        let module = module.map_err(|why| kernel.refusal(why))?;
         let handle = self.driver.load(kernel.file(&module.file)?, &kernel.description.entry)?;
         let constants =
             module.constants.as_ref().map_or(Ok(0), |each| self.upload_constants(kernel, each))?;
         let layout = ParameterLayout::of(&kernel.description.parameters);
-        let mut fields = vec![0];
-        for (parameter, &offset) in kernel.description.parameters.iter().zip(&layout.offsets) {
-            fields.extend((0..parameter.field_count()).map(|field| offset + 8 * field));
+        let (mut fields, mut banks) = (vec![0], Vec::new());
+        for (index, parameter) in kernel.description.parameters.iter().enumerate() {
+            fields.extend((0..parameter.field_count()).map(|field| layout.offsets[index] + 8 * field));
+            if parameter.kind == ParameterKind::Constant {
+                let bank = self.driver.constant_bank(handle, &constant_symbol(index))?;
+                banks.extend(bank.map(|address| (index, address)));
+            }
         }
         self.indices.insert(kernel.identity, self.loaded.len());
-        self.loaded.push(Loaded { kernel: kernel.clone(), handle, constants, layout, fields });
+        let (kernel, shared_bytes, bank_user) = (kernel.clone(), module.shared_bytes, MAIN_STREAM);
+        self.loaded.push(Loaded { kernel, handle, constants, shared_bytes, layout, fields, banks, bank_user });
         Ok(self.loaded.len() - 1)
     }
 
     fn upload_constants(&mut self, kernel: &Kernel, constants: &Constants) -> Result<u64> {
         let mut bytes = kernel.file(&constants.file)?.to_vec();
-        let base =
-            self.driver.allocate((bytes.len() + constants.align).next_multiple_of(GRANULE))?;
+        let size = (bytes.len() + constants.align).next_multiple_of(GRANULE);
+        let base = self.driver.allocate(size, Placement::Device)?.address;
         let address = base.next_multiple_of(constants.align as u64);
         for &offset in &constants.relocations {
             let word = bytes.get_mut(offset..).and_then(<[u8]>::first_chunk_mut);
@@ -109,14 +121,13 @@ impl<D: Driver + 'static> Gpu<D> {
             *word = u64::from_le_bytes(*word).wrapping_add(address).to_le_bytes();
         }
         // SAFETY: the allocation has room for the bytes at any alignment.
-        unsafe { self.driver.write(address, bytes_of(&bytes))? };
+        unsafe { self.driver.write(MAIN_STREAM, address, bytes_of(&bytes))? };
         Ok(address)
     }
 }
 
 /// The newest module that the device runs, or why there is none.
-fn choose_module<'a>(kernel: &'a Kernel, device: &Properties) -> Result<&'a Module, String> {
-    let Properties { name, target, max_block, max_threads, max_shared_bytes, .. } = device;
+fn choose_module<'a>(kernel: &'a Kernel, name: &str, Abilities { target, lacks, .. }: &Abilities) -> Result<&'a Module, String> {
     let fits = |module: &&Module| {
         std::mem::discriminant(&module.target) == std::mem::discriminant(target)
             && module.target <= *target
@@ -125,58 +136,83 @@ fn choose_module<'a>(kernel: &'a Kernel, device: &Properties) -> Result<&'a Modu
     let module = module.ok_or_else(|| {
         format!("it has no module that {name} runs; build for the target `{target}` or an older version of it")
     })?;
-    let block = kernel.description.block;
-    if let Some(need) = module.needs.iter().find(|need| device.lacks.contains(need)) {
-        Err(format!("it needs {need}, which {name} lacks"))
-    } else if block.iter().product::<u32>() > *max_threads
-        || (0..3).any(|axis| block[axis] > max_block[axis])
-    {
-        Err(format!(
-            "its block of {block:?} threads is past the limit of {name}: {max_threads} in all, and {max_block:?} per axis"
-        ))
-    } else if module.shared_bytes > *max_shared_bytes {
-        Err(format!(
-            "it needs {} bytes of shared memory, and {name} has {max_shared_bytes}",
-            module.shared_bytes
-        ))
-    } else {
-        Ok(module)
+    match module.needs.iter().find(|need| lacks.contains(need)) {
+        Some(need) => Err(format!("it needs {need}, which {name} lacks")),
+        None => Ok(module),
     }
 }
 
-impl<D: Driver + 'static> Engine for Gpu<D> {
+fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
+    parameters[offset..][..bytes.len()].copy_from_slice(bytes);
+}
+
+impl Loaded {
+    /// The parameter block, in whole words and with no header yet, and what has to be bound.
+    fn pack(&self, driver: &impl Driver, inputs: &[Input]) -> (Vec<MaybeUninit<u8>>, Vec<(u32, Binding)>) {
+        let mut parameters = vec![MaybeUninit::new(0); self.layout.size.next_multiple_of(4)];
+        let mut bindings = Vec::new();
+        for (index, (input, &offset)) in inputs.iter().zip(&self.layout.offsets).enumerate() {
+            let words = match *input {
+                Input::Value(bytes) => {
+                    put(&mut parameters, offset, bytes);
+                    continue;
+                }
+                Input::Buffer { address, length } => [address, length as u64],
+                Input::Shared { offset, length } => [offset as u64, length as u64],
+                Input::Image { image, size } => {
+                    bindings.push((index as u32, Binding::Image(image)));
+                    [driver.image_argument(image, index), pack_size(size) as u64]
+                }
+            };
+            let count = self.kernel.description.parameters[index].field_count();
+            put(&mut parameters, offset, bytes_of(&words[..count]));
+        }
+        (parameters, bindings)
+    }
+
+    /// # Safety
+    /// The inputs must be valid, and no larger than their banks.
+    unsafe fn fill_banks(&mut self, driver: &mut impl Driver, stream: StreamId, inputs: &[Input]) -> Result<()> {
+        for &(index, bank) in &self.banks {
+            driver.order(self.bank_user, stream)?;
+            self.bank_user = stream;
+            if let Input::Buffer { address, length } = inputs[index]
+                && let size @ 1.. = length * self.kernel.description.parameters[index].size
+            {
+                // SAFETY: the caller's promise.
+                unsafe { driver.copy(stream, address, bank, size)? };
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<D: Driver> Engine for Gpu<D> {
     fn queue(&mut self) -> &mut dyn Queue {
         &mut self.driver
     }
 
-    unsafe fn launch(
-        &mut self,
-        kernel: &Arc<Kernel>,
-        extent: [usize; 3],
-        inputs: &[Input],
-    ) -> Result<()> {
+    fn driver(&mut self) -> Option<&mut dyn Driver> {
+        Some(&mut self.driver)
+    }
+
+    unsafe fn launch(&mut self, stream: StreamId, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<()> {
         let index = self.load(kernel)?;
-        let Loaded { handle, constants, layout, fields, .. } = &self.loaded[index];
-        let mut parameters = vec![MaybeUninit::new(0); layout.size.next_multiple_of(4)];
-        let put = |parameters: &mut Bytes, offset: usize, bytes: &Bytes| {
-            parameters[offset..][..bytes.len()].copy_from_slice(bytes)
+        let (loaded, Properties { name, max_shared_bytes, .. }) = (&mut self.loaded[index], &self.device);
+        let shared_bytes = match shape.shared_bytes {
+            0 => loaded.shared_bytes,
+            more => loaded.shared_bytes.next_multiple_of(SHARED_GRANULE) + more,
         };
-        for ((input, parameter), &offset) in
-            inputs.iter().zip(&kernel.description.parameters).zip(&layout.offsets)
-        {
-            match *input {
-                Input::Value(bytes) => put(&mut parameters, offset, bytes),
-                Input::Buffer { address, length } => {
-                    put(
-                        &mut parameters,
-                        offset,
-                        bytes_of(&[address, length as u64][..parameter.field_count()]),
-                    );
-                }
-            }
+        if shared_bytes > *max_shared_bytes {
+            return Err(kernel.refusal(format!(
+                "it needs {shared_bytes} bytes of shared memory, and {name} has {max_shared_bytes}"
+            )));
         }
-        self.serial = self.serial % u32::MAX + 1;
-        let (block, most) = (kernel.description.block, self.driver.properties().max_grid);
+        // SAFETY: the caller's promise.
+        unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
+        let (mut parameters, bindings) = loaded.pack(&self.driver, inputs);
+        let (serial, most) = (self.mailbox.next_serial(), self.driver.abilities().max_grid);
+        let Shape { extent, block, .. } = shape;
         let blocks: [u32; 3] =
             array::from_fn(|axis| extent[axis].div_ceil(block[axis] as usize) as u32);
         let starts = |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize);
@@ -184,50 +220,30 @@ impl<D: Driver + 'static> Engine for Gpu<D> {
             starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])))
         {
             let header = LaunchHeader {
-                panic_record: self.panic_record,
-                constants: *constants,
+                report: self.mailbox.address,
+                constants: loaded.constants,
                 extent_x: extent[0] as u64,
                 extent_yz: [extent[1] as u32, extent[2] as u32],
                 first_block,
-                serial: self.serial,
+                serial,
                 kernel: index as u64,
             };
             put(&mut parameters, 0, bytes_of(&[header]));
             let grid = array::from_fn(|axis| (blocks[axis] - first_block[axis]).min(most[axis]));
+            let (parameters, fields, bindings) = (&*parameters, &*loaded.fields, &*bindings);
+            let dispatch = Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };
             // SAFETY: the caller's promise.
-            unsafe {
-                self.driver
-                    .dispatch(*handle, Dispatch { grid, block, parameters: &parameters, fields })?
-            };
+            unsafe { self.driver.dispatch(loaded.handle, dispatch)? };
         }
         Ok(())
     }
 
-    fn take_panic(&mut self) -> Result<Option<Panic>> {
-        if self.serial == 0 {
-            return self.driver.wait().map(|()| None);
-        }
-        let mut record = PanicRecord::default();
-        // SAFETY: the allocation holds one record, whose fields take any bits.
-        unsafe {
-            let bytes =
-                std::slice::from_raw_parts_mut((&raw mut record).cast(), size_of::<PanicRecord>());
-            self.driver.read(self.panic_record, bytes)?;
-            if record.serial != 0 {
-                self.driver.write(self.panic_record, bytes_of(&[PanicRecord::default()]))?;
-            }
-        }
-        self.serial = 0;
-        let Some(loaded) = self.loaded.get(record.kernel as usize).filter(|_| record.serial != 0)
-        else {
-            return Ok(None);
-        };
-        let description = &loaded.kernel.description;
-        Ok(Some(Panic {
-            kernel: description.name.clone(),
-            message: description.panics.message(record.message, &record.values),
-            location: description.panics.locations.get(record.location as usize).cloned(),
-            thread: record.thread.map(|position| position as usize),
-        }))
+    fn has_news(&mut self, stream: StreamId) -> Result<bool> {
+        Ok(self.mailbox.status(&mut self.driver, stream)?.is_some())
+    }
+
+    fn take_news(&mut self) -> Result<News> {
+        let kernel = |index: usize| Some(&self.loaded.get(index)?.kernel.description);
+        self.mailbox.take(&mut self.driver, kernel)
     }
 }

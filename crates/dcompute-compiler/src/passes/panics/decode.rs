@@ -5,17 +5,22 @@
 //! constant by loads of the parts inside it, and LLVM then forwards the stores that those loads see.
 //! When that gets no further, helpers such as `expect_failed` are inlined, to meet their callers'
 //! constants. What remains, or has a formatter other than a primitive type's, is elided.
+//!
+//! A debug build offers a function that formats a message on the device. That is much code, so a
+//! trial on a copy of the module first finds the calls of `panic_fmt` that would lose something.
 
 use super::template::{self, ARGUMENT_SIZE, Segment};
 use super::{TEXT_INDEX, raise, raise_formatted};
 use crate::ir::{Builder, GENERIC, Module, Op, Slot, Value};
 use crate::{error::Result, job::Job};
-use dcompute_abi::launch::PANIC_VALUES;
+use dcompute_abi::report::PANIC_VALUES;
 use dcompute_abi::panic_table::{ELIDED, Piece, ValueType};
 use rustc_hash::FxHashSet;
 
 /// `(draft: i32, location: ptr, operands...) -> !`
 const DRAFT: &str = "__dcompute_draft";
+/// `(formatter: ptr)`, where the formatter takes a `fmt::Arguments` and a location.
+const OFFER: &str = "__dcompute_panic_formatter";
 const CLEAN_UP: &std::ffi::CStr = c"sroa,early-cse,instsimplify,simplifycfg";
 /// Ends the search in a message that holds itself.
 const MAX_ROUNDS: usize = 32;
@@ -31,11 +36,14 @@ enum Part {
     Arguments,
     /// Two operands: a value's address, and the function that formats it.
     Formatted,
+    Elided,
+    /// Shows nothing, but the next part loses its width or precision.
+    LostStyle,
 }
 
 impl Part {
     fn elided() -> (Self, Vec<Value>) {
-        (Self::Text(ELIDED.into()), vec![])
+        (Self::Elided, vec![])
     }
 
     fn is_open(&self) -> bool {
@@ -47,15 +55,16 @@ type Parts = Vec<(Part, Vec<Value>)>;
 
 struct Drafts {
     function: Value,
-    all: Vec<Vec<Part>>,
+    /// Each with the number of the call of `panic_fmt` that it comes from.
+    all: Vec<(usize, Vec<Part>)>,
 }
 
 impl Drafts {
-    fn write(&mut self, old: Value, location: Value, parts: Parts) {
+    fn write(&mut self, old: Value, site: usize, location: Value, parts: Parts) {
         let builder = Builder::before(old);
         let (parts, operands): (_, Vec<_>) = parts.into_iter().unzip();
         let arguments = [vec![builder.i32(self.all.len() as u64), location], operands.concat()];
-        self.all.push(parts);
+        self.all.push((site, parts));
         builder.call(self.function, &arguments.concat());
         old.erase();
     }
@@ -66,25 +75,42 @@ impl Drafts {
             let count = if part.is_open() { 2 } else { matches!(part, Part::Value(..)).into() };
             (part.clone(), operands.by_ref().take(count).collect())
         };
-        let index = call.operand(0).as_integer().expect("drafts are never merged");
-        self.all[index as usize].iter().map(with_operands).collect()
+        self.of(call).1.iter().map(with_operands).collect()
+    }
+
+    fn of(&self, call: Value) -> &(usize, Vec<Part>) {
+        &self.all[call.operand(0).as_integer().expect("drafts are never merged") as usize]
     }
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
+    let offers = job.module.calls_of(OFFER);
+    let formatter = offers.first().map(|offer| offer.operand(0));
+    offers.into_iter().for_each(Value::erase);
+    let formatting = formatter.map(|formatter| Ok((formatter, decode(&mut job.fork(), None)?)));
+    decode(job, formatting.transpose()?).map(drop)
+}
+
+/// Takes the formatter, with the sites that are to call it. Gives the sites that lose something.
+fn decode(job: &mut Job, formatting: Option<(Value, FxHashSet<usize>)>) -> Result<FxHashSet<usize>> {
     let function =
         job.module.add_function(DRAFT, job.module.constants().void().variadic_function());
     function.add_attributes(Slot::Function, &["noreturn", "nounwind", "nomerge"]);
     let mut drafts = Drafts { function, all: Vec::new() };
-    for function in job.module.functions() {
+    let is_sink = |function: &Value| {
         let name = function.demangled_name();
-        if matches!(&*name, "core::panicking::panic_fmt" | "core::panicking::panic_nounwind_fmt") {
-            for call in function.calls() {
-                let arguments = call.arguments();
-                let parts = vec![(Part::Arguments, arguments[..2].into())];
-                drafts.write(call, arguments[arguments.len() - 1], parts);
-            }
+        matches!(&*name, "core::panicking::panic_fmt" | "core::panicking::panic_nounwind_fmt")
+    };
+    let sinks = Vec::from_iter(job.module.functions().into_iter().filter(is_sink));
+    for (site, call) in calls_in_order(&job.module, &sinks).into_iter().enumerate() {
+        let arguments = call.arguments();
+        let (message, location) = (&arguments[..2], arguments[arguments.len() - 1]);
+        let mut part = (Part::Arguments, message.into());
+        if let Some((formatter, _)) = formatting.as_ref().filter(|(_, sites)| sites.contains(&site)) {
+            Builder::before(call).call(*formatter, &[message, &[location]].concat());
+            part = Part::elided();
         }
+        drafts.write(call, site, location, vec![part]);
     }
     job.llvm(&format!("globaldce,function({})", CLEAN_UP.to_string_lossy()))?;
     for _ in 0..MAX_ROUNDS {
@@ -92,19 +118,29 @@ pub fn run(job: &mut Job) -> Result<()> {
             break;
         }
     }
-    for call in draft_calls(&job.module) {
+    let mut lossy = FxHashSet::default();
+    for call in calls_in_order(&job.module, job.module.function(DRAFT).as_slice()) {
+        let (site, parts) = drafts.of(call);
+        lossy.extend(is_lossy(parts).then_some(*site));
         finish(job, call, drafts.read(call));
     }
     for trap in job.module.calls_of("llvm.trap") {
         raise(job, &Builder::before(trap), "the thread aborted", trap.position());
         trap.erase();
     }
-    job.llvm("function(sroa,dce),globaldce")
+    job.llvm("function(sroa,dce),globaldce").map(|()| lossy)
+}
+
+/// A string counts, as only a constant one reaches the host.
+fn is_lossy(parts: &[Part]) -> bool {
+    let mut others = parts.iter().filter(|part| !matches!(part, Part::Text(_)));
+    others.clone().count() > PANIC_VALUES
+        || others.any(|part| !matches!(part, Part::Value(ty, _) if *ty != ValueType::Text))
 }
 
 /// In the order of the code, so that the tables do not depend on how uses are listed.
-fn draft_calls(module: &Module) -> Vec<Value> {
-    let calls: FxHashSet<_> = module.calls_of(DRAFT).into_iter().collect();
+fn calls_in_order(module: &Module, callees: &[Value]) -> Vec<Value> {
+    let calls: FxHashSet<_> = callees.iter().flat_map(|callee| callee.calls()).collect();
     module.instructions().into_iter().filter(|call| calls.contains(call)).collect()
 }
 
@@ -126,7 +162,7 @@ fn refine(job: &Job, drafts: &mut Drafts) -> bool {
         }
         if is_new {
             changed.insert(call.block().function());
-            drafts.write(call, call.operand(1), parts);
+            drafts.write(call, drafts.of(call).0, call.operand(1), parts);
         }
     }
     changed.iter().for_each(|&function| job.module.run_on(function, CLEAN_UP, &job.machine));
@@ -174,15 +210,17 @@ fn open_arguments(
         None if !array.is(Op::Alloca) && !array.is(Op::Gep) => return None,
         _ => {}
     }
-    let part = |segment| match segment {
-        Segment::Text(text) => (Part::Text(text), vec![]),
-        Segment::HexadecimalDebug => Part::elided(),
-        Segment::Argument(index) => {
-            let field = |offset| load_word(builder, array, index * ARGUMENT_SIZE + offset);
-            (Part::Formatted, vec![field(0), field(8)])
-        }
+    let argument = |index: u64| {
+        let field = |offset| load_word(builder, array, index * ARGUMENT_SIZE + offset);
+        (Part::Formatted, vec![field(0), field(8)])
     };
-    Some(template::parse(bytes)?.into_iter().map(part).collect())
+    let parts = |segment| match segment {
+        Segment::Text(text) => vec![(Part::Text(text), vec![])],
+        Segment::HexadecimalDebug => vec![Part::elided()],
+        Segment::Argument(index) => vec![argument(index)],
+        Segment::Styled(index) => vec![(Part::LostStyle, vec![]), argument(index)],
+    };
+    Some(template::parse(bytes)?.into_iter().flat_map(parts).collect())
 }
 
 fn open_value(
@@ -241,6 +279,7 @@ fn finish(job: &mut Job, call: Value, parts: Parts) {
                 continue;
             }
             Part::Text(text) => text,
+            Part::LostStyle => continue,
             _ => ELIDED.into(),
         };
         match pieces.last_mut() {

@@ -11,7 +11,7 @@ mod template;
 
 use crate::ir::{Builder, GENERIC, Slot, Value};
 use crate::job::Job;
-use dcompute_abi::launch::PANIC_VALUES;
+use dcompute_abi::report::PANIC_VALUES;
 use dcompute_abi::panic_table::{Location, PanicTable, Piece};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -21,10 +21,6 @@ use std::hash::Hash;
 const PANIC: &str = "__dcompute_panic";
 /// `(text: ptr) -> i64`: the string's index in the table.
 const TEXT_INDEX: &str = "__dcompute_text_index";
-
-pub fn is_marker(name: &str) -> bool {
-    name == PANIC || name == TEXT_INDEX
-}
 
 /// Numbers distinct items in the order of their arrival.
 struct Numbering<T>(FxHashMap<T, u64>);

@@ -3,11 +3,12 @@
 //! The first thread to panic claims the record, by swapping its launch's serial number in.
 
 use super::{PANIC, TEXT_INDEX, Tables};
-use crate::ir::{Block, Builder, GLOBAL, Module, Op, Test, Value};
+use crate::ir::{Block, Builder, GLOBAL, Module, Op, Slot, Test, Value};
 use crate::passes::launch_header::field;
-use crate::passes::placeholders::{BLOCK_ID, local_id};
+use crate::passes::placeholders::{BLOCK_ID, block_size, local_id};
 use crate::{error::Result, job::Job};
-use dcompute_abi::launch::{LaunchHeader, PANIC_VALUES, PanicRecord};
+use dcompute_abi::launch::LaunchHeader;
+use dcompute_abi::report::{PANIC_VALUES, PanicRecord};
 use dcompute_abi::panic_table::Location;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -63,7 +64,7 @@ pub fn run(job: &mut Job) -> Result<()> {
 
 /// The address of the panic record, and this launch's serial number.
 pub fn record(builder: &Builder) -> (Value, Value) {
-    let address = field(builder, offset_of!(LaunchHeader, panic_record), 64);
+    let address = field(builder, offset_of!(LaunchHeader, report), 64);
     let serial = field(builder, offset_of!(LaunchHeader, serial), 32);
     (builder.reinterpret(address, builder.pointer(GLOBAL)), serial)
 }
@@ -94,7 +95,8 @@ fn write_report(job: &Job) -> (Block, Vec<Value>) {
     for axis in 0..3 {
         let block = builder.call_named(BLOCK_ID, builder.int(32), &[builder.i32(axis as u64)]);
         block.callee().mark_pure();
-        let first = builder.mul(builder.resize(block, 64), u64::from(size[axis]));
+        block.callee().add_attributes(Slot::Function, &["nomerge"]);
+        let first = builder.mul(builder.resize(block, 64), builder.resize(block_size(&builder, size, axis), 64));
         let thread = builder.add(first, builder.resize(local_id(&builder, size, axis), 64));
         builder.store(thread, at(offset_of!(PanicRecord, thread) + 8 * axis));
     }

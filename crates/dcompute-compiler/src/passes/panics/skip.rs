@@ -9,7 +9,7 @@ use crate::analysis::graph::{Graph, predecessors};
 use crate::ir::{Block, Builder, Op, Slot, Test, Value};
 use crate::passes::{entry::reads_parameter, suspend::hoist_locals};
 use crate::{error::Result, job::Job};
-use dcompute_abi::launch::PanicRecord;
+use dcompute_abi::report::PanicRecord;
 use rustc_hash::FxHashSet;
 use std::mem::offset_of;
 

@@ -6,8 +6,10 @@ pub const ARGUMENT_SIZE: u64 = 16;
 #[derive(Debug, PartialEq)]
 pub enum Segment {
     Text(String),
-    /// The index of an argument. Width and precision are not kept.
+    /// The index of an argument.
     Argument(u64),
+    /// The index of one that has a width, a precision or flags, which are not kept.
+    Styled(u64),
     /// An argument as `{:x?}` shows it, which the host would get wrong.
     HexadecimalDebug,
 }
@@ -43,6 +45,7 @@ pub fn parse(mut bytes: &[u8]) -> Option<Vec<Segment>> {
                 let index = index.unwrap_or(next_argument);
                 next_argument = index + 1;
                 segments.push(match flags.unwrap_or(0) & DEBUG_HEX_FLAGS {
+                    0 if present & 0b111 != 0 => Segment::Styled(index as u64),
                     0 => Segment::Argument(index as u64),
                     _ => Segment::HexadecimalDebug,
                 });

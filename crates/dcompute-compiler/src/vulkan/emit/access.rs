@@ -1,10 +1,11 @@
 //! Memory accesses, fences and barriers, under the Vulkan memory model.
 
-use super::{Emitter, instruction::unsupported, writer::ids};
+use super::{Emitter, instruction::unsupported, writer::Writer, writer::ids};
 use crate::error::Result;
 use crate::ir::{self, AtomicOp, Ordering, SHARED, Value};
-use crate::passes::placeholders::BARRIER;
-use crate::vulkan::calls::{Access, Action, Place};
+use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
+use crate::vulkan::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
+use dcompute_abi::launch::SHARED_BYTES_CONSTANT;
 use dcompute_abi::manifest::Need;
 use rspirv::dr::Operand;
 use rspirv::spirv::{MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
@@ -31,10 +32,25 @@ fn atomic_opcode(op: AtomicOp) -> Op {
     }
 }
 
+fn array_length(out: &mut Writer, array: Value) -> Word {
+    let fixed = out.u32(array.value_type().member_count());
+    if array.name() != OPEN_ARRAY {
+        return fixed;
+    }
+    let (uint, bytes) = (out.uint(32), out.specialized(SHARED_BYTES_CONSTANT, 0));
+    let word = out.u32(array.value_type().member(0).bits() / 8);
+    let mut compute = |op, inputs: [Word; 2]| {
+        let operands = [vec![Operand::LiteralSpecConstantOpInteger(op)], ids(&inputs)];
+        out.declare(Op::SpecConstantOp, Some(uint), operands.concat())
+    };
+    let added = compute(Op::UDiv, [bytes, word]);
+    compute(Op::IAdd, [fixed, added])
+}
+
 impl Emitter<'_> {
     /// An instruction that has no result.
     pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
-        let [block, device] = [Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
+        let [lanes, block, device] = [Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
         let on_all_memory = |order: Semantics| {
             (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
         };
@@ -48,10 +64,21 @@ impl Emitter<'_> {
                 _ => BOTH,
             };
             (Op::MemoryBarrier, vec![device, on_all_memory(order)])
-        } else if instruction.called_name().is_some_and(|name| name == BARRIER) {
-            (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)])
         } else {
-            return Err(unsupported(instruction));
+            match instruction.called_name().as_deref() {
+                Some(BARRIER) => (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)]),
+                Some(SUBGROUP_BARRIER) => {
+                    self.out.needs.insert(Need::Subgroups);
+                    (Op::ControlBarrier, vec![lanes, lanes, on_all_memory(BOTH)])
+                }
+                Some(FENCE_BLOCK) => (Op::MemoryBarrier, vec![block, on_all_memory(BOTH)]),
+                Some(WRITE_TEXEL) => {
+                    let inputs = self.values(instruction.arguments())?;
+                    self.write_texel(instruction, &inputs);
+                    return Ok(());
+                }
+                _ => return Err(unsupported(instruction)),
+            }
         };
         let operands: Vec<_> = operands.into_iter().map(|number| self.out.u32(number)).collect();
         self.out.perform(op, ids(&operands));
@@ -66,7 +93,7 @@ impl Emitter<'_> {
                 let class =
                     if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
                 let variable = *self.ids.entry(array).or_insert_with(|| {
-                    let length = self.out.u32(array.value_type().member_count());
+                    let length = array_length(&mut self.out, array);
                     let ty = self.out.intern(Op::TypeArray, None, ids(&[scalar, length]));
                     self.out.variable(class, ty)
                 });

@@ -3,10 +3,10 @@
 use super::{Emitter, writer::ids};
 use crate::error::{Error, Result};
 use crate::ir::{self, FloatTest, Kind, Test, Value};
-use crate::passes::placeholders::{BLOCK_ID, LOCAL_ID, RSQRT, axis};
-use crate::vulkan::calls::{Access, FMA, PUSH_CONSTANT};
+use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
+use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
+use crate::vulkan::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
-use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
 
 pub fn unsupported(instruction: Value) -> Error {
@@ -128,7 +128,26 @@ impl Emitter<'_> {
             LOCAL_ID => self.built_in(BuiltIn::LocalInvocationId, axis(call)),
             BLOCK_ID => self.built_in(BuiltIn::WorkgroupId, axis(call)),
             PUSH_CONSTANT => self.push_constant(inputs[0]),
+            BLOCK_SIZE => self.out.specialized(axis(call) as u32, 1),
+            SAMPLE => self.sample(call, &inputs),
+            READ_TEXEL => self.read_texel(call, &inputs),
             RSQRT => self.out.extended(Glsl::InverseSqrt, ty, &inputs),
+            FAST_SIN => self.out.extended(Glsl::Sin, ty, &inputs),
+            FAST_COS => self.out.extended(Glsl::Cos, ty, &inputs),
+            FAST_EXP2 => self.out.extended(Glsl::Exp2, ty, &inputs),
+            FAST_LOG2 => self.out.extended(Glsl::Log2, ty, &inputs),
+            "llvm.sqrt.f32" if call.may_approximate() => self.out.extended(Glsl::Sqrt, ty, &inputs),
+            PACK_HALF => {
+                let float = self.out.f32();
+                let (pair, zero) = (self.out.vector(float, 2), self.out.intern(Op::ConstantNull, Some(float), vec![]));
+                let both = self.out.compute(Op::CompositeConstruct, pair, ids(&[inputs[0], zero]));
+                self.out.extended(Glsl::PackHalf2x16, ty, &[both])
+            }
+            UNPACK_HALF => {
+                let pair = self.out.vector(ty, 2);
+                let both = self.out.extended(Glsl::UnpackHalf2x16, pair, &inputs);
+                self.out.component(ty, both, 0)
+            }
             _ if name.starts_with(FMA) => {
                 let id = self.out.extended(Glsl::Fma, ty, &inputs);
                 self.out.decorate(id, Decoration::NoContraction, None);
@@ -147,24 +166,15 @@ impl Emitter<'_> {
                     [self.out.u32(32), self.out.extended(Glsl::FindILsb, ty, &inputs[..1])];
                 self.out.extended(Glsl::UMin, ty, &operands)
             }
-            _ => return Err(unsupported(call)),
+            _ => self.subgroup_operation(call, &inputs).ok_or_else(|| unsupported(call))?,
         })
     }
 
     fn built_in(&mut self, which: BuiltIn, axis: usize) -> Word {
         let uint = self.out.uint(32);
-        let triple = self.out.intern(Op::TypeVector, None, vec![Operand::IdRef(uint), 3u32.into()]);
-        let variable = self.out.once(format!("{which:?}"), |out| {
-            let variable = out.variable(StorageClass::Input, triple);
-            out.decorate(variable, Decoration::BuiltIn, Some(which.into()));
-            variable
-        });
-        let all = self.out.compute(Op::Load, triple, ids(&[variable]));
-        self.out.compute(
-            Op::CompositeExtract,
-            uint,
-            vec![Operand::IdRef(all), (axis as u32).into()],
-        )
+        let triple = self.out.vector(uint, 3);
+        let all = self.out.built_in(which, triple);
+        self.out.component(uint, all, axis as u32)
     }
 
     fn push_constant(&mut self, index: Word) -> Word {

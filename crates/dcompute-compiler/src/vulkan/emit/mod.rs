@@ -2,7 +2,9 @@
 
 mod access;
 mod control;
+mod images;
 mod instruction;
+mod subgroups;
 mod writer;
 
 use super::structure::structure;
@@ -10,7 +12,7 @@ use crate::analysis::graph::Graph;
 use crate::error::{Error, Result};
 use crate::ir::Value;
 use crate::{job::Job, passes::limits};
-use dcompute_abi::target::Target;
+use dcompute_abi::{manifest::Parameter, target::Target};
 use rspirv::spirv::Word;
 use rustc_hash::FxHashMap;
 use writer::Writer;
@@ -18,6 +20,7 @@ use writer::Writer;
 struct Emitter<'a> {
     out: Writer,
     graph: &'a Graph,
+    parameters: &'a [Parameter],
     /// The result of each instruction, and the variable for each array.
     ids: FxHashMap<Value, Word>,
     /// The variables of phis.
@@ -38,6 +41,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     let mut emitter = Emitter {
         out: Writer::new(),
         graph: &graph,
+        parameters: &job.signature.parameters,
         ids: FxHashMap::default(),
         phis: FxHashMap::default(),
         spills: FxHashMap::default(),

@@ -19,6 +19,8 @@ pub struct Writer {
     /// The imported `GLSL.std.450`.
     glsl: Word,
     pub needs: BTreeSet<Need>,
+    /// Those that every device has.
+    pub capabilities: Vec<Capability>,
 }
 
 pub fn ids(words: &[Word]) -> Vec<Operand> {
@@ -36,6 +38,12 @@ impl Writer {
             blocks: Vec::new(),
             glsl: 1,
             needs: BTreeSet::new(),
+            capabilities: vec![
+                Capability::Shader,
+                Capability::Int64,
+                Capability::PhysicalStorageBufferAddresses,
+                Capability::VulkanMemoryModel,
+            ],
         }
     }
 
@@ -120,6 +128,37 @@ impl Writer {
         })
     }
 
+    pub fn f32(&mut self) -> Word {
+        self.intern(Op::TypeFloat, None, vec![32u32.into()])
+    }
+
+    pub fn vector(&mut self, of: Word, count: u32) -> Word {
+        self.intern(Op::TypeVector, None, vec![Operand::IdRef(of), count.into()])
+    }
+
+    /// The specialisation constant `number`.
+    pub fn specialized(&mut self, number: u32, default: u32) -> Word {
+        self.once(format!("specialized {number}"), |out| {
+            let uint = out.uint(32);
+            let id = out.declare(Op::SpecConstant, Some(uint), vec![default.into()]);
+            out.decorate(id, Decoration::SpecId, Some(number.into()));
+            id
+        })
+    }
+
+    pub fn built_in(&mut self, which: BuiltIn, ty: Word) -> Word {
+        let variable = self.once(format!("{which:?}"), |out| {
+            let variable = out.variable(StorageClass::Input, ty);
+            out.decorate(variable, Decoration::BuiltIn, Some(which.into()));
+            variable
+        });
+        self.compute(Op::Load, ty, ids(&[variable]))
+    }
+
+    pub fn component(&mut self, ty: Word, vector: Word, index: u32) -> Word {
+        self.compute(Op::CompositeExtract, ty, vec![Operand::IdRef(vector), index.into()])
+    }
+
     pub fn pointer(&mut self, class: StorageClass, to: Word) -> Word {
         self.intern(Op::TypePointer, None, vec![class.into(), Operand::IdRef(to)])
     }
@@ -167,7 +206,13 @@ impl Writer {
     }
 
     /// The bytes of a module of SPIR-V 1.`minor`.
-    pub fn finish(mut self, minor: u8, entry: &str, block: [u32; 3]) -> Vec<u8> {
+    pub fn finish(mut self, minor: u8, entry: &str, block: Option<[u32; 3]>) -> Vec<u8> {
+        if block.is_none() {
+            let (uint, axes) = (self.uint(32), [0, 1, 2].map(|axis| self.specialized(axis, 1)));
+            let triple = self.vector(uint, 3);
+            let size = self.declare(Op::SpecConstantComposite, Some(triple), ids(&axes));
+            self.decorate(size, Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize.into()));
+        }
         let void = self.intern(Op::TypeVoid, None, vec![]);
         let (signature, main) = (self.intern(Op::TypeFunction, None, ids(&[void])), self.id());
         let plain = |op, operands| Instruction::new(op, None, None, operands);
@@ -179,19 +224,19 @@ impl Writer {
             )
         };
         let mut module = self.module;
-        let mut capabilities = vec![
-            Capability::Shader,
-            Capability::Int64,
-            Capability::PhysicalStorageBufferAddresses,
-            Capability::VulkanMemoryModel,
-        ];
-        module.execution_modes.push(mode(ExecutionMode::LocalSize, &block));
+        let mut capabilities = self.capabilities;
+        module.execution_modes.push(mode(ExecutionMode::LocalSize, &block.unwrap_or([1; 3])));
         for need in self.needs {
             let capability = match need {
                 Need::Float64 => Capability::Float64,
                 Need::Storage8 => Capability::StorageBuffer8BitAccess,
                 Need::Storage16 => Capability::StorageBuffer16BitAccess,
                 Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
+                Need::ByteSurfaces => Capability::StorageImageExtendedFormats,
+                Need::Subgroups => {
+                    capabilities.extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);
+                    Capability::GroupNonUniformShuffle
+                }
                 Need::ExactFloat32 | Need::ExactFloat64 => {
                     let bits = if need == Need::ExactFloat32 { 32 } else { 64 };
                     let modes =

@@ -9,6 +9,7 @@ use crate::analysis::origins::Origins;
 use crate::error::{Error, Result};
 use crate::ir::{Builder, Op, PRIVATE, SHARED, Test, Value};
 use crate::job::{ConstantData, Job};
+use crate::{passes::entry::LAUNCH_SHARED, vulkan::calls::OPEN_ARRAY};
 use dcompute_abi::launch::LaunchHeader;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, mem::offset_of};
@@ -63,13 +64,18 @@ impl Addresses {
         for (index, &variable) in origins.variables.iter().enumerate() {
             classes.entry(origins.class(index)).or_default().push(variable);
         }
+        // The launch-sized memory has no known end, so it comes last.
+        let open = job.module.variable(LAUNCH_SHARED);
+        let mut classes = Vec::from_iter(classes);
+        classes.sort_by_key(|(_, members)| open.is_some_and(|open| members.contains(&open)));
         let mut end = 0u64;
-        for (class, members) in classes {
+        for (class, mut members) in classes {
+            members.sort_by_key(|&member| Some(member) == open);
             let space = if members[0].is(Op::Alloca) { PRIVATE } else { SHARED };
             let word_size = if wide.contains(&class) { 8 } else { 4 };
             let start = end.next_multiple_of(job.module.extent_of(members[0]).1.max(word_size));
             end = start;
-            for member in members {
+            for &member in &members {
                 let (size, align) = job.module.extent_of(member);
                 let offset = end.next_multiple_of(align.max(word_size));
                 addresses.made_up.insert(member, tag(space) << TAG_SHIFT | offset);
@@ -81,6 +87,9 @@ impl Addresses {
                 .int(8 * word_size as u32)
                 .array((end - start).div_ceil(word_size));
             let variable = job.module.add_variable(ty, space);
+            if members.last() == open.as_ref() {
+                variable.set_name(OPEN_ARRAY);
+            }
             addresses.arrays.insert(class, WordArray { variable, start, word_size });
         }
         Ok(addresses)

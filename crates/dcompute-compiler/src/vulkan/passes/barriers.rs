@@ -15,12 +15,15 @@
 //! The last thread to finish publishes its round as `last_round`. Each thread reads that after
 //! the same barrier, so all leave together.
 //!
+//! Lanes of a subgroup are together only where structured control flow has merged. So to converge, a
+//! thread is suspended too, and resumed in the next round of a loop that lies within that one.
+//!
 //! Resuming in the middle of a loop would give it a second entry. So a loop that may go round without
-//! its barrier is suspended at its end too, and resumed at once.
+//! being suspended is suspended at its end too, and resumed at once.
 
 use crate::analysis::graph::{Graph, predecessors};
 use crate::ir::{AtomicOp, Block, Builder, Op, SHARED, Slot, Test, Value};
-use crate::passes::placeholders::BARRIER;
+use crate::passes::placeholders::{BARRIER, CONVERGE, threads_per_block};
 use crate::passes::suspend::{Registers, cut, new_slot};
 use crate::vulkan::calls::{Action, Place};
 use crate::{error::Result, job::Job};
@@ -28,12 +31,20 @@ use rustc_hash::FxHashSet;
 
 const DONE: u64 = u32::MAX as u64;
 
+fn calls(instruction: Value, name: &str) -> bool {
+    instruction.called_name().is_some_and(|called| called == name)
+}
+
 pub fn run(job: &mut Job) -> Result<()> {
     let kernel = job.kernel();
+    drop_needless_convergence(kernel);
     let instructions = kernel.instructions();
-    let is_barrier = |call: &Value| call.called_name().is_some_and(|name| name == BARRIER);
-    let barriers: Vec<_> = instructions.iter().copied().filter(is_barrier).collect();
-    let Some(barrier) = barriers.first().map(|call| call.callee()) else { return Ok(()) };
+    let is_meeting = |&call: &Value| calls(call, BARRIER) || calls(call, CONVERGE);
+    let meetings: Vec<_> = instructions.iter().copied().filter(is_meeting).collect();
+    if meetings.is_empty() {
+        return Ok(());
+    }
+    let barrier = meetings.iter().find(|&&call| calls(call, BARRIER)).map(|call| call.callee());
 
     let entry = hoist_invariants(kernel, &instructions);
     let mark_end = |block: Block| {
@@ -41,31 +52,23 @@ pub fn run(job: &mut Job) -> Result<()> {
         builder.call_named("go_round", builder.void(), &[])
     };
     let loop_ends =
-        Vec::from_iter(ends_of_bypassing_loops(kernel, &barriers).into_iter().map(mark_end));
+        Vec::from_iter(ends_of_bypassing_loops(kernel, &meetings).into_iter().map(mark_end));
     let suspensions =
-        cut(kernel, &[barriers, loop_ends].concat(), kernel, |value| value.block() == entry);
+        cut(kernel, &[meetings, loop_ends].concat(), kernel, |value| value.block() == entry);
     let (b, start) = (Builder::at_end(entry), entry.successors()[0]);
-    let [state, round] = [(); 2].map(|()| new_slot(kernel, b.int(32)));
-    let control = job.module.add_variable(b.int(32).array(2), SHARED);
-    let [finished, last_round] =
-        [0, 1].map(|index| Place::Element { array: control, index: b.i32(index) });
-    let [head, dispatch, finish, publish, wait, poll, leave] =
-        [(); 7].map(|()| kernel.append_block());
-
+    let state = new_slot(kernel, b.int(32));
+    let [gather, dispatch, rejoin] = [(); 3].map(|()| kernel.append_block());
     entry.terminator().erase();
     b.move_to_end(entry);
-    finished.access(&b, Action::AtomicStore, 32, &[b.i32(0)]);
-    last_round.access(&b, Action::AtomicStore, 32, &[b.i32(DONE)]);
     b.store(b.i32(0), state);
-    b.store(b.i32(0), round);
-    b.call(barrier, &[]);
-    b.jump(head);
-
-    let is_done = || b.compare(Test::Eq, b.load(b.int(32), state), DONE);
-    b.move_to_end(head);
-    let this_round = b.load(b.int(32), round);
-    b.store(b.add(this_round, 1), round);
-    b.branch(is_done(), wait, dispatch);
+    let wait = barrier.map(|barrier| loop_over_barriers(job, barrier, state, gather));
+    if wait.is_none() {
+        b.jump(gather);
+    }
+    b.move_to_end(gather);
+    b.jump(dispatch);
+    b.move_to_end(rejoin);
+    b.jump(gather);
 
     b.move_to_end(dispatch);
     let switch = b.switch(b.load(b.int(32), state), start);
@@ -75,11 +78,54 @@ pub fn run(job: &mut Job) -> Result<()> {
         switch.add_case(b.i32(number), suspension.resume);
         b.move_to_end(suspension.call.block());
         b.store(b.i32(number), state);
-        b.jump(if is_barrier(&suspension.call) { wait } else { dispatch });
+        b.jump(match wait {
+            Some(wait) if calls(suspension.call, BARRIER) => wait,
+            _ if calls(suspension.call, CONVERGE) => rejoin,
+            _ => dispatch,
+        });
         suspension.call.erase();
     }
-    for last in kernel
-        .instructions()
+    job.llvm("function(unreachableblockelim,mem2reg,dce)")
+}
+
+/// Lanes are together at the kernel's start and after any meeting, until they branch.
+fn drop_needless_convergence(kernel: Value) {
+    for block in kernel.blocks() {
+        let mut are_together = block == kernel.entry_block();
+        for instruction in block.instructions() {
+            let converges = calls(instruction, CONVERGE);
+            let is_needless = converges && are_together;
+            are_together |= converges || calls(instruction, BARRIER);
+            if is_needless {
+                instruction.erase();
+            }
+        }
+    }
+}
+
+/// Ends the entry block in the outer loop, whose body begins at `body`. Gives the block that waits.
+fn loop_over_barriers(job: &Job, barrier: Value, state: Value, body: Block) -> Block {
+    let kernel = job.kernel();
+    let (b, instructions) = (Builder::at_end(kernel.entry_block()), kernel.instructions());
+    let round = new_slot(kernel, b.int(32));
+    let control = job.module.add_variable(b.int(32).array(2), SHARED);
+    let [finished, last_round] =
+        [0, 1].map(|index| Place::Element { array: control, index: b.i32(index) });
+    let [head, finish, publish, wait, poll, leave] = [(); 6].map(|()| kernel.append_block());
+
+    finished.access(&b, Action::AtomicStore, 32, &[b.i32(0)]);
+    last_round.access(&b, Action::AtomicStore, 32, &[b.i32(DONE)]);
+    b.store(b.i32(0), round);
+    b.call(barrier, &[]);
+    b.jump(head);
+
+    let is_done = || b.compare(Test::Eq, b.load(b.int(32), state), DONE);
+    b.move_to_end(head);
+    let this_round = b.load(b.int(32), round);
+    b.store(b.add(this_round, 1), round);
+    b.branch(is_done(), wait, body);
+
+    for last in instructions
         .into_iter()
         .filter(|last| last.is(Op::Return) || last.is(Op::Unreachable))
     {
@@ -91,8 +137,8 @@ pub fn run(job: &mut Job) -> Result<()> {
     b.store(b.i32(DONE), state);
     let earlier =
         finished.access(&b, Action::Modify(AtomicOp::LLVMAtomicRMWBinOpAdd), 32, &[b.i32(1)]);
-    let threads: u32 = job.signature.block.iter().product();
-    b.branch(b.compare(Test::Eq, earlier, u64::from(threads - 1)), publish, wait);
+    let others = b.sub(threads_per_block(&b, job.signature.block), 1);
+    b.branch(b.compare(Test::Eq, earlier, others), publish, wait);
     // Rounds count modulo 2^31, so that none is taken for "not yet".
     let mark = || b.and(this_round, DONE >> 1);
     b.move_to_end(publish);
@@ -110,7 +156,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     );
     b.move_to_end(leave);
     b.ret(None);
-    job.llvm("function(mem2reg,dce)")
+    wait
 }
 
 /// The blocks that close a loop which holds one of `barriers`, yet need not pass any on the way.

@@ -24,7 +24,7 @@ pub fn hide(job: &mut Job) -> Result<()> {
     let (graph, start) = (Graph::of(job.kernel()), Builder::at_start(job.kernel()));
     let instructions = graph.instructions();
     // The address is aligned. Its low bit alone would tell the driver that the other bits are zero.
-    let address = read(job, &start, offset_of!(LaunchHeader, panic_record) as u64, 1);
+    let address = read(job, &start, offset_of!(LaunchHeader, report) as u64, 1);
     let zero = start.mul(start.and(address, 3), address);
     let hidden = |b: &Builder, value: Value| b.xor(b.resize_signed(zero, value.ty().bits()), value);
     let joins = joins_of_one_value(&instructions);

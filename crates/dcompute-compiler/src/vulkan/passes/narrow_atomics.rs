@@ -1,5 +1,5 @@
-//! Builds the atomics that SPIR-V lacks, `nand` and those on part of a word, from a loop that swaps
-//! the whole word.
+//! Builds the atomics that SPIR-V lacks, `nand`, float addition and those on part of a word, from a
+//! loop that swaps the whole word.
 
 use super::composites::replace_found;
 use crate::analysis::origins::Origins;
@@ -33,9 +33,9 @@ pub fn run(job: &mut Job) -> Result<()> {
     };
     for (access, word_bits) in atomics.filter_map(with_word).collect::<Vec<_>>() {
         check(access)?;
-        let is_nand =
-            access.is(Op::AtomicRmw) && access.atomic_op() == AtomicOp::LLVMAtomicRMWBinOpNand;
-        if is_nand || access.accessed_type().bits() < word_bits {
+        let missing = [AtomicOp::LLVMAtomicRMWBinOpNand, AtomicOp::LLVMAtomicRMWBinOpFAdd];
+        let is_missing = access.is(Op::AtomicRmw) && missing.contains(&access.atomic_op());
+        if is_missing || access.accessed_type().bits() < word_bits {
             expand(access, word_bits);
         }
     }

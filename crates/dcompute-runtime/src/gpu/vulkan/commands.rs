@@ -14,19 +14,24 @@ struct Batch {
     fence: vk::Fence,
 }
 
+type Cleanup = Box<dyn FnOnce(&ash::Device) + Send>;
+
 pub struct Commands {
     context: &'static Context,
-
     pool: vk::CommandPool,
     /// The batch being recorded, and how many commands it has.
     open: Option<(Batch, usize)>,
     in_flight: VecDeque<Batch>,
     idle: Vec<Batch>,
+    /// How many batches have finished.
+    retired: u64,
+    /// What to destroy once so many batches have finished.
+    leftovers: VecDeque<(u64, Cleanup)>,
 }
 
 impl Commands {
     pub fn new(context: &'static Context) -> Result<Self> {
-        let (device, family) = (&context.device, context.queue_family);
+        let (device, family) = (&context.device, context.physical.queue_family);
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
             .queue_family_index(family);
@@ -38,6 +43,8 @@ impl Commands {
             open: None,
             in_flight: VecDeque::new(),
             idle: Vec::new(),
+            retired: 0,
+            leftovers: VecDeque::new(),
         })
     }
 
@@ -52,6 +59,26 @@ impl Commands {
         command(&self.context.device, batch.list);
         self.open = Some((batch, count + 1));
         Ok(())
+    }
+
+    /// The number of batches that hold all commands so far.
+    pub fn count(&self) -> u64 {
+        self.retired + self.in_flight.len() as u64 + u64::from(self.open.is_some())
+    }
+
+    /// Runs `cleanup` once the commands so far have finished.
+    pub fn defer(&mut self, cleanup: impl FnOnce(&ash::Device) + Send + 'static) {
+        self.leftovers.push_back((self.count(), Box::new(cleanup)));
+    }
+
+    /// Whether the first `count` batches have finished.
+    pub fn has_finished(&mut self, count: u64) -> Result<bool> {
+        self.submit()?;
+        match count.checked_sub(self.retired + 1) {
+            None => Ok(true),
+            // SAFETY: the fence is valid.
+            Some(index) => unsafe { self.context.device.get_fence_status(self.in_flight[index as usize].fence) }.map_err(failure),
+        }
     }
 
     fn barrier(&self, batch: Batch, before: Stage, access: Access) {
@@ -135,6 +162,10 @@ impl Commands {
             }
             .map_err(failure)?;
             self.idle.extend(self.in_flight.pop_front());
+            self.retired += 1;
+        }
+        while let Some((_, cleanup)) = self.leftovers.pop_front_if(|(due, _)| *due <= self.retired) {
+            cleanup(&self.context.device);
         }
         Ok(())
     }

@@ -2,29 +2,34 @@
 
 mod commands;
 mod context;
-mod memory;
+mod events;
+mod heap;
+mod images;
+mod physical;
+mod pipelines;
+mod transfers;
 
-use super::{Dispatch, Driver, Properties};
-use crate::engine::{Bytes, Queue};
-use crate::{Backend, Error, Result};
+use super::{Abilities, Binding, Dispatch, Driver};
+use crate::engine::{Bytes, bytes_of};
+use crate::{Backend, Error, Properties, Result};
 use ash::vk;
 use commands::Commands;
 use context::Context;
 use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
 use gpu_allocator::MemoryLocation;
-use memory::Memory;
-use std::{ffi::CString, io::Cursor};
-
-/// Transfers go through host-visible buffers of this size.
-const STAGING_BYTES: usize = 16 << 20;
+use heap::Heap;
+use pipelines::{Pipeline, Shader, Variant};
+use std::{collections::HashMap, mem::MaybeUninit, slice};
 
 // The fields drop in this order, and `commands` waits for the device.
 pub struct Vulkan {
     commands: Commands,
-    memory: Memory,
-    context: &'static Context,
-    layout: vk::PipelineLayout,
-    pipelines: Vec<vk::Pipeline>,
+    pub memory: Heap,
+    pub context: &'static Context,
+    shaders: Vec<Shader>,
+    images: HashMap<u64, images::Image>,
+    /// How many batches must finish for each event to be reached.
+    events: HashMap<u64, u64>,
     staging: u64,
     /// Holds a parameter block that is too long to push.
     long_parameters: u64,
@@ -35,161 +40,128 @@ fn failure(error: impl std::fmt::Display) -> Error {
 }
 
 impl Vulkan {
-    pub fn open(accepts_software: bool) -> Result<Self, String> {
-        Self::with_context(Context::open(accepts_software)?).map_err(|error| error.to_string())
+    /// At least one device, or why there is none.
+    pub fn list() -> Result<Vec<Properties>, String> {
+        Ok(physical::Physical::all()?.into_iter().map(|physical| physical.properties).collect())
+    }
+
+    /// Takes an index that [`Self::list`] gave.
+    pub fn open(index: usize) -> Result<Self, String> {
+        Self::with_context(Context::open(index)?).map_err(|error| error.to_string())
     }
 
     fn with_context(context: &'static Context) -> Result<Self> {
-        let (commands, mut memory) = (Commands::new(context)?, Memory::new(context)?);
-        let staging = memory.allocate(STAGING_BYTES, MemoryLocation::GpuToCpu)?;
-        let long_parameters = memory.allocate(MAX_PARAMETER_BYTES, MemoryLocation::GpuOnly)?;
-        let range = [vk::PushConstantRange::default()
-            .stage_flags(vk::ShaderStageFlags::COMPUTE)
-            .size(PUSH_CONSTANT_BYTES as u32)];
-        let info = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&range);
-        // SAFETY: every device has this many bytes of push constants.
-        let layout =
-            unsafe { context.device.create_pipeline_layout(&info, None) }.map_err(failure)?;
+        let (commands, mut memory) = (Commands::new(context)?, Heap::new(context)?);
         Ok(Self {
+            staging: memory.allocate(transfers::STAGING_BYTES, MemoryLocation::GpuToCpu)?,
+            long_parameters: memory.allocate(MAX_PARAMETER_BYTES, MemoryLocation::GpuOnly)?,
             commands,
             memory,
             context,
-            layout,
-            pipelines: Vec::new(),
-            staging,
-            long_parameters,
+            shaders: Vec::new(),
+            images: HashMap::new(),
+            events: HashMap::new(),
         })
     }
 
-    /// Copies between two ranges of device addresses, and waits.
-    fn copy(&mut self, from: u64, to: u64, size: usize) -> Result<()> {
-        let [(source, src_offset), (target, dst_offset)] =
-            [from, to].map(|address| self.memory.locate(address));
-        let region = vk::BufferCopy { src_offset, dst_offset, size: size as u64 };
-        // SAFETY: the callers keep both ranges inside their buffers.
+    /// The push constants for a parameter block.
+    fn push_constants(&mut self, parameters: &Bytes) -> Result<[MaybeUninit<u8>; PUSH_CONSTANT_BYTES]> {
+        let mut pushed = [MaybeUninit::new(0); PUSH_CONSTANT_BYTES];
+        if parameters.len() <= PUSH_CONSTANT_BYTES {
+            pushed[..parameters.len()].copy_from_slice(parameters);
+            return Ok(pushed);
+        }
+        pushed[..8].copy_from_slice(bytes_of(&[self.long_parameters]));
+        let ((buffer, _), size) = (self.memory.locate(self.long_parameters), parameters.len() as u64);
+        // SAFETY: the compiler keeps a block within the buffer. ash's wrapper takes no padding bytes.
         self.commands.record(|device, list| unsafe {
-            device.cmd_copy_buffer(list, source, target, &[region])
+            (device.fp_v1_0().cmd_update_buffer)(list, buffer, 0, size, parameters.as_ptr().cast())
         })?;
-        self.commands.wait()
+        Ok(pushed)
     }
-}
 
-impl Drop for Vulkan {
-    fn drop(&mut self) {
-        let _ = self.commands.wait();
-        // SAFETY: the device is idle or lost.
+    /// The kind of a descriptor, and what it holds if it is for an image or for a buffer.
+    fn describe(&self, binding: Binding) -> (vk::DescriptorType, vk::DescriptorImageInfo, vk::DescriptorBufferInfo) {
+        match binding {
+            Binding::Image(image) => {
+                let (kind, info) = self.images[&image].descriptor();
+                (kind, info, Default::default())
+            }
+            Binding::Buffer { address, size } => {
+                let (buffer, offset) = self.memory.locate(address);
+                let info = vk::DescriptorBufferInfo { buffer, offset, range: size as u64 };
+                (vk::DescriptorType::STORAGE_BUFFER, Default::default(), info)
+            }
+        }
+    }
+
+    /// A set of `bindings`, in a pool of its own.
+    fn descriptors(&self, pipeline: Pipeline, bindings: &[(u32, Binding)]) -> Result<(vk::DescriptorPool, vk::DescriptorSet)> {
+        let (device, layouts) = (&self.context.device, [pipeline.set_layout]);
+        let size = |&(_, it): &_| vk::DescriptorPoolSize { ty: self.describe(it).0, descriptor_count: 1 };
+        let sizes = Vec::from_iter(bindings.iter().map(size));
+        // SAFETY: the pool has room for the set, whose layout has these bindings.
         unsafe {
-            self.pipelines
-                .iter()
-                .for_each(|&pipeline| self.context.device.destroy_pipeline(pipeline, None));
-            self.context.device.destroy_pipeline_layout(self.layout, None);
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = device.create_descriptor_pool(&info, None).map_err(failure)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            let set = device.allocate_descriptor_sets(&info).map_err(failure)?[0];
+            for &(number, binding) in bindings {
+                let (kind, image, buffer) = self.describe(binding);
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind);
+                let write = match binding {
+                    Binding::Image(_) => write.image_info(slice::from_ref(&image)),
+                    Binding::Buffer { .. } => write.buffer_info(slice::from_ref(&buffer)),
+                };
+                device.update_descriptor_sets(&[write], &[]);
+            }
+            Ok((pool, set))
         }
-    }
-}
-
-impl Queue for Vulkan {
-    fn allocate(&mut self, size: usize) -> Result<u64> {
-        let address = self.memory.allocate(size, MemoryLocation::GpuOnly)?;
-        let (buffer, _) = self.memory.locate(address);
-        // SAFETY: the buffer is new, and its size a multiple of four.
-        self.commands.record(|device, list| unsafe {
-            device.cmd_fill_buffer(list, buffer, 0, vk::WHOLE_SIZE, 0)
-        })?;
-        Ok(address)
-    }
-
-    fn free(&mut self, address: u64, _: usize) {
-        // Its zeroing may still be queued.
-        if self.commands.wait().is_ok() {
-            self.memory.free(address);
-        }
-    }
-
-    unsafe fn write(&mut self, address: u64, from: &Bytes) -> Result<()> {
-        for (chunk, to) in from.chunks(STAGING_BYTES).zip((address..).step_by(STAGING_BYTES)) {
-            self.memory.mapped(self.staging)[..chunk.len()].copy_from_slice(chunk);
-            self.copy(self.staging, to, chunk.len())?;
-        }
-        Ok(())
-    }
-
-    unsafe fn read(&mut self, address: u64, to: &mut Bytes) -> Result<()> {
-        for (chunk, from) in to.chunks_mut(STAGING_BYTES).zip((address..).step_by(STAGING_BYTES)) {
-            self.copy(from, self.staging, chunk.len())?;
-            chunk.copy_from_slice(&self.memory.mapped(self.staging)[..chunk.len()]);
-        }
-        Ok(())
-    }
-
-    fn wait(&mut self) -> Result<()> {
-        self.commands.wait()
     }
 }
 
 impl Driver for Vulkan {
-    fn properties(&self) -> &Properties {
-        &self.context.properties
+    fn abilities(&self) -> &Abilities {
+        &self.context.physical.abilities
     }
 
     fn load(&mut self, code: &[u8], entry: &str) -> Result<usize> {
-        let damaged = || Error::Outdated { reason: format!("the SPIR-V of `{entry}` is damaged") };
-        let words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
-        let (name, device) = (CString::new(entry).map_err(|_| damaged())?, &self.context.device);
-        // SAFETY: our compiler made the module, and the caller has checked what it needs.
-        let pipelines = unsafe {
-            let module = device
-                .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
-                .map_err(failure)?;
-            let stage = vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::COMPUTE)
-                .module(module)
-                .name(&name);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
-            let pipelines =
-                device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            device.destroy_shader_module(module, None);
-            pipelines
-        };
-        self.pipelines.extend(
-            pipelines
-                .map_err(|(_, error)| failure(format!("it cannot compile `{entry}`: {error}")))?,
-        );
-        Ok(self.pipelines.len() - 1)
+        self.shaders.push(Shader::new(self.context, code, entry)?);
+        Ok(self.shaders.len() - 1)
+    }
+
+    fn constant_bank(&mut self, _: usize, _: &str) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    fn image_argument(&self, _: u64, index: usize) -> u64 {
+        index as u64
     }
 
     unsafe fn dispatch(&mut self, handle: usize, dispatch: Dispatch) -> Result<()> {
-        let (Dispatch { grid: [x, y, z], parameters, .. }, layout) = (dispatch, self.layout);
-        let mut pushed = [std::mem::MaybeUninit::new(0); PUSH_CONSTANT_BYTES];
-        if parameters.len() <= PUSH_CONSTANT_BYTES {
-            pushed[..parameters.len()].copy_from_slice(parameters);
-        } else {
-            pushed[..8].copy_from_slice(crate::engine::bytes_of(&[self.long_parameters]));
-            let (buffer, _) = self.memory.locate(self.long_parameters);
-            // SAFETY: the compiler keeps a block within the buffer. ash's wrapper takes no padding bytes.
-            self.commands.record(|device, list| unsafe {
-                (device.fp_v1_0().cmd_update_buffer)(
-                    list,
-                    buffer,
-                    0,
-                    parameters.len() as u64,
-                    parameters.as_ptr().cast(),
-                );
-            })?;
-        }
-        let pipeline = self.pipelines[handle];
+        let Dispatch { grid: [x, y, z], shape, is_ours, parameters, bindings, .. } = dispatch;
+        let [width, height, depth] = shape.block;
+        let variant = Variant {
+            constants: is_ours.then_some([width, height, depth, shape.shared_bytes as u32]),
+            bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
+        };
+        let (pipeline, pushed) = (self.shaders[handle].pipeline(variant)?, self.push_constants(parameters)?);
+        let descriptors = (!bindings.is_empty()).then(|| self.descriptors(pipeline, bindings)).transpose()?;
+        let (point, stages) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
         // SAFETY: the caller's promise.
         self.commands.record(|device, list| unsafe {
-            device.cmd_bind_pipeline(list, vk::PipelineBindPoint::COMPUTE, pipeline);
-            (device.fp_v1_0().cmd_push_constants)(
-                list,
-                layout,
-                vk::ShaderStageFlags::COMPUTE,
-                0,
-                pushed.len() as u32,
-                pushed.as_ptr().cast(),
-            );
+            device.cmd_bind_pipeline(list, point, pipeline.handle);
+            if let Some((_, set)) = descriptors {
+                device.cmd_bind_descriptor_sets(list, point, pipeline.layout, 0, &[set], &[]);
+            }
+            let (size, bytes) = (pushed.len() as u32, pushed.as_ptr().cast());
+            (device.fp_v1_0().cmd_push_constants)(list, pipeline.layout, stages, 0, size, bytes);
             device.cmd_dispatch(list, x, y, z);
         })?;
+        if let Some((pool, _)) = descriptors {
+            // SAFETY: by then no command uses it.
+            self.commands.defer(move |device| unsafe { device.destroy_descriptor_pool(pool, None) });
+        }
         self.commands.submit_if_due()
     }
 }

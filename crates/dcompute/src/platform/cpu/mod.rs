@@ -1,34 +1,16 @@
 //! The library's primitives on the CPU back end: thread-local state that the runtime sets.
 
-use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
-use core::{alloc::Layout, any::TypeId, array, cell::RefCell, mem::MaybeUninit};
-use scheduler::{BARRIER, POSITION, RUN_LENGTH, SHAPE, Shape};
+pub mod image;
+pub(crate) mod math;
+pub mod scheduler;
+
+use crate::ptx::{Registers, Template};
+use crate::{AtomicF32, Target, local_index, space};
+use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::*, fence};
+use core::{alloc::Layout, any::TypeId, array, cell::RefCell, mem::MaybeUninit, panic::Location};
+use scheduler::{Access, Block, IS_WATCHED, Lanes, POSITION, RUN_LENGTH, SHAPE, SUBGROUP_SIZE};
+use scheduler::{BLOCK, Shape, Wait};
 use std::vec::Vec;
-
-/// What the runtime sets on a worker thread before it calls or resumes a kernel's entry.
-pub mod scheduler {
-    use core::cell::Cell;
-
-    /// The sizes of a launch.
-    #[derive(Clone, Copy)]
-    pub struct Shape {
-        /// Threads per block.
-        pub block: [usize; 3],
-        /// The threads requested.
-        pub extent: [usize; 3],
-    }
-
-    std::thread_local! {
-        /// The launch that this worker runs, if any.
-        pub static SHAPE: Cell<Option<Shape>> = const { Cell::new(None) };
-        /// The global position of the thread that runs.
-        pub static POSITION: Cell<[usize; 3]> = const { Cell::new([0; 3]) };
-        /// How many threads along x one call of the entry runs.
-        pub static RUN_LENGTH: Cell<usize> = const { Cell::new(0) };
-        /// Suspends the thread that runs, if threads are coroutines.
-        pub static BARRIER: Cell<Option<fn()>> = const { Cell::new(None) };
-    }
-}
 
 #[inline]
 fn shape() -> Shape {
@@ -61,13 +43,113 @@ pub(crate) fn extent() -> [usize; 3] {
     shape().extent
 }
 
+fn with_block<R>(action: impl FnOnce(&dyn Block) -> R) -> R {
+    let block = BLOCK.get().expect("threads cooperate only in a kernel that a device launched");
+    // SAFETY: the runtime clears the variable before its block goes.
+    action(unsafe { block.as_ref() })
+}
+
+#[track_caller]
 pub(crate) fn barrier() {
-    BARRIER.get().expect("barriers exist only in a kernel that a device launched")();
+    let place = Location::caller();
+    with_block(|block| block.wait(Wait::Barrier, place));
+}
+
+pub(crate) fn fence_block() {
+    fence_device();
+}
+
+pub(crate) fn fence_device() {
+    fence(SeqCst);
+    if IS_WATCHED.get() {
+        with_block(|block| block.observe_fence());
+    }
+}
+
+pub(crate) fn subgroup_size() -> usize {
+    SUBGROUP_SIZE
+}
+
+pub(crate) fn subgroup_count() -> usize {
+    crate::block_size().volume().div_ceil(SUBGROUP_SIZE)
+}
+
+pub(crate) fn subgroup_id() -> usize {
+    local_index() / SUBGROUP_SIZE
+}
+
+pub(crate) fn lane() -> usize {
+    local_index() % SUBGROUP_SIZE
+}
+
+/// Each exchange waits for all lanes anyway.
+pub(crate) fn converge() {}
+
+#[track_caller]
+fn meet_lanes(wait: Wait) -> Lanes {
+    let place = Location::caller();
+    with_block(|block| block.wait(wait, place))
+        .expect("another lane of the subgroup waits elsewhere, and will not make this call")
+}
+
+#[track_caller]
+pub(crate) fn subgroup_barrier() {
+    meet_lanes(Wait::SubgroupBarrier);
+}
+
+#[track_caller]
+pub(crate) fn ballot(condition: bool) -> u128 {
+    let lanes = meet_lanes(Wait::Exchange(condition.into()));
+    lanes.iter().rev().fold(0, |bits, &word| bits << 1 | u128::from(word))
+}
+
+#[track_caller]
+pub(crate) fn shuffle(word: u32, from: u32) -> u32 {
+    meet_lanes(Wait::Exchange(word))[from as usize % SUBGROUP_SIZE]
 }
 
 #[inline]
-pub(crate) fn rsqrt(x: f32) -> f32 {
-    1.0 / x.sqrt()
+pub(crate) fn atomic_add(target: &AtomicF32, value: f32) -> f32 {
+    target.change(|old| old + value)
+}
+
+#[inline]
+pub(crate) fn target() -> Target {
+    Target::Cpu
+}
+
+#[track_caller]
+pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(_: *mut u64) {
+    let _ = (Out::SIZES, In::SIZES);
+    panic!("the CPU cannot run the inline PTX `{}`; test `dcompute::target()` first", T::TEXT)
+}
+
+/// What `println!` calls.
+pub fn print_line(line: core::fmt::Arguments) {
+    match BLOCK.get() {
+        Some(_) => with_block(|block| block.print(&std::format!("{line}\n"))),
+        None => std::println!("{line}"),
+    }
+}
+
+/// Shows an access to the sanitizer, if it runs.
+#[inline]
+#[track_caller]
+pub(crate) fn observe<S: space::Space, T>(pointer: *mut T, is_write: bool) {
+    #[cold]
+    fn show(access: Access) {
+        with_block(|block| block.observe(access));
+    }
+    let is_shared = TypeId::of::<S>() == TypeId::of::<space::Shared>();
+    if (is_shared || TypeId::of::<S>() == TypeId::of::<space::Global>()) && IS_WATCHED.get() {
+        let (address, layout, place) = (pointer.addr(), Layout::new::<T>(), Location::caller());
+        show(Access { address, layout, is_shared, is_write, place });
+    }
+}
+
+/// A shared array with one element for each thread of the largest block.
+pub(crate) fn per_thread<T: 'static>() -> *mut T {
+    shared::<[T; 1024], T>().cast()
 }
 
 /// A worker runs one block at a time, so each site needs one array per worker. They are never

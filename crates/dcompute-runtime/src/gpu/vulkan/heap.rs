@@ -1,4 +1,4 @@
-//! Buffers, known by their device addresses.
+//! Device memory, and the buffers in it, which are known by their device addresses.
 
 use super::{Context, failure};
 use crate::engine::{Bytes, GRANULE};
@@ -13,18 +13,18 @@ use std::collections::BTreeMap;
 /// Lets a warp's accesses fall in as few cache lines as they would under CUDA.
 const ALIGNMENT: u64 = 16 * GRANULE as u64;
 
-pub struct Memory {
+pub struct Heap {
     allocator: Allocator,
     buffers: BTreeMap<u64, (vk::Buffer, Allocation)>,
     context: &'static Context,
 }
 
-impl Memory {
+impl Heap {
     pub fn new(context: &'static Context) -> Result<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: context.instance.clone(),
+            instance: context.physical.instance.clone(),
             device: context.device.clone(),
-            physical_device: context.physical,
+            physical_device: context.physical.handle,
             debug_settings: Default::default(),
             buffer_device_address: true,
             allocation_sizes: Default::default(),
@@ -32,9 +32,25 @@ impl Memory {
         Ok(Self { allocator: allocator.map_err(failure)?, buffers: BTreeMap::new(), context })
     }
 
+    /// Memory for a buffer, which is `linear`, or for an image.
+    pub fn reserve(&mut self, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Allocation> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
+        self.allocator.allocate(&request).map_err(|error| match error {
+            AllocationError::OutOfMemory => Error::OutOfMemory { bytes: requirements.size.into() },
+            other => failure(other),
+        })
+    }
+
+    pub fn release(&mut self, allocation: Allocation) {
+        // A failure only leaks it.
+        let _ = self.allocator.free(allocation);
+    }
+
     pub fn allocate(&mut self, size: usize, location: MemoryLocation) -> Result<u64> {
-        let (device, no_room) = (&self.context.device, Error::OutOfMemory { bytes: size as u128 });
-        if size as u64 > self.context.max_allocation {
+        let (context, no_room) = (self.context, Error::OutOfMemory { bytes: size as u128 });
+        let device = &context.device;
+        if size as u64 > self.context.physical.max_allocation {
             return Err(no_room);
         }
         let usage = Usage::STORAGE_BUFFER
@@ -51,18 +67,9 @@ impl Memory {
             };
             let mut requirements = device.get_buffer_memory_requirements(buffer);
             requirements.alignment = requirements.alignment.max(ALIGNMENT);
-            let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-            let request = AllocationCreateDesc {
-                name: "",
-                requirements,
-                location,
-                linear: true,
-                allocation_scheme,
-            };
-            let allocation = self.allocator.allocate(&request).map_err(|error| {
-                device.destroy_buffer(buffer, None);
-                if matches!(error, AllocationError::OutOfMemory) { no_room } else { failure(error) }
-            })?;
+            let allocation = self
+                .reserve(requirements, location, true)
+                .inspect_err(|_| device.destroy_buffer(buffer, None))?;
             device
                 .bind_buffer_memory(buffer, allocation.memory(), allocation.offset())
                 .map_err(failure)?;
@@ -79,8 +86,7 @@ impl Memory {
             self.buffers.remove(&address).expect("each buffer is freed once");
         // SAFETY: nothing uses it.
         unsafe { self.context.device.destroy_buffer(buffer, None) };
-        // A failure only leaks it.
-        let _ = self.allocator.free(allocation);
+        self.release(allocation);
     }
 
     /// The buffer that holds `address`, and the offset in it.
@@ -88,6 +94,11 @@ impl Memory {
         let (start, (buffer, _)) =
             self.buffers.range(..=address).next_back().expect("it was allocated");
         (*buffer, address - start)
+    }
+
+    /// Where the host sees a buffer; null unless it is host-visible.
+    pub fn host_address(&self, address: u64) -> *mut u8 {
+        self.buffers[&address].1.mapped_ptr().map_or(std::ptr::null_mut(), |start| start.as_ptr().cast())
     }
 
     /// The bytes of a host-visible buffer that no queued work uses.
@@ -99,7 +110,7 @@ impl Memory {
     }
 }
 
-impl Drop for Memory {
+impl Drop for Heap {
     fn drop(&mut self) {
         while let Some((&address, _)) = self.buffers.first_key_value() {
             self.free(address);

@@ -1,0 +1,52 @@
+//! Compiles the `#[dcompute::test]`s, and writes the program that runs them.
+
+use crate::commands::{build, native_checks};
+use crate::host_crate::{harness, launches};
+use crate::workspace::{DeviceCrate, Workspace, cargo};
+use crate::{cache::Files, cache::digest, cli::Options, modules::Goal, shell::Shell};
+use anyhow::{Context, Result};
+use cargo_metadata::camino::Utf8PathBuf;
+use std::{fs, process::Command};
+
+const MAIN_FILE: &str = "src/main.rs";
+
+pub struct KernelTests<'a> {
+    /// Their paths, one on each line.
+    pub found: String,
+    source: Utf8PathBuf,
+    arguments: Vec<String>,
+    options: &'a Options,
+    shell: Shell,
+}
+
+impl<'a> KernelTests<'a> {
+    pub fn generate(workspace: &Workspace, crates: &[&DeviceCrate], options: &'a Options, shell: Shell) -> Result<Self> {
+        let (mut files, mut main, mut found) = (Files::new(), String::new(), String::new());
+        for built in build::compile(workspace, crates, Goal::Tests, options, shell)? {
+            main += &format!("include!({:?});\n", format!("../{}", launches::path(&built.device_crate.name)));
+            found += &built.tests;
+            files.extend(built.part.files);
+        }
+        files.insert(MAIN_FILE.into(), main.into());
+        let folder = workspace.build_directory.join("tests").join(digest(&workspace.root));
+        for (name, contents) in files {
+            let path = folder.join(name);
+            // A file that is left alone does not make cargo build again.
+            if fs::read(&path).ok().as_ref() != Some(&contents) {
+                let written = fs::create_dir_all(path.parent().unwrap_or(&folder)).and_then(|()| fs::write(&path, contents));
+                written.with_context(|| format!("cannot write `{path}`"))?;
+            }
+        }
+        let mut arguments = native_checks(workspace, "test");
+        arguments.push(format!("--package={}", workspace.host.name));
+        Ok(Self { found, source: folder.join(MAIN_FILE), arguments, options, shell })
+    }
+
+    /// The `cargo test` that runs them.
+    pub fn cargo(&self) -> Command {
+        let mut cargo = cargo("test", self.options, self.shell);
+        cargo.args(&self.arguments).args(["--test", harness::TESTS_TARGET]);
+        cargo.env(harness::SOURCE_VARIABLE, &self.source);
+        cargo
+    }
+}

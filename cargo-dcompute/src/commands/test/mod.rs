@@ -1,0 +1,111 @@
+//! `cargo dcompute test`.
+
+mod archive;
+mod kernel_tests;
+
+use super::{build, for_devices, for_host};
+use crate::cli::{Options, Profile, Testing};
+use crate::shell::{self, Shell};
+use crate::workspace::{Workspace, cargo};
+use anyhow::{Context, Result, ensure};
+use dcompute_runtime::testing::{SANITIZE, TIME_LIMIT};
+use dcompute_runtime::{Backend, Device, Error};
+use kernel_tests::KernelTests;
+use std::{collections::BTreeSet, process::Command};
+
+/// The first argument when cargo runs a test program through this one, for the time limit.
+pub const SUPERVISE: &str = "__supervise";
+
+/// Tells `#[dcompute::test]` which tests were found, so that it can refuse any other.
+const FOUND_TESTS: &str = "DCOMPUTE_FOUND_TESTS";
+
+pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell) -> Result<()> {
+    let workspace = Workspace::open(options, shell)?;
+    let device_options = for_devices(&workspace, options);
+    let mut tested = build::run(&workspace, &device_options, shell)?;
+    tested.retain(|each| options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec)));
+    let kernel_tests = KernelTests::generate(&workspace, &tested, &device_options, shell)?;
+    let mut arguments = for_host(&workspace, options, profile);
+    arguments.extend(options.package.is_empty().then(|| "--workspace".into()));
+    // A test may itself build this workspace.
+    drop(workspace);
+    let ordinary = || {
+        let mut cargo = cargo("test", options, shell);
+        cargo.args(&arguments).env(FOUND_TESTS, &kernel_tests.found);
+        cargo
+    };
+    if let Some(file) = &testing.archive {
+        return archive::write(file, &kernel_tests, ordinary(), shell);
+    }
+
+    let Devices { present, skipped } = Devices::find(testing)?;
+    let mut failed = BTreeSet::new();
+    let mut run_on_each = |what: &str, command: &dyn Fn() -> Command| -> Result<()> {
+        for (backend, device) in &present {
+            shell.status("Testing", format_args!("{what}on {backend} ({device})"));
+            let mut command = command();
+            command.arg("--").args(&testing.filter).args(&testing.arguments);
+            command.env("DCOMPUTE_BACKEND", backend.to_string()).env(TIME_LIMIT, testing.timeout.to_string());
+            command.envs(testing.sanitize.then_some((SANITIZE, "1")));
+            if !command.status().context("cannot run cargo")?.success() {
+                failed.insert(backend.to_string());
+            }
+        }
+        Ok(())
+    };
+    if !kernel_tests.found.is_empty() {
+        run_on_each("kernels ", &|| kernel_tests.cargo())?;
+    }
+    let runner = runner()?;
+    run_on_each("", &|| {
+        let mut cargo = ordinary();
+        cargo.args(["--no-fail-fast", &runner]);
+        cargo
+    })?;
+
+    for (backend, reason) in skipped {
+        shell::warning(format_args!("skipped {backend}: {reason}"));
+    }
+    let names = present.iter().map(|(backend, _)| backend.to_string());
+    let (failed, passed): (Vec<_>, Vec<_>) = names.partition(|name| failed.contains(name));
+    if !passed.is_empty() {
+        shell.status("Passed", format_args!("on {}", passed.join(", ")));
+    }
+    ensure!(failed.is_empty(), "tests failed on {}", failed.join(", "));
+    Ok(())
+}
+
+/// The argument that makes cargo run test programs through [`SUPERVISE`].
+fn runner() -> Result<String> {
+    let tool = std::env::current_exe()?;
+    let tool = tool.to_str().context("cargo needs the path of cargo-dcompute to be UTF-8")?;
+    Ok(format!("--config=target.'cfg(all())'.runner={}", toml_edit::Array::from_iter([tool, SUPERVISE])))
+}
+
+#[derive(Default)]
+struct Devices {
+    /// With the device's name.
+    present: Vec<(Backend, String)>,
+    /// With the reason.
+    skipped: Vec<(Backend, String)>,
+}
+
+impl Devices {
+    /// Those that are asked for, which must be present, or else all that are.
+    fn find(testing: &Testing) -> Result<Self> {
+        let mut required = if testing.sanitize { vec![Backend::Cpu] } else { testing.backend.clone() };
+        let forced = std::env::var("DCOMPUTE_BACKEND").ok();
+        if let Some(name) = forced.filter(|name| required.is_empty() && !name.is_empty()) {
+            required.push(name.parse()?);
+        }
+        let mut devices = Self::default();
+        for &backend in Backend::ALL.iter().filter(|each| required.is_empty() || required.contains(each)) {
+            match Device::new(backend) {
+                Ok(device) => devices.present.push((backend, device.name().to_owned())),
+                Err(Error::Unavailable { reason, .. }) if required.is_empty() => devices.skipped.push((backend, reason)),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(devices)
+    }
+}

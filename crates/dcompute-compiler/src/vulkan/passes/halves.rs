@@ -1,0 +1,44 @@
+//! Makes Vulkan's conversions of `f16` exact: they may round either way, and flush subnormals.
+
+use crate::ir::{Builder, Op, Test, Value};
+use crate::passes::half::{NARROW, WIDEN};
+use crate::vulkan::calls::{PACK_HALF, UNPACK_HALF};
+use crate::{error::Result, job::Job};
+
+/// The bits of `f32` values.
+const ONE_HALF: u64 = 0x3f00_0000;
+const LEAST_NORMAL_F16: u64 = 0x3880_0000;
+const ROUNDS_TO_INFINITY: u64 = 0x477f_f000;
+
+pub fn run(job: &mut Job) -> Result<()> {
+    for call in job.module.calls_of(NARROW) {
+        call.replace_and_erase(narrow(&Builder::before(call), call.operand(0)));
+    }
+    for call in job.module.calls_of(WIDEN) {
+        call.replace_and_erase(widen(&Builder::before(call), call.operand(0)));
+    }
+    Ok(())
+}
+
+fn narrow(b: &Builder, x: Value) -> Value {
+    let (bits, float) = (b.bits_of(x), |bits| b.reinterpret(bits, x.ty()));
+    let magnitude = b.and(bits, 0x7fff_ffff);
+    let rounded = b.and(b.add(b.add(magnitude, 0xfff), b.and(b.lshr(magnitude, 13), 1)), !0x1fff);
+    let normal = b.call_named(PACK_HALF, b.int(32), &[float(rounded)]);
+    normal.callee().mark_pure();
+    // The last place of 0.5 is that of a subnormal `f16`, so this addition rounds to one.
+    let sum = b.binary(Op::FAdd, float(magnitude), x.ty().float(0.5));
+    let is_below = |limit| b.compare(Test::Ult, magnitude, limit);
+    let finite = b.select(is_below(LEAST_NORMAL_F16), b.sub(b.bits_of(sum), ONE_HALF), normal);
+    let result = b.select(is_below(ROUNDS_TO_INFINITY), finite, b.i32(0x7c00));
+    b.or(result, b.and(b.lshr(bits, 16), 0x8000))
+}
+
+fn widen(b: &Builder, bits: Value) -> Value {
+    let (ty, magnitude) = (b.f32_type(), b.and(bits, 0x7fff));
+    let normal = b.call_named(UNPACK_HALF, ty, &[magnitude]);
+    normal.callee().mark_pure();
+    let subnormal = b.binary(Op::FMul, b.cast(Op::UiToFp, magnitude, ty), ty.float(2f64.powi(-24)));
+    let result = b.select(b.compare(Test::Ult, magnitude, 0x400), subnormal, normal);
+    b.reinterpret(b.or(b.bits_of(result), b.shl(b.and(bits, 0x8000), 16)), ty)
+}

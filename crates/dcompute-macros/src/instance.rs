@@ -1,0 +1,83 @@
+//! One choice of a generic kernel's arguments.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, GenericArgument, GenericParam, Ident, ItemFn, Token, token::Paren};
+
+/// `f32`, `(f32, 4)`, or either after `suffix =`.
+pub struct Instance {
+    suffix: String,
+    arguments: Vec<GenericArgument>,
+}
+
+impl Parse for Instance {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let mut suffix = None;
+        if input.peek(Ident) && input.peek2(Token![=]) {
+            suffix = Some(input.parse::<Ident>()?.to_string());
+            input.parse::<Token![=]>()?;
+        }
+        let arguments = if input.peek(Paren) {
+            let list;
+            syn::parenthesized!(list in input);
+            list.parse_terminated(GenericArgument::parse, Token![,])?.into_iter().collect()
+        } else {
+            vec![input.parse()?]
+        };
+        let spelling = suffix.unwrap_or_else(|| quote!(#(#arguments)*).to_string().to_lowercase());
+        let words = spelling.replace("r#", "").replace('-', "minus ");
+        let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        Ok(Self { suffix: Vec::from_iter(words).join("_"), arguments })
+    }
+}
+
+/// A kernel with nothing left generic.
+pub struct Concrete {
+    pub name: Ident,
+    /// Items that give the generic parameters' names their meaning.
+    pub aliases: TokenStream,
+    /// The function to call.
+    pub callee: TokenStream,
+}
+
+/// One for each of `instances`, or the function itself if it is not generic.
+pub fn instantiate(function: &ItemFn, instances: &[Instance]) -> syn::Result<Vec<Concrete>> {
+    let name = &function.sig.ident;
+    let is_chosen = |generic: &&GenericParam| !matches!(generic, GenericParam::Lifetime(_));
+    let generics = Vec::from_iter(function.sig.generics.params.iter().filter(is_chosen));
+    match (generics.first(), instances) {
+        (None, []) => {
+            let (aliases, callee) = (TokenStream::new(), name.to_token_stream());
+            return Ok(vec![Concrete { name: name.clone(), aliases, callee }]);
+        }
+        (Some(generic), []) => {
+            let message = "a generic kernel must list its instances\n\
+                           help: write them as in `#[kernel(instances(f32, u64))]`";
+            return Err(Error::new_spanned(generic, message));
+        }
+        _ => {}
+    }
+    let concrete = |Instance { suffix, arguments }: &Instance| {
+        if arguments.len() != generics.len() {
+            let (given, wanted) = (arguments.len(), generics.len());
+            let message = format!("`{name}` has {wanted} generic parameters, and this gives {given}");
+            return Err(Error::new_spanned(quote!(#(#arguments)*), message));
+        }
+        let aliases = generics.iter().zip(arguments).map(|(generic, argument)| match generic {
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                quote!(#[allow(dead_code)] const #ident: #ty = #argument;)
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(#[allow(dead_code)] type #ident = #argument;)
+            }
+            _ => TokenStream::new(),
+        });
+        Ok(Concrete {
+            name: format_ident!("{}_{}", name, suffix),
+            aliases: aliases.collect(),
+            callee: quote!(#name::<#(#arguments),*>),
+        })
+    };
+    instances.iter().map(concrete).collect()
+}

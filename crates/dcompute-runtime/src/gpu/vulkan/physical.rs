@@ -1,0 +1,169 @@
+//! Lists the physical devices, and finds what each can do.
+
+use crate::{Backend, Properties, gpu::Abilities};
+use ash::vk::{self, PhysicalDeviceType as Kind, SubgroupFeatureFlags as Subgroup};
+use dcompute_abi::{image::MAX_AXIS, manifest::Need, target::Target};
+use std::sync::OnceLock;
+
+/// Older versions of lavapipe silently end a loop after 65,535 iterations.
+const OLDEST_LAVAPIPE: u32 = 26;
+
+/// One that has all that our modules need.
+pub struct Physical {
+    pub instance: &'static ash::Instance,
+    pub handle: vk::PhysicalDevice,
+    pub properties: Properties,
+    pub abilities: Abilities,
+    pub queue_family: u32,
+    pub max_allocation: u64,
+    /// The nanoseconds of a timestamp's tick, and how many of its bits count.
+    pub timestamps: (f32, u32),
+    kind: Kind,
+}
+
+/// One instance serves the process: some drivers cannot be unloaded and loaded again.
+fn instance() -> Result<&'static ash::Instance, String> {
+    static INSTANCE: OnceLock<Result<(ash::Entry, ash::Instance), String>> = OnceLock::new();
+    // SAFETY: the loader is the system's, and stays loaded.
+    let create = || unsafe {
+        let entry =
+            ash::Entry::load().map_err(|error| format!("{error}; install the Vulkan loader"))?;
+        let application =
+            vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, 4, 0));
+        let instance = entry.create_instance(
+            &vk::InstanceCreateInfo::default().application_info(&application),
+            None,
+        );
+        Ok((entry, instance.map_err(|error| format!("{error}; install a Vulkan driver"))?))
+    };
+    INSTANCE.get_or_init(create).as_ref().map(|(_, instance)| instance).map_err(String::clone)
+}
+
+impl Physical {
+    /// At least one, the preferred ones first, or why there is none.
+    pub fn all() -> Result<Vec<Self>, String> {
+        let (instance, mut usable, mut objections) = (instance()?, Vec::new(), Vec::new());
+        // SAFETY: the instance is valid.
+        let handles = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
+        for (index, handle) in handles.into_iter().enumerate() {
+            // SAFETY: so are its physical devices.
+            let basic = unsafe { instance.get_physical_device_properties(handle) };
+            let name = basic.device_name_as_c_str().unwrap_or_default().to_string_lossy();
+            match Self::examine(instance, handle, &basic, index, &name) {
+                Ok(physical) => usable.push(physical),
+                Err(objection) => objections.push(format!("{name} {objection}")),
+            }
+        }
+        let preference =
+            [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER, Kind::CPU];
+        usable.sort_by_key(|physical| preference.iter().position(|&kind| kind == physical.kind));
+        if !usable.is_empty() {
+            return Ok(usable);
+        }
+        if objections.is_empty() {
+            objections.push("no device was found".into());
+        }
+        Err(format!("{}; install a current Vulkan driver", objections.join(", and ")))
+    }
+
+    fn examine(
+        instance: &'static ash::Instance,
+        physical: vk::PhysicalDevice,
+        basic: &vk::PhysicalDeviceProperties,
+        index: usize,
+        name: &str,
+    ) -> Result<Self, String> {
+        if basic.api_version < vk::API_VERSION_1_2 {
+            return Err("lacks Vulkan 1.2".into());
+        }
+        let mut limits_11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut limits_12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut has_11 = vk::PhysicalDeviceVulkan11Features::default();
+        let mut has_12 = vk::PhysicalDeviceVulkan12Features::default();
+        // SAFETY: the device has Vulkan 1.2, so it knows these structures.
+        let (has, families) = unsafe {
+            let mut limits = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut limits_11)
+                .push_next(&mut limits_12);
+            instance.get_physical_device_properties2(physical, &mut limits);
+            let mut has = vk::PhysicalDeviceFeatures2::default()
+                .push_next(&mut has_11)
+                .push_next(&mut has_12);
+            instance.get_physical_device_features2(physical, &mut has);
+            (has.features, instance.get_physical_device_queue_family_properties(physical))
+        };
+        if limits_12.driver_id == vk::DriverId::MESA_LLVMPIPE
+            && vk::api_version_major(basic.driver_version) < OLDEST_LAVAPIPE
+        {
+            return Err(format!(
+                "is older than Mesa {OLDEST_LAVAPIPE}, and would cut long loops short"
+            ));
+        }
+        let required = [
+            (has.shader_int64, "64-bit integers"),
+            (has_12.buffer_device_address, "buffer device addresses"),
+            (has_12.vulkan_memory_model, "the Vulkan memory model"),
+        ];
+        if let Some((_, feature)) = required.iter().find(|(present, _)| *present == vk::FALSE) {
+            return Err(format!("lacks {feature}"));
+        }
+        let has_subgroups = limits_11.subgroup_supported_operations.contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
+        let optional = [
+            (has_subgroups.into(), Need::Subgroups),
+            (has.shader_storage_image_extended_formats, Need::ByteSurfaces),
+            (has.shader_float64, Need::Float64),
+            (has_12.storage_buffer8_bit_access, Need::Storage8),
+            (has_11.storage_buffer16_bit_access, Need::Storage16),
+            (has_12.shader_buffer_int64_atomics, Need::Atomics64),
+            (has_12.shader_shared_int64_atomics, Need::SharedAtomics64),
+            (
+                limits_12.shader_signed_zero_inf_nan_preserve_float32
+                    & limits_12.shader_rounding_mode_rte_float32,
+                Need::ExactFloat32,
+            ),
+            (
+                limits_12.shader_signed_zero_inf_nan_preserve_float64
+                    & limits_12.shader_rounding_mode_rte_float64,
+                Need::ExactFloat64,
+            ),
+        ];
+        let lacking = optional.into_iter().filter(|(present, _)| *present == vk::FALSE);
+        let abilities = Abilities {
+            target: Target::Vulkan { minor: vk::api_version_minor(basic.api_version).min(4) },
+            lacks: lacking.map(|(_, need)| need).collect(),
+            max_grid: basic.limits.max_compute_work_group_count,
+        };
+        // SAFETY: the physical device is valid.
+        let (memory, limits) = (unsafe { instance.get_physical_device_memory_properties(physical) }, &basic.limits);
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let sides = [limits.max_image_dimension1_d, limits.max_image_dimension2_d, limits.max_image_dimension3_d];
+        let properties = Properties {
+            backend: Backend::Vulkan,
+            index,
+            name: name.into(),
+            is_software: basic.device_type == Kind::CPU,
+            memory_bytes: own_heaps.map(|heap| heap.size).max(),
+            // The compiler takes no block to be larger.
+            max_threads: limits.max_compute_work_group_invocations.min(1024),
+            max_block: limits.max_compute_work_group_size,
+            max_shared_bytes: limits.max_compute_shared_memory_size as usize,
+            max_image_side: sides.map(|side| MAX_AXIS.min(side as usize)),
+            subgroup_size: limits_11.subgroup_size,
+        };
+        let computes = |family: &vk::QueueFamilyProperties| {
+            family.queue_flags.contains(vk::QueueFlags::COMPUTE)
+        };
+        let family = families.iter().position(computes).ok_or("has no compute queue")?;
+        Ok(Self {
+            instance,
+            handle: physical,
+            properties,
+            abilities,
+            queue_family: family as u32,
+            max_allocation: limits_11.max_memory_allocation_size,
+            timestamps: (limits.timestamp_period, families[family].timestamp_valid_bits),
+            kind: basic.device_type,
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! The types that sums, minima and maxima work on.
+
+use crate::sealed::Sealed;
+use core::ops::Add;
+
+/// A primitive integer or float. Sums of integers wrap, and a minimum or maximum ignores NaN.
+pub trait Number: Sealed + bytemuck::Pod {
+    #[doc(hidden)]
+    fn plus(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn lesser(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn greater(self, other: Self) -> Self;
+}
+
+macro_rules! numbers {
+    ($plus:ident: $($ty:ty)*) => {$(
+        impl Number for $ty {
+            #[inline]
+            fn plus(self, other: Self) -> Self {
+                self.$plus(other)
+            }
+
+            #[inline]
+            fn lesser(self, other: Self) -> Self {
+                self.min(other)
+            }
+
+            #[inline]
+            fn greater(self, other: Self) -> Self {
+                self.max(other)
+            }
+        }
+
+        impl Sealed for $ty {}
+    )*};
+}
+
+numbers!(wrapping_add: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+numbers!(add: f32 f64);

@@ -1,0 +1,141 @@
+//! Float functions on GPUs: LLVM's where an instruction is exact, and otherwise libm's.
+
+use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
+use core::marker::PhantomData;
+use libm::Libm;
+
+pub(crate) struct Math<F>(PhantomData<F>);
+
+unsafe extern "C" {
+    safe fn __dcompute_is_fast() -> bool;
+    safe fn __dcompute_rsqrt(x: f32) -> f32;
+    safe fn __dcompute_fast_sin(x: f32) -> f32;
+    safe fn __dcompute_fast_cos(x: f32) -> f32;
+    safe fn __dcompute_fast_exp2(x: f32) -> f32;
+    safe fn __dcompute_fast_log2(x: f32) -> f32;
+}
+
+macro_rules! from_llvm {
+    ($F:ident: $($name:ident = $intrinsic:ident($($argument:ident),*))*) => {$(
+        #[inline]
+        pub fn $name($($argument: $F),*) -> $F {
+            unsafe extern "C" {
+                #[link_name = concat!("__dcompute_llvm.", stringify!($intrinsic), ".", stringify!($F))]
+                safe fn intrinsic($($argument: $F),*) -> $F;
+            }
+            intrinsic($($argument),*)
+        }
+    )*};
+}
+
+/// What follows `or` takes the place of libm's function under `float = "fast"`.
+macro_rules! from_libm {
+    ($F:ident: $($name:ident = $original:ident($($argument:ident),*) $(or $fast:expr)?;)*) => {$(
+        #[inline]
+        pub fn $name($($argument: $F),*) -> $F {
+            $(if const { size_of::<$F>() == 4 } && __dcompute_is_fast() {
+                return $F::from($fast);
+            })?
+            Libm::<$F>::$original($($argument),*)
+        }
+    )*};
+}
+
+macro_rules! floats {
+    ($($F:ident)*) => {$(
+        impl Math<$F> {
+            from_llvm! { $F:
+                sqrt = sqrt(x) floor = floor(x) ceil = ceil(x) round = round(x) trunc = trunc(x)
+                round_ties_even = roundeven(x) mul_add = fma(x, y, z)
+            }
+            from_libm! { $F:
+                exp = exp(x) or __dcompute_fast_exp2(x as f32 * LOG2_E);
+                exp2 = exp2(x) or __dcompute_fast_exp2(x as f32);
+                ln = log(x) or __dcompute_fast_log2(x as f32) * LN_2;
+                log2 = log2(x) or __dcompute_fast_log2(x as f32);
+                log10 = log10(x) or __dcompute_fast_log2(x as f32) * LOG10_2;
+                powf = pow(x, y) or fast_power(x as f32, y as f32);
+                sin = sin(x) or __dcompute_fast_sin(x as f32);
+                cos = cos(x) or __dcompute_fast_cos(x as f32);
+                tan = tan(x) or __dcompute_fast_sin(x as f32) / __dcompute_fast_cos(x as f32);
+                cbrt = cbrt(x); exp_m1 = expm1(x); ln_1p = log1p(x); hypot = hypot(x, y);
+                asin = asin(x); acos = acos(x); atan = atan(x); atan2 = atan2(y, x);
+                sinh = sinh(x); cosh = cosh(x); tanh = tanh(x);
+                asinh = asinh(x); acosh = acosh(x); atanh = atanh(x);
+                erf = erf(x); erfc = erfc(x); tgamma = tgamma(x); lgamma = lgamma(x);
+            }
+
+            #[inline]
+            pub fn fract(x: $F) -> $F {
+                x - Self::trunc(x)
+            }
+
+            #[inline]
+            pub fn sin_cos(x: $F) -> ($F, $F) {
+                (Self::sin(x), Self::cos(x))
+            }
+
+            #[inline]
+            pub fn log(x: $F, base: $F) -> $F {
+                Self::ln(x) / Self::ln(base)
+            }
+
+            #[inline]
+            pub fn powi(x: $F, exponent: i32) -> $F {
+                let (mut product, mut square, mut rest) = (1.0, x, exponent.unsigned_abs());
+                while rest != 0 {
+                    if rest & 1 == 1 {
+                        product *= square;
+                    }
+                    (square, rest) = (square * square, rest >> 1);
+                }
+                if exponent < 0 { 1.0 / product } else { product }
+            }
+
+            #[inline]
+            pub fn div_euclid(x: $F, divisor: $F) -> $F {
+                let quotient = Self::trunc(x / divisor);
+                if x % divisor < 0.0 { quotient - divisor.signum() } else { quotient }
+            }
+
+            #[inline]
+            pub fn rem_euclid(x: $F, divisor: $F) -> $F {
+                let remainder = x % divisor;
+                if remainder < 0.0 { remainder + divisor.abs() } else { remainder }
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);
+
+/// The logarithm serves only a positive base, so signs and zeros are settled apart.
+#[inline]
+fn fast_power(base: f32, exponent: f32) -> f32 {
+    let magnitude = match (base.abs(), exponent) {
+        (1.0, _) | (_, 0.0) => 1.0,
+        (0.0, ..0.0) => f32::INFINITY,
+        (0.0, 0.0..) => 0.0,
+        (base, _) => __dcompute_fast_exp2(exponent * __dcompute_fast_log2(base)),
+    };
+    let is_whole = |x| Math::<f32>::trunc(x) == x;
+    match base < 0.0 {
+        true if !is_whole(exponent) => f32::NAN,
+        true if !is_whole(exponent * 0.5) => -magnitude,
+        _ => magnitude,
+    }
+}
+
+impl Math<f32> {
+    #[inline]
+    pub fn rsqrt(x: f32) -> f32 {
+        __dcompute_rsqrt(x)
+    }
+}
+
+impl Math<f64> {
+    #[inline]
+    pub fn rsqrt(x: f64) -> f64 {
+        1.0 / Self::sqrt(x)
+    }
+}
