@@ -61,7 +61,10 @@ impl<'a> Compiler<'a> {
     pub fn compile(&self, device_crate: &DeviceCrate, index: usize) -> Result<Files> {
         let DeviceCrate { name, config, package } = device_crate;
         let cache = Cache::new(
-            self.workspace.build_directory.join("modules").join(digest((&package.manifest_path, self.goal))),
+            self.workspace
+                .build_directory
+                .join("modules")
+                .join(digest((&package.manifest_path, self.goal))),
         );
         let tool = stamp(&std::env::current_exe()?)?;
         let setup =
@@ -96,12 +99,11 @@ impl<'a> Compiler<'a> {
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
-        let stack_size = config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
+        let stack_size =
+            config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
         self.shell.status("Generating", format_args!("{} ({count} for {targets})", package.name));
-        let (settings, progress) = (
-            Settings { builtins, stack_size },
-            self.shell.progress(kernels.len()),
-        );
+        let (settings, progress) =
+            (Settings { builtins, stack_size }, self.shell.progress(kernels.len()));
         let build = |kernel: &Kernel| {
             progress.set_message(kernel.signature.name.clone());
             let key = digest((&setup, &kernel.bitcode, format!("{:?}", kernel.signature)));

@@ -2,8 +2,8 @@
 
 use crate::front_end::{self, Toolchain};
 use crate::host_crate::{Part, sources};
-use crate::workspace::{DeviceCrate, Workspace};
 use crate::modules::{Compiler, Goal, TEST_LIST};
+use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, shell, shell::Shell};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;
@@ -21,7 +21,11 @@ pub struct Built<'a> {
 }
 
 /// Writes the host crate, and gives the crates that were compiled for it and that have kernel tests.
-pub fn run<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Vec<&'a DeviceCrate>> {
+pub fn run<'a>(
+    workspace: &'a Workspace,
+    options: &Options,
+    shell: Shell,
+) -> Result<Vec<&'a DeviceCrate>> {
     let (clock, mut parts) = (Instant::now(), BTreeMap::new());
     if let Some(unknown) = options
         .package

@@ -17,7 +17,9 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
     let shell = Shell { quiet, verbose };
     match command {
         Command::New { name, template } => new::run(&name, template, shell)?,
-        Command::Build(options) => drop(build::run(&Workspace::open(&options, shell)?, &options, shell)?),
+        Command::Build(options) => {
+            drop(build::run(&Workspace::open(&options, shell)?, &options, shell)?)
+        }
         Command::Run { options, profile, bin, example, arguments } => {
             let workspace = Workspace::open(&options, shell)?;
             build::run(&workspace, &for_devices(&workspace, &options), shell)?;
@@ -28,7 +30,9 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
             drop(workspace);
             return Err(cargo.arg("--").args(arguments).exec()).context("cannot run cargo");
         }
-        Command::Test { options, profile, testing } => test::run(&options, &profile, &testing, shell)?,
+        Command::Test { options, profile, testing } => {
+            test::run(&options, &profile, &testing, shell)?
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -40,7 +44,11 @@ fn is_for_devices(workspace: &Workspace, feature: &str) -> bool {
 /// The options for building all device crates before a host command, whose own `--package` is.
 fn for_devices(workspace: &Workspace, options: &Options) -> Options {
     let features = options.feature_names().filter(|name| is_for_devices(workspace, name));
-    Options { package: Vec::new(), features: features.map(String::from).collect(), ..options.clone() }
+    Options {
+        package: Vec::new(),
+        features: features.map(String::from).collect(),
+        ..options.clone()
+    }
 }
 
 /// The arguments of that command. A device crate's features reach it through the host crate.
@@ -57,5 +65,9 @@ fn for_host(workspace: &Workspace, options: &Options, profile: &Profile) -> Vec<
 /// Arguments that give the CPU back end's kernels the checks of a debug build.
 fn native_checks(workspace: &Workspace, profile: &str) -> Vec<String> {
     let names = workspace.device_crates.iter().map(|each| toml_edit::Key::new(&*each.package.name));
-    names.flat_map(|name| CHECKS.map(|check| format!("--config=profile.{profile}.package.{name}.{check}"))).collect()
+    names
+        .flat_map(|name| {
+            CHECKS.map(|check| format!("--config=profile.{profile}.package.{name}.{check}"))
+        })
+        .collect()
 }

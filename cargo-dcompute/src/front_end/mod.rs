@@ -47,7 +47,8 @@ pub fn build(
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<Rlib>> {
-    let mut selection = Vec::from_iter(crates.iter().map(|each| format!("--package={}", each.spec())));
+    let mut selection =
+        Vec::from_iter(crates.iter().map(|each| format!("--package={}", each.spec())));
     // A feature of a device crate that is not built now is no concern of this build.
     let owns = |each: &DeviceCrate, name: &str| each.has_feature(name);
     selection.extend(feature_arguments(options, |name| {

@@ -38,7 +38,8 @@ pub fn unnameable<'a>(
             .arg(&source);
         rustc.arg(format!("--extern={}={}", library.artifact.target.name, library.path));
         // The second holds procedural macros, which are built for the host.
-        let profile = library.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+        let profile =
+            library.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
         for dependencies in ["deps".into(), format!("../../{profile}/deps")] {
             rustc.arg(format!("-Ldependency={}", library.path.with_file_name(dependencies)));
         }

@@ -28,8 +28,12 @@ pub fn tables() -> String {
 pub fn targets() -> Files {
     let supervisor = "fn main() -> std::process::ExitCode {\n    \
                       dcompute_runtime::testing::supervise(std::env::args_os().skip(1))\n}";
-    let sources = [(TESTS_TARGET, format!("include!(env!({SOURCE_VARIABLE:?}));")), (SUPERVISOR_TARGET, supervisor.into())];
-    let file = |(name, code)| (format!("tests/{name}.rs"), format!("// {NOTICE}\n\n{code}\n").into());
+    let sources = [
+        (TESTS_TARGET, format!("include!(env!({SOURCE_VARIABLE:?}));")),
+        (SUPERVISOR_TARGET, supervisor.into()),
+    ];
+    let file =
+        |(name, code)| (format!("tests/{name}.rs"), format!("// {NOTICE}\n\n{code}\n").into());
     sources.map(file).into()
 }
 
@@ -39,7 +43,12 @@ pub fn path(test: &Signature) -> String {
 }
 
 /// One crate's part of the program: a module with the crate's name, and what that embeds.
-pub fn files(name: &str, tests: &[&Signature], manifest: &Manifest, modules: Files) -> Result<Files> {
+pub fn files(
+    name: &str,
+    tests: &[&Signature],
+    manifest: &Manifest,
+    modules: Files,
+) -> Result<Files> {
     let natives = (0..tests.len()).map(|index| format!("test(entry_{index})"));
     let mut code = format!(
         "#[allow(nonstandard_style, unused)]\nmod {name} {{\nextern crate {name} as _;\n\
@@ -50,7 +59,8 @@ pub fn files(name: &str, tests: &[&Signature], manifest: &Manifest, modules: Fil
     by_module.sort_by_key(|(_, test)| Vec::from_iter(test.module.split("::")));
     let (mut open, mut entries) = (Vec::new(), String::new());
     for (index, test) in by_module {
-        let (wanted, marks) = (Vec::from_iter(test.module.split("::").skip(1)), test.test.as_ref().expect("a test"));
+        let (wanted, marks) =
+            (Vec::from_iter(test.module.split("::").skip(1)), test.test.as_ref().expect("a test"));
         let shared = open.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
         code += &"}\n".repeat(open.len() - shared);
         wanted[shared..].iter().try_for_each(|module| writeln!(code, "mod {module} {{"))?;
@@ -73,7 +83,11 @@ fn {}() -> Result<(), ::dcompute_runtime::testing::Failure> {{
             test.block.expect("the macro sees to it"),
             marks.should_panic,
         )?;
-        writeln!(entries, "#[link_name = {:?}] fn entry_{index}(_: *const generated::RawArgument);", marks.symbol)?;
+        writeln!(
+            entries,
+            "#[link_name = {:?}] fn entry_{index}(_: *const generated::RawArgument);",
+            marks.symbol
+        )?;
     }
     write!(code, "{}unsafe extern \"Rust\" {{\n{entries}}}\n}}\n", "}\n".repeat(open.len()))?;
     launches::with_modules(name, code, manifest, modules)

@@ -70,7 +70,9 @@ pub fn embedding(name: &str, modules: &Files, natives: impl Iterator<Item = Stri
         format!("                ({file:?}, include_bytes!({:?})),\n", format!("../modules/{file}"))
     };
     let files = String::from_iter(modules.keys().map(include));
-    let natives = String::from_iter(natives.map(|call| format!("                generated::Native::{call},\n")));
+    let natives = String::from_iter(
+        natives.map(|call| format!("                generated::Native::{call},\n")),
+    );
     format!(
         "static EMBEDDED: generated::Embedded = generated::Embedded {{
             manifest: include_str!(\"../modules/{name}.json\"),
@@ -83,7 +85,12 @@ pub fn embedding(name: &str, modules: &Files, natives: impl Iterator<Item = Stri
 }
 
 /// Puts `code`, and all that its [`embedding`] includes, under their paths.
-pub fn with_modules(name: &str, code: String, manifest: &Manifest, mut modules: Files) -> Result<Files> {
+pub fn with_modules(
+    name: &str,
+    code: String,
+    manifest: &Manifest,
+    mut modules: Files,
+) -> Result<Files> {
     modules.insert(format!("{name}.json"), (serde_json::to_string_pretty(manifest)? + "\n").into());
     let modules = modules.into_iter().map(|(file, contents)| (format!("modules/{file}"), contents));
     Ok(modules.chain([(path(name), code.into())]).collect())
@@ -105,10 +112,8 @@ fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String])
         threads += "_";
     }
 
-    let mut docs = format!(
-        " Launches `{}` on `{threads}` threads, in blocks {blocks}.\n",
-        kernel.name
-    );
+    let mut docs =
+        format!(" Launches `{}` on `{threads}` threads, in blocks {blocks}.\n", kernel.name);
     if !kernel.docs.trim().is_empty() {
         docs = format!("{}\n\n # Launch\n{docs}", kernel.docs.trim_end());
     }
@@ -137,8 +142,12 @@ fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String])
         let axes = parameter.image.map_or(0, |image| image.dimensions);
         let (ty, argument) = match parameter.kind {
             ParameterKind::Shared => ("usize".into(), format!("shared({name})")),
-            ParameterKind::Texture => (format!("&runtime::Texture<{ty}, {axes}>"), format!("texture({name})")),
-            ParameterKind::Surface => (format!("&mut runtime::Surface<{ty}, {axes}>"), format!("surface({name})")),
+            ParameterKind::Texture => {
+                (format!("&runtime::Texture<{ty}, {axes}>"), format!("texture({name})"))
+            }
+            ParameterKind::Surface => {
+                (format!("&mut runtime::Surface<{ty}, {axes}>"), format!("surface({name})"))
+            }
             ParameterKind::Value => (ty.clone(), format!("value(&{name})")),
             kind if kind.is_writable() => {
                 (format!("&mut runtime::Slice<{ty}>"), format!("buffer({name})"))

@@ -81,7 +81,10 @@ impl HostCrate {
         );
         let manifest = self.manifest(crates.iter().map(|each| (each, &[][..])))?;
         let mut files = harness::targets();
-        files.extend([("Cargo.toml".into(), manifest.into()), ("src/lib.rs".into(), library.into())]);
+        files.extend([
+            ("Cargo.toml".into(), manifest.into()),
+            ("src/lib.rs".into(), library.into()),
+        ]);
         directory::replace(&self.directory, files)?;
         Ok(())
     }

@@ -2,11 +2,12 @@ use crate::project::{Outcome, Project, checkout};
 
 #[test]
 fn the_examples_of_the_manual_compile_and_run() {
-    let pages = ["README.md", "docs/guide.md"];
+    let pages =
+        ["README.md", "docs/guide.md", "docs/kernels.md", "docs/runtime.md", "docs/testing.md"];
     let text = pages.map(|page| std::fs::read_to_string(checkout().join(page)).unwrap()).concat();
     let examples = text.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let (kernels, programs): (Vec<_>, Vec<_>) =
-        examples.partition(|code| code.contains("#[kernel"));
+        examples.partition(|code| code.starts_with("#![no_std]"));
     assert!(!kernels.is_empty() && !programs.is_empty());
     let module = |(index, code): (_, &&str)| {
         format!("pub mod m{index} {{ {} }}", code.replace("#![no_std]", ""))

@@ -14,3 +14,9 @@ pub fn wide() {}
 
 #[kernel(blocks = 32)]
 pub fn misspelt() {}
+
+#[kernel(instances((u8, u8)))]
+pub fn miscounted<T>(_value: T) {}
+
+#[dcompute::test]
+fn takes_parameters(_value: u8) {}

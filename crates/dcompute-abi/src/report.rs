@@ -9,6 +9,34 @@ pub const PANIC_TEXT_BYTES: usize = 4096;
 /// The most bytes that kernels can print between two waits.
 pub const OUTPUT_BYTES: usize = 1 << 20;
 
+/// A byte that no UTF-8 has. In printed output it begins a value that the host is to format:
+/// this, a [`ValueTag`], the format specification, this again, a 32-bit length, and that many bytes.
+pub const VALUE_MARK: u8 = 0xff;
+
+/// What the bytes of a printed value mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ValueTag {
+    /// An unsigned integer of any width.
+    Unsigned,
+    /// A signed one.
+    Signed,
+    /// An `f32` or an `f64`.
+    Float,
+    /// A `bool`.
+    Bool,
+    /// A `char`.
+    Char,
+    /// A `str`.
+    Text,
+}
+
+impl ValueTag {
+    /// Every tag, at the index of its discriminant.
+    pub const ALL: [Self; 6] =
+        [Self::Unsigned, Self::Signed, Self::Float, Self::Bool, Self::Char, Self::Text];
+}
+
 /// One for each device. Its status is all zeros while there is nothing to deliver.
 #[repr(C)]
 pub struct Report {

@@ -3,9 +3,9 @@
 use crate::error::{Error, Result};
 use crate::ir::{Context, Data, Linkage, Machine, Module, Op, Value};
 use crate::library::{Library, link_missing};
-use dcompute_abi::{image::ImageType, manifest::Parameter};
 use dcompute_abi::panic_table::Location;
 use dcompute_abi::record::*;
+use dcompute_abi::{image::ImageType, manifest::Parameter};
 use std::mem::offset_of;
 
 /// The name of the Rust entry function in a kernel's module.
@@ -167,7 +167,8 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
 }
 
 fn read_test(module: &Module, data: &Data) -> Option<Test> {
-    let mark = |flag: usize, text| Some(Some(data.text(module, text)?).filter(|_| data.bytes[flag] != 0));
+    let mark =
+        |flag: usize, text| Some(Some(data.text(module, text)?).filter(|_| data.bytes[flag] != 0));
     Some(Test {
         symbol: data.text(module, offset_of!(TestRecord, symbol))?,
         ignore: mark(offset_of!(TestRecord, is_ignored), offset_of!(TestRecord, reason))?,

@@ -11,8 +11,10 @@
 //!
 //! An error is checked as a line that begins with `error: `.
 
-use dcompute_abi::{manifest::Parameter, panic_table::Location, record::FloatMode, record::ParameterKind};
 use dcompute_abi::image::{Channel, ImageType};
+use dcompute_abi::{
+    manifest::Parameter, panic_table::Location, record::FloatMode, record::ParameterKind,
+};
 use dcompute_compiler::{Library, Settings, Signature, testing};
 use libtest_mimic::{Arguments, Failed, Trial};
 use rspirv::binary::Disassemble;
@@ -26,8 +28,15 @@ fn signature(kinds: &str) -> Signature {
     let parameter = |name: &str| {
         let kind = ParameterKind::ALL.into_iter().find(|kind| format!("{kind:?}") == name);
         let image = ["Texture", "Surface"].contains(&name);
-        let image = image.then_some(ImageType { dimensions: 2, channel: Channel::F32, channels: 1 });
-        Parameter { name: name.into(), kind: kind.expect("a kind's name"), size: 4, align: 4, image }
+        let image =
+            image.then_some(ImageType { dimensions: 2, channel: Channel::F32, channels: 1 });
+        Parameter {
+            name: name.into(),
+            kind: kind.expect("a kind's name"),
+            size: 4,
+            align: 4,
+            image,
+        }
     };
     Signature {
         name: "example".into(),

@@ -89,7 +89,12 @@ fn entry(kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
     }
 }
 
-fn record(function: &ItemFn, kernel: &Concrete, options: &Options, test: &TokenStream) -> TokenStream {
+fn record(
+    function: &ItemFn,
+    kernel: &Concrete,
+    options: &Options,
+    test: &TokenStream,
+) -> TokenStream {
     let (name, handle, float) = (kernel.name.to_string(), handle(kernel), &options.float);
     let block = options.block.as_ref().map_or(quote!([0; 3]), |axes| {
         quote! {

@@ -61,7 +61,9 @@ pub fn instantiate(function: &ItemFn, instances: &[Instance]) -> syn::Result<Vec
     let concrete = |Instance { suffix, arguments }: &Instance| {
         if arguments.len() != generics.len() {
             let (given, wanted) = (arguments.len(), generics.len());
-            let message = format!("`{name}` has {wanted} generic parameters, and this gives {given}");
+            let message = format!(
+                "an instance of `{name}` needs an argument for each generic parameter: {wanted}, not {given}"
+            );
             return Err(Error::new_spanned(quote!(#(#arguments)*), message));
         }
         let aliases = generics.iter().zip(arguments).map(|(generic, argument)| match generic {

@@ -3,6 +3,7 @@
 mod expand;
 mod instance;
 mod options;
+mod print;
 mod signature;
 mod testing;
 
@@ -66,4 +67,10 @@ pub fn test(attribute: TokenStream, item: TokenStream) -> TokenStream {
     });
     let glue = glue.unwrap_or_else(syn::Error::into_compile_error);
     quote!(#[allow(dead_code)] #function #glue).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn print_line(input: TokenStream) -> TokenStream {
+    print::expand(input.into()).into()
 }

@@ -25,7 +25,9 @@ impl Options {
                 syn::parenthesized!(list in option.input);
                 instances.replace(list.parse_terminated(Instance::parse, Token![,])?).is_some()
             } else {
-                return Err(option.error("unknown option; expected `block`, `float` or `instances`"));
+                return Err(
+                    option.error("unknown option; expected `block`, `float` or `instances`")
+                );
             };
             if repeated { Err(option.error("this option is given twice")) } else { Ok(()) }
         });

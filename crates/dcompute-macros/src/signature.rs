@@ -39,7 +39,10 @@ impl VisitMut for Errors {
 }
 
 /// Returns the parameters, and removes their `#[item]` marks, which rustc does not know.
-pub fn take_parameters(function: &mut ItemFn, is_launched_by_host: bool) -> syn::Result<Vec<Parameter>> {
+pub fn take_parameters(
+    function: &mut ItemFn,
+    is_launched_by_host: bool,
+) -> syn::Result<Vec<Parameter>> {
     let mut errors = Errors::default();
     if is_launched_by_host && !matches!(function.vis, Visibility::Public(_)) {
         let message = "a kernel must be `pub`, so that the host crate can name it";

@@ -20,7 +20,9 @@ impl Marks {
                 Meta::Path(_) => Ok(parse_quote!("")),
                 Meta::NameValue(pair) => Ok(pair.value),
                 Meta::List(list) => match list.parse_args::<MetaNameValue>() {
-                    Ok(pair) if name == "should_panic" && pair.path.is_ident("expected") => Ok(pair.value),
+                    Ok(pair) if name == "should_panic" && pair.path.is_ident("expected") => {
+                        Ok(pair.value)
+                    }
                     _ => Err(Error::new_spanned(
                         list,
                         r#"write `#[ignore = "..."]` or `#[should_panic(expected = "...")]`"#,

@@ -36,15 +36,20 @@ impl<T> Buffer<T> {
     }
 
     /// Also gives the host's address of the elements, which is valid if the placement has one.
-    pub(crate) fn allocate(device: &Device, length: usize, placement: Placement) -> Result<(Self, *mut T)> {
+    pub(crate) fn allocate(
+        device: &Device,
+        length: usize,
+        placement: Placement,
+    ) -> Result<(Self, *mut T)> {
         let bytes = length as u128 * size_of::<T>() as u128;
         let slack = align_of::<T>().saturating_sub(GRANULE) as u128;
         let size = isize::try_from((bytes + slack).max(1).next_multiple_of(GRANULE as u128));
         let size = size.map_err(|_| Error::OutOfMemory { bytes })? as usize;
-        let base = device.state().queue().allocate(size, placement).map_err(|error| match error {
-            Error::OutOfMemory { .. } => Error::OutOfMemory { bytes },
-            other => other,
-        })?;
+        let base =
+            device.state().queue().allocate(size, placement).map_err(|error| match error {
+                Error::OutOfMemory { .. } => Error::OutOfMemory { bytes },
+                other => other,
+            })?;
         let resource = Resource::new(device, Owned::Memory { address: base.address, size });
         let address = base.address.next_multiple_of(align_of::<T>() as u64);
         let host = base.host.wrapping_add((address - base.address) as usize);
@@ -162,7 +167,9 @@ impl<T: AnyBitPattern> Slice<T> {
 
     pub(crate) fn copy_on(&mut self, stream: StreamId, source: &Self) -> Result<()> {
         self.check_length(source.len())?;
-        self.device().check_owns("the source of the copy", source.device()).map_err(Error::invalid)?;
+        self.device()
+            .check_owns("the source of the copy", source.device())
+            .map_err(Error::invalid)?;
         let mut state = self.device().state();
         source.resource().enlist(state.queue(), stream, Use::Read)?;
         self.resource().enlist(state.queue(), stream, Use::Write)?;
@@ -193,7 +200,12 @@ impl<T: Pod> Slice<T> {
         // SAFETY: all ranges lie within the slice, and each copy's two are apart.
         unsafe {
             if repeats_one_word && (start | size as u64).is_multiple_of(4) {
-                return queue.fill(stream, start, size / 4, u32::from_le_bytes([0, 1, 2, 3].map(byte)));
+                return queue.fill(
+                    stream,
+                    start,
+                    size / 4,
+                    u32::from_le_bytes([0, 1, 2, 3].map(byte)),
+                );
             }
             queue.write(stream, start, bytes_of(pattern))?;
             let mut done = pattern.len();
@@ -209,13 +221,7 @@ impl<T: Pod> Slice<T> {
 
 impl<T> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "[{}; {}] on {}",
-            std::any::type_name::<T>(),
-            self.len(),
-            self.device().backend()
-        )
+        write!(f, "[{}; {}] on {}", std::any::type_name::<T>(), self.len(), self.device().backend())
     }
 }
 

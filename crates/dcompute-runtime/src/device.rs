@@ -37,7 +37,9 @@ impl Device {
             return Self::new(name.to_string_lossy().parse()?);
         }
         let gpus = Self::usable().filter(|device| !device.is_software);
-        gpus.filter_map(|gpu| Self::open(&gpu).ok()).next().map_or_else(|| Self::new(Backend::Cpu), Ok)
+        gpus.filter_map(|gpu| Self::open(&gpu).ok())
+            .next()
+            .map_or_else(|| Self::new(Backend::Cpu), Ok)
     }
 
     /// The best device of one back end, which may be a software driver. It never falls back.
@@ -61,10 +63,15 @@ impl Device {
         let Properties { backend, index, .. } = *device;
         let unavailable = |reason| Error::Unavailable { backend, reason };
         let properties = candidates(backend)?.into_iter().find(|listed| listed.index == index);
-        let properties = properties.ok_or_else(|| unavailable(format!("it has no device {index}")))?;
+        let properties =
+            properties.ok_or_else(|| unavailable(format!("it has no device {index}")))?;
         let engine: Box<dyn Engine> = match backend {
-            Backend::Cuda => Box::new(Gpu::start(Cuda::open(index).map_err(unavailable)?, &properties)?),
-            Backend::Vulkan => Box::new(Gpu::start(Vulkan::open(index).map_err(unavailable)?, &properties)?),
+            Backend::Cuda => {
+                Box::new(Gpu::start(Cuda::open(index).map_err(unavailable)?, &properties)?)
+            }
+            Backend::Vulkan => {
+                Box::new(Gpu::start(Vulkan::open(index).map_err(unavailable)?, &properties)?)
+            }
             Backend::Cpu => Box::new(Cpu::new()),
         };
         Ok(Self::with_engine(properties, engine))
@@ -115,13 +122,20 @@ impl Device {
     pub(crate) fn check_owns(&self, what: impl fmt::Display, owner: &Self) -> Result<(), String> {
         match Arc::ptr_eq(&self.0, &owner.0) {
             true => Ok(()),
-            false => Err(format!("{what} belongs to another device ({}, on {})", owner.name(), owner.backend())),
+            false => Err(format!(
+                "{what} belongs to another device ({}, on {})",
+                owner.name(),
+                owner.backend()
+            )),
         }
     }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Device").field("backend", &self.backend()).field("name", &self.name()).finish()
+        f.debug_struct("Device")
+            .field("backend", &self.backend())
+            .field("name", &self.name())
+            .finish()
     }
 }

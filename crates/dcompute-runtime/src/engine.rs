@@ -49,7 +49,13 @@ pub trait Memory {
     /// The ranges must not overlap.
     unsafe fn copy(&mut self, stream: StreamId, from: u64, to: u64, size: usize) -> Result<()>;
     /// The address must be aligned to a word.
-    unsafe fn fill(&mut self, stream: StreamId, address: u64, words: usize, word: u32) -> Result<()>;
+    unsafe fn fill(
+        &mut self,
+        stream: StreamId,
+        address: u64,
+        words: usize,
+        word: u32,
+    ) -> Result<()>;
 }
 
 pub trait Streams {
@@ -108,7 +114,13 @@ pub trait Images {
     /// No queued work may use it.
     fn destroy_image(&mut self, image: u64);
     /// All the texels must fit at `address`, which is aligned to a granule.
-    unsafe fn copy_image(&mut self, stream: StreamId, image: u64, address: u64, direction: Direction) -> Result<()>;
+    unsafe fn copy_image(
+        &mut self,
+        stream: StreamId,
+        image: u64,
+        address: u64,
+        direction: Direction,
+    ) -> Result<()>;
 }
 
 pub trait Queue: Memory + Streams + Images + Send {}
@@ -138,7 +150,13 @@ pub trait Engine: Send {
     fn driver(&mut self) -> Option<&mut dyn Driver>;
     /// # Safety
     /// There must be one valid input per parameter.
-    unsafe fn launch(&mut self, stream: StreamId, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<()>;
+    unsafe fn launch(
+        &mut self,
+        stream: StreamId,
+        kernel: &Arc<Kernel>,
+        shape: Shape,
+        inputs: &[Input],
+    ) -> Result<()>;
     /// Waits for `stream`, and tells whether any kernel has reported anything.
     fn has_news(&mut self, stream: StreamId) -> Result<bool>;
     /// Waits for the main stream; the others must be idle. After a failure, launches do nothing until
@@ -162,8 +180,7 @@ impl Kernel {
 
     pub fn file(&self, name: &str) -> Result<&'static [u8]> {
         let file = self.files.iter().find(|(known, _)| *known == name);
-        let missing =
-            || Error::Outdated { reason: format!("the host crate lacks `{name}`") };
+        let missing = || Error::Outdated { reason: format!("the host crate lacks `{name}`") };
         Ok(file.ok_or_else(missing)?.1)
     }
 }

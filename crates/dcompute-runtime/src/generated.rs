@@ -135,7 +135,8 @@ impl Program {
     ) -> Result<()> {
         let kernel = &self.kernels[index];
         let (refusal, parameters) = (|why| kernel.refusal(why), &kernel.description.parameters);
-        let (stream, mut shape) = launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
+        let (stream, mut shape) =
+            launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
         for (argument, parameter) in arguments.iter_mut().zip(parameters) {
             self.admit(argument, parameter, parameters, &mut shape).map_err(refusal)?;
         }
@@ -178,7 +179,8 @@ impl Program {
                 }
             }
             Input::Shared { offset, length } => {
-                let bytes = (*length as u128 * *size as u128).next_multiple_of(SHARED_GRANULE as u128);
+                let bytes =
+                    (*length as u128 * *size as u128).next_multiple_of(SHARED_GRANULE as u128);
                 let (end, device) = (shape.shared_bytes as u128 + bytes, self.device.properties());
                 if end > device.max_shared_bytes as u128 {
                     return Err(format!(

@@ -36,7 +36,9 @@ impl<T: AnyBitPattern> HostBuffer<T> {
         let (buffer, start) = Buffer::<T>::allocate(device, length, placement)?;
         if !start.is_aligned() {
             let (name, align) = (device.name(), align_of::<T>());
-            return Err(Error::invalid(format!("{name} cannot map memory that is aligned to {align} bytes")));
+            return Err(Error::invalid(format!(
+                "{name} cannot map memory that is aligned to {align} bytes"
+            )));
         }
         Ok(Self { buffer, start: start.expose_provenance() })
     }

@@ -29,12 +29,15 @@ impl Image {
         }
         if sampler.is_some_and(|sampler| sampler.is_linear) && !ty.channel.samples_as_float() {
             let advice = "use `Sampler::nearest()`, or texels of `f32` or `Unorm8`";
-            return Err(Error::invalid(format!("a texture of integers cannot be filtered; {advice}")));
+            return Err(Error::invalid(format!(
+                "a texture of integers cannot be filtered; {advice}"
+            )));
         }
         let size = array::from_fn(|axis| size.get(axis).copied().unwrap_or(1));
         let spec = ImageSpec { ty, size, sampler };
         check_count(&spec, texels.map_or(spec.texel_count(), <[T]>::len))?;
-        let first = texels.map_or_else(|| device.zeros(spec.texel_count()), |it| device.upload(it))?;
+        let first =
+            texels.map_or_else(|| device.zeros(spec.texel_count()), |it| device.upload(it))?;
         let handle = device.state().queue().create_image(&spec)?;
         let image = Self { resource: Resource::new(device, Owned::Image(handle)), handle, spec };
         image.copy(&first, Direction::ToImage).map(|()| image)
@@ -46,7 +49,9 @@ impl Image {
         let device = &self.resource.device;
         device.check_owns("the buffer", texels.device()).map_err(Error::invalid)?;
         if !texels.address().is_multiple_of(GRANULE as u64) {
-            let reason = format!("a view that is copied to or from an image must begin at a multiple of {GRANULE} bytes");
+            let reason = format!(
+                "a view that is copied to or from an image must begin at a multiple of {GRANULE} bytes"
+            );
             return Err(Error::invalid(reason));
         }
         let (own, theirs) = match direction {
@@ -65,7 +70,9 @@ fn check_count(spec: &ImageSpec, given: usize) -> Result<()> {
     let (size, count) = (&spec.size[..spec.ty.dimensions.into()], spec.texel_count());
     match given == count {
         true => Ok(()),
-        false => Err(Error::invalid(format!("an image of size {size:?} has {count} texels, not {given}"))),
+        false => Err(Error::invalid(format!(
+            "an image of size {size:?} has {count} texels, not {given}"
+        ))),
     }
 }
 

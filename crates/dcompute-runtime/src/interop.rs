@@ -64,9 +64,15 @@ impl Device {
     /// # Safety
     /// The `length` elements at `address` must be aligned, and stay allocated until the buffer is
     /// dropped. No other buffer may cover them.
-    pub unsafe fn borrow_cuda_memory<T: AnyBitPattern>(&self, address: u64, length: usize) -> Result<Buffer<T>> {
+    pub unsafe fn borrow_cuda_memory<T: AnyBitPattern>(
+        &self,
+        address: u64,
+        length: usize,
+    ) -> Result<Buffer<T>> {
         match self.backend() {
-            Backend::Cuda => Ok(Buffer::over(Resource::new(self, Owned::Nothing).into(), address, length)),
+            Backend::Cuda => {
+                Ok(Buffer::over(Resource::new(self, Owned::Nothing).into(), address, length))
+            }
             other => Err(Error::invalid(format!("a device on {other} cannot use CUDA's memory"))),
         }
     }
@@ -77,7 +83,8 @@ impl Device {
     /// The module must be valid. On Vulkan it may need only those features that our own modules do.
     pub unsafe fn load_foreign(&self, module: &[u8], entry: &str) -> Result<ForeignKernel> {
         let mut state = self.state();
-        let absent = || Error::invalid(format!("the CPU back end cannot load the module of `{entry}`"));
+        let absent =
+            || Error::invalid(format!("the CPU back end cannot load the module of `{entry}`"));
         let handle = state.engine.driver().ok_or_else(absent)?.load(module, entry)?;
         Ok(ForeignKernel { device: self.clone(), handle, name: entry.into() })
     }
@@ -94,7 +101,8 @@ impl<T> Slice<T> {
     /// The `VkBuffer` that holds the elements and their offset in it, if they lie on a Vulkan device.
     /// It can be a storage buffer, and either side of a transfer.
     pub fn vulkan_buffer(&self) -> Option<(u64, u64)> {
-        let (buffer, offset) = self.device().with_driver(|vulkan: &Vulkan| vulkan.memory.locate(self.address()))?;
+        let (buffer, offset) =
+            self.device().with_driver(|vulkan: &Vulkan| vulkan.memory.locate(self.address()))?;
         Some((ash::vk::Handle::as_raw(buffer), offset))
     }
 }
@@ -149,7 +157,11 @@ impl ForeignKernel {
     /// # Safety
     /// The arguments must be what the kernel takes, and it must stay within their buffers. A bound
     /// buffer must not be empty, and must be aligned as the device wants storage buffers.
-    pub unsafe fn launch(&self, launch: impl Into<Launch>, arguments: &[ForeignArgument]) -> Result<()> {
+    pub unsafe fn launch(
+        &self,
+        launch: impl Into<Launch>,
+        arguments: &[ForeignArgument],
+    ) -> Result<()> {
         let refusal = |reason| Error::Launch { kernel: self.name.clone(), reason };
         let (launch, is_vulkan) = (launch.into(), self.device.backend() == Backend::Vulkan);
         let (stream, shape) = launch.plan(&self.device, None).map_err(refusal)?;
@@ -167,20 +179,24 @@ impl ForeignKernel {
                 (Input::Value(bytes), None) => bytes,
                 _ => return Err(refusal("only a buffer can have a binding".into())),
             };
-            parameters.resize(parameters.len().next_multiple_of(argument.align), MaybeUninit::new(0));
+            parameters
+                .resize(parameters.len().next_multiple_of(argument.align), MaybeUninit::new(0));
             fields.push(parameters.len());
             parameters.extend(bytes);
         }
         if is_vulkan && parameters.len() > PUSH_CONSTANT_BYTES {
             let size = parameters.len();
-            return Err(refusal(format!("its arguments take {size} bytes, and the limit is {PUSH_CONSTANT_BYTES}")));
+            return Err(refusal(format!(
+                "its arguments take {size} bytes, and the limit is {PUSH_CONSTANT_BYTES}"
+            )));
         }
         if shape.extent.contains(&0) {
             return Ok(());
         }
         let mut state = self.device.state();
         let driver = state.engine.driver().expect("it loaded the kernel");
-        let grid: [u32; 3] = array::from_fn(|axis| shape.extent[axis].div_ceil(shape.block[axis] as usize) as u32);
+        let grid: [u32; 3] =
+            array::from_fn(|axis| shape.extent[axis].div_ceil(shape.block[axis] as usize) as u32);
         let most = driver.abilities().max_grid;
         if (0..3).any(|axis| grid[axis] > most[axis]) {
             return Err(refusal(format!("{grid:?} blocks are more than the limit of {most:?}")));
@@ -189,7 +205,8 @@ impl ForeignKernel {
             resource.enlist(driver, stream, kind)?;
         }
         let (parameters, fields, bindings) = (&*parameters, &*fields, &*bindings);
-        let dispatch = Dispatch { stream, grid, shape, is_ours: false, parameters, fields, bindings };
+        let dispatch =
+            Dispatch { stream, grid, shape, is_ours: false, parameters, fields, bindings };
         // SAFETY: the caller's promise.
         unsafe { driver.dispatch(self.handle, dispatch) }
     }

@@ -41,7 +41,11 @@ impl Launch {
     }
 
     /// Checks it against the device, and against the block size that the kernel has fixed, if any.
-    pub(crate) fn plan(&self, device: &Device, fixed: Option<[u32; 3]>) -> Result<(StreamId, Shape), String> {
+    pub(crate) fn plan(
+        &self,
+        device: &Device,
+        fixed: Option<[u32; 3]>,
+    ) -> Result<(StreamId, Shape), String> {
         let fixed = fixed.map(|size| size.map(i128::from));
         let block = match (self.block, fixed) {
             (Some(Extent(asked)), Some(fixed)) if asked != fixed => {

@@ -5,7 +5,10 @@ use crate::{Device, Result};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub enum Owned {
-    Memory { address: u64, size: usize },
+    Memory {
+        address: u64,
+        size: usize,
+    },
     Image(u64),
     /// Another library's memory.
     Nothing,

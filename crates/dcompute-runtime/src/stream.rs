@@ -76,7 +76,9 @@ impl Stream {
 
     /// [`Slice::copy_from`], in this stream. Either side may be a [`HostBuffer`](crate::HostBuffer).
     pub fn copy<T: AnyBitPattern>(&self, source: &Slice<T>, target: &mut Slice<T>) -> Result<()> {
-        self.device().check_owns("the target of the copy", target.device()).map_err(Error::invalid)?;
+        self.device()
+            .check_owns("the target of the copy", target.device())
+            .map_err(Error::invalid)?;
         target.copy_on(self.id(), source)
     }
 

@@ -79,7 +79,9 @@ pub fn supervise(mut words: impl Iterator<Item = std::ffi::OsString>) -> ExitCod
             }
         }
     };
-    outcome.map_err(|complaint| eprintln!("{complaint}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .map_err(|complaint| eprintln!("{complaint}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 /// A `#[dcompute::test]`.
@@ -142,10 +144,14 @@ impl KernelTest {
         match (outcome, self.should_panic) {
             (Ok(()), None) => Ok(()),
             (Ok(()), Some(_)) => Err("the test did not panic as expected".into()),
-            (Err(Error::Panic(panic)), Some(expected)) => match panic.message().contains(expected) {
-                true => Ok(()),
-                false => Err(format!("{panic}\nnote: the message was expected to hold {expected:?}")),
-            },
+            (Err(Error::Panic(panic)), Some(expected)) => {
+                match panic.message().contains(expected) {
+                    true => Ok(()),
+                    false => {
+                        Err(format!("{panic}\nnote: the message was expected to hold {expected:?}"))
+                    }
+                }
+            }
             (Err(error), _) => Err(error.to_string()),
         }
     }

@@ -16,10 +16,13 @@ impl<T> Slice<T> {
     #[track_caller]
     fn part(&self, range: impl RangeBounds<usize>) -> Buffer<T> {
         // A slice of units takes no memory, and checks a range as any slice does.
-        let (units, start) = (&[(); usize::MAX][..self.len()], range.start_bound().cloned());
-        let length = units[(start, range.end_bound().cloned())].len();
-        let skipped = self.len() - units[(start, std::ops::Bound::Unbounded)].len();
-        Buffer::over(self.resource().clone(), self.address() + (skipped * size_of::<T>()) as u64, length)
+        let range = dcompute::__private::half_open(range, self.len());
+        let length = [(); usize::MAX][..self.len()][range.clone()].len();
+        Buffer::over(
+            self.resource().clone(),
+            self.address() + (range.start * size_of::<T>()) as u64,
+            length,
+        )
     }
 
     /// The elements in `range`. Panics if it is out of bounds.

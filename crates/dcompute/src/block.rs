@@ -20,7 +20,10 @@ fn prefix<T: AnyBitPattern>(value: T, count: usize, combine: impl Fn(T, T) -> T)
     // SAFETY: the array has an element for each thread, and is only used here.
     let cells = unsafe { Shared::<T>::from_raw_parts(platform::per_thread(), threads) };
     cells.store(own, value);
-    assert!(barrier_count(true) == threads, "a block-wide operation needs every thread of the block");
+    assert!(
+        barrier_count(true) == threads,
+        "a block-wide operation needs every thread of the block"
+    );
     if own * RUN < threads {
         let mut total = cells.load(own * RUN);
         for index in own * RUN + 1..threads.min(own * RUN + RUN) {

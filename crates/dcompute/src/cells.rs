@@ -2,7 +2,8 @@
 
 use crate::{Pointer, racy, sealed::Sealed, space};
 use bytemuck::AnyBitPattern;
-use core::{cell::UnsafeCell, marker::PhantomData, mem::MaybeUninit, ops::RangeBounds, slice};
+use core::ops::{Bound, Range, RangeBounds};
+use core::{cell::UnsafeCell, marker::PhantomData, mem::MaybeUninit, slice};
 
 /// A buffer that every thread of the launch may read and write.
 pub type Global<'a, T> = Cells<'a, space::Global, T>;
@@ -63,8 +64,7 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     #[inline]
     #[track_caller]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
-        let bounds = (range.start_bound().cloned(), range.end_bound().cloned());
-        Self { cells: &self.cells[bounds], space: PhantomData }
+        Self { cells: &self.cells[half_open(range, self.len())], space: PhantomData }
     }
 
     /// Reads an element. Panics if `index` is out of bounds.
@@ -110,6 +110,21 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
     pub unsafe fn store_unchecked(self, index: usize, value: T) {
         // SAFETY: the caller's promise.
         unsafe { racy::store::<S, _>(self.as_pointer().add(index).as_ptr(), value) }
+    }
+}
+
+/// Indexing by a pair of bounds would panic at a line of `core`, and not at the caller's.
+#[inline]
+pub fn half_open(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    start..match range.end_bound() {
+        Bound::Included(last) => last.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => length,
     }
 }
 

@@ -48,7 +48,9 @@ pub use atomic::AtomicF32;
 pub use cells::{Cells, CellsIndex, Global, Shared};
 pub use constant::Constant;
 pub use dcompute_macros::{kernel, test};
-pub use image::{Surface, Surface1d, Surface2d, Surface3d, Texture, Texture1d, Texture2d, Texture3d};
+pub use image::{
+    Surface, Surface1d, Surface2d, Surface3d, Texture, Texture1d, Texture2d, Texture3d,
+};
 pub use number::Number;
 pub use pointer::Pointer;
 pub use sync::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
@@ -71,15 +73,17 @@ pub mod prelude {
 /// For the macros, the runtime and generated host crates.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::cells::half_open;
     pub use crate::parameter::*;
+    pub use crate::platform::{for_each_thread, print};
     #[cfg(not(target_arch = "nvptx64"))]
     pub use crate::platform::{image::HostImage, scheduler};
-    pub use crate::platform::{for_each_thread, print_line};
     pub use crate::ptx::{Template, run as ptx};
     pub use crate::shared::{SharedArray, shared};
     pub use crate::testing::is_listed;
     pub use crate::texel::image_type;
     pub use dcompute_abi::record::*;
+    pub use dcompute_macros::print_line;
 }
 
 mod sealed {

@@ -6,7 +6,8 @@
 /// different threads come in any order. Up to 1 MiB is kept between two waits; the host reports how
 /// many lines were lost past that.
 ///
-/// On a GPU each argument is formatted twice, the first time to measure the line.
+/// A GPU sends numbers, `bool`s, `char`s and strings as they are, for the host to format. Any other
+/// argument is formatted on the GPU, twice, which takes much code and makes the kernel slow to compile.
 ///
 /// ```
 /// use dcompute::prelude::*;
@@ -22,6 +23,6 @@ macro_rules! println {
         $crate::println!("")
     };
     ($($arguments:tt)+) => {
-        $crate::__private::print_line(::core::format_args!($($arguments)+))
+        $crate::__private::print_line!($crate, $($arguments)+)
     };
 }

@@ -32,7 +32,7 @@ impl From<Unorm8> for f32 {
 /// An element of a texture or surface: `f32`, `u32`, `i32`, `u8` or [`Unorm8`], or four of one.
 pub trait Texel: Sealed + Pod {
     /// What sampling gives: the texel's own type, but `f32` in place of [`Unorm8`].
-    type Sample;
+    type Sample: Pod;
 
     #[doc(hidden)]
     const CHANNELS: (Channel, u8);

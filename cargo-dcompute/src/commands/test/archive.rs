@@ -12,7 +12,12 @@ use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
 const FOLDER: &str = "dcompute-tests";
 
-pub fn write(file: &Path, kernel_tests: &KernelTests, ordinary: Command, shell: Shell) -> Result<()> {
+pub fn write(
+    file: &Path,
+    kernel_tests: &KernelTests,
+    ordinary: Command,
+    shell: Shell,
+) -> Result<()> {
     let unwritable = || format!("cannot write `{}`", file.display());
     let file = std::path::absolute(file)?;
     // Beside the file, so that a finished archive can be renamed into its place.
@@ -38,9 +43,14 @@ pub fn write(file: &Path, kernel_tests: &KernelTests, ordinary: Command, shell: 
 
     // tar chooses a compression by the name's end.
     let packed = staging.path().join("packed").with_extension(file.extension().unwrap_or_default());
-    capture(Command::new("tar").arg("-caf").arg(&packed).arg("-C").arg(staging.path()).arg(FOLDER))?;
+    capture(
+        Command::new("tar").arg("-caf").arg(&packed).arg("-C").arg(staging.path()).arg(FOLDER),
+    )?;
     fs::rename(packed, &file).with_context(unwritable)?;
-    shell.status("Archived", format_args!("`{}`; unpack it with tar, and start `{FOLDER}/run`", file.display()));
+    shell.status(
+        "Archived",
+        format_args!("`{}`; unpack it with tar, and start `{FOLDER}/run`", file.display()),
+    );
     Ok(())
 }
 

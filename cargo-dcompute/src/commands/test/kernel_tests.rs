@@ -20,10 +20,18 @@ pub struct KernelTests<'a> {
 }
 
 impl<'a> KernelTests<'a> {
-    pub fn generate(workspace: &Workspace, crates: &[&DeviceCrate], options: &'a Options, shell: Shell) -> Result<Self> {
+    pub fn generate(
+        workspace: &Workspace,
+        crates: &[&DeviceCrate],
+        options: &'a Options,
+        shell: Shell,
+    ) -> Result<Self> {
         let (mut files, mut main, mut found) = (Files::new(), String::new(), String::new());
         for built in build::compile(workspace, crates, Goal::Tests, options, shell)? {
-            main += &format!("include!({:?});\n", format!("../{}", launches::path(&built.device_crate.name)));
+            main += &format!(
+                "include!({:?});\n",
+                format!("../{}", launches::path(&built.device_crate.name))
+            );
             found += &built.tests;
             files.extend(built.part.files);
         }
@@ -33,7 +41,8 @@ impl<'a> KernelTests<'a> {
             let path = folder.join(name);
             // A file that is left alone does not make cargo build again.
             if fs::read(&path).ok().as_ref() != Some(&contents) {
-                let written = fs::create_dir_all(path.parent().unwrap_or(&folder)).and_then(|()| fs::write(&path, contents));
+                let written = fs::create_dir_all(path.parent().unwrap_or(&folder))
+                    .and_then(|()| fs::write(&path, contents));
                 written.with_context(|| format!("cannot write `{path}`"))?;
             }
         }

@@ -19,11 +19,16 @@ pub const SUPERVISE: &str = "__supervise";
 /// Tells `#[dcompute::test]` which tests were found, so that it can refuse any other.
 const FOUND_TESTS: &str = "DCOMPUTE_FOUND_TESTS";
 
+/// The sanitizer is part of the runtime, and sees every access.
+const FAST_SANITIZER: &str = "--config=profile.test.package.dcompute-runtime.opt-level=2";
+
 pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell) -> Result<()> {
     let workspace = Workspace::open(options, shell)?;
     let device_options = for_devices(&workspace, options);
     let mut tested = build::run(&workspace, &device_options, shell)?;
-    tested.retain(|each| options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec)));
+    tested.retain(|each| {
+        options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec))
+    });
     let kernel_tests = KernelTests::generate(&workspace, &tested, &device_options, shell)?;
     let mut arguments = for_host(&workspace, options, profile);
     arguments.extend(options.package.is_empty().then(|| "--workspace".into()));
@@ -44,8 +49,11 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
         for (backend, device) in &present {
             shell.status("Testing", format_args!("{what}on {backend} ({device})"));
             let mut command = command();
+            command.args(testing.sanitize.then_some(FAST_SANITIZER));
             command.arg("--").args(&testing.filter).args(&testing.arguments);
-            command.env("DCOMPUTE_BACKEND", backend.to_string()).env(TIME_LIMIT, testing.timeout.to_string());
+            command
+                .env("DCOMPUTE_BACKEND", backend.to_string())
+                .env(TIME_LIMIT, testing.timeout.to_string());
             command.envs(testing.sanitize.then_some((SANITIZE, "1")));
             if !command.status().context("cannot run cargo")?.success() {
                 failed.insert(backend.to_string());
@@ -79,7 +87,10 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
 fn runner() -> Result<String> {
     let tool = std::env::current_exe()?;
     let tool = tool.to_str().context("cargo needs the path of cargo-dcompute to be UTF-8")?;
-    Ok(format!("--config=target.'cfg(all())'.runner={}", toml_edit::Array::from_iter([tool, SUPERVISE])))
+    Ok(format!(
+        "--config=target.'cfg(all())'.runner={}",
+        toml_edit::Array::from_iter([tool, SUPERVISE])
+    ))
 }
 
 #[derive(Default)]
@@ -93,16 +104,21 @@ struct Devices {
 impl Devices {
     /// Those that are asked for, which must be present, or else all that are.
     fn find(testing: &Testing) -> Result<Self> {
-        let mut required = if testing.sanitize { vec![Backend::Cpu] } else { testing.backend.clone() };
+        let mut required =
+            if testing.sanitize { vec![Backend::Cpu] } else { testing.backend.clone() };
         let forced = std::env::var("DCOMPUTE_BACKEND").ok();
         if let Some(name) = forced.filter(|name| required.is_empty() && !name.is_empty()) {
             required.push(name.parse()?);
         }
         let mut devices = Self::default();
-        for &backend in Backend::ALL.iter().filter(|each| required.is_empty() || required.contains(each)) {
+        for &backend in
+            Backend::ALL.iter().filter(|each| required.is_empty() || required.contains(each))
+        {
             match Device::new(backend) {
                 Ok(device) => devices.present.push((backend, device.name().to_owned())),
-                Err(Error::Unavailable { reason, .. }) if required.is_empty() => devices.skipped.push((backend, reason)),
+                Err(Error::Unavailable { reason, .. }) if required.is_empty() => {
+                    devices.skipped.push((backend, reason))
+                }
                 Err(error) => return Err(error.into()),
             }
         }

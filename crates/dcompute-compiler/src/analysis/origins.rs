@@ -67,7 +67,8 @@ impl Origins {
         }
         let global = |read_only| Origin { read_only, writable: !read_only, ..Origin::default() };
         seeds.extend(constants.into_iter().map(|constant| (constant, global(true))));
-        for (index, parameter) in kernel.parameters().into_iter().enumerate() {
+        let parameters = kernel.parameters().into_iter().enumerate();
+        for (index, parameter) in parameters.filter(|(_, each)| each.ty().is_pointer()) {
             seeds.push((
                 parameter,
                 global(kernel.has_attribute(Slot::Parameter(index), "readonly")),

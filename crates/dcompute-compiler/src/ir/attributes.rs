@@ -2,6 +2,7 @@
 
 use super::{Type, Value};
 use inkwell::llvm_sys::{core::*, prelude::*};
+use std::ops::Range;
 
 /// What an attribute describes.
 #[derive(Clone, Copy)]
@@ -55,10 +56,11 @@ impl Value {
         self.attach(Slot::Function, attribute);
     }
 
-    /// Promises that this call returns less than `end`.
-    pub fn bound_result(self, end: u64) {
+    /// Promises that this call returns a number in the range.
+    pub fn bound_result(self, Range { start, end }: Range<u64>) {
         let (context, bits) = (self.ty().context(), self.ty().bits());
-        let range = llvm!(LLVMCreateConstantRangeAttribute(context, kind("range"), bits, &0, &end));
+        let range =
+            llvm!(LLVMCreateConstantRangeAttribute(context, kind("range"), bits, &start, &end));
         self.attach(Slot::Return, range);
     }
 
@@ -71,7 +73,8 @@ impl Value {
 
     /// Of a function. Inline assembly has none.
     pub fn has_attribute(self, slot: Slot, name: &str) -> bool {
-        self.is_function() && !llvm!(LLVMGetEnumAttributeAtIndex(self.0, slot.index(), kind(name))).is_null()
+        self.is_function()
+            && !llvm!(LLVMGetEnumAttributeAtIndex(self.0, slot.index(), kind(name))).is_null()
     }
 
     /// The alignment that a call promises for an argument.

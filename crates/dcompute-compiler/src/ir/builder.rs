@@ -304,14 +304,28 @@ impl Builder {
     }
 
     /// Runs inline assembly that may access any memory, or wait for other threads.
-    pub fn volatile_assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
+    pub fn volatile_assembly(
+        &self,
+        text: &str,
+        constraints: &str,
+        result: Type,
+        inputs: &[Value],
+    ) -> Value {
         let constraints = format!("{constraints},~{{memory}}");
-        let call = self.call_assembly(text, constraints.trim_start_matches(','), result, inputs, true);
+        let call =
+            self.call_assembly(text, constraints.trim_start_matches(','), result, inputs, true);
         call.add_attributes(super::Slot::Function, &["convergent", "nounwind", "nomerge"]);
         call
     }
 
-    fn call_assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value], has_effects: bool) -> Value {
+    fn call_assembly(
+        &self,
+        text: &str,
+        constraints: &str,
+        result: Type,
+        inputs: &[Value],
+        has_effects: bool,
+    ) -> Value {
         let signature = result.function(&Vec::from_iter(inputs.iter().map(|input| input.ty()))).0;
         let dialect = inkwell::llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
         let [text, constraints] =

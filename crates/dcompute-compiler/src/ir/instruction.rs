@@ -281,7 +281,9 @@ impl Value {
 
     /// Whether it calls inline assembly that has any text.
     pub fn runs_assembly(self) -> bool {
-        self.is(Op::Call) && self.callee().is_inline_assembly() && !self.callee().assembly().is_empty()
+        self.is(Op::Call)
+            && self.callee().is_inline_assembly()
+            && !self.callee().assembly().is_empty()
     }
 
     /// The text of inline assembly.

@@ -34,7 +34,8 @@ fn sample(call: Value) -> Value {
         Channel::I32 => "s32",
         Channel::Unorm8 | Channel::F32 => "f32",
     };
-    let text = format!("tex.{}d.v4.{result}.f32 {{$0, $1, $2, $3}}, {};", ty.dimensions, place(ty, 4));
+    let text =
+        format!("tex.{}d.v4.{result}.f32 {{$0, $1, $2, $3}}, {};", ty.dimensions, place(ty, 4));
     let inputs = [1, 2, 3, 4].map(|index| b.bits_of(call.operand(index)));
     let words = b.assembly(&text, "=r,=r,=r,=r,l,r,r,r", b.results(&[b.int(32); 4]), &inputs);
     b.join_words((0..4).map(|index| b.member(words, index)), 128)
@@ -67,13 +68,21 @@ fn read(call: Value) -> Value {
     let constraints = format!("={letter},").repeat(count as usize) + "l,r,r,r";
     let result = b.results(&vec![b.int(bits); count as usize]);
     let words = b.volatile_assembly(&text, &constraints, result, &surface_inputs(&b, call));
-    b.join_words((0..count).map(|index| if count == 1 { words } else { b.member(words, index) }), 128)
+    b.join_words(
+        (0..count).map(|index| if count == 1 { words } else { b.member(words, index) }),
+        128,
+    )
 }
 
 fn write(call: Value) {
     let (b, ty) = (Builder::before(call), image_type(call));
     let (suffix, count, bits, letter) = registers(ty);
-    let text = format!("sust.b.{}d.{suffix}.zero {}, {{{}}};", ty.dimensions, place(ty, 0), list(4, count));
+    let text = format!(
+        "sust.b.{}d.{suffix}.zero {}, {{{}}};",
+        ty.dimensions,
+        place(ty, 0),
+        list(4, count)
+    );
     let constraints = "l,r,r,r".to_owned() + &format!(",{letter}").repeat(count as usize);
     let mut inputs = surface_inputs(&b, call);
     inputs.extend((0..count).map(|index| b.field(call.operand(5), 32 * index, bits)));

@@ -56,14 +56,15 @@ fn lower(job: &Job, call: Value) -> Result<()> {
     let register =
         |name| nvvm(&format!("read.ptx.sreg.{name}.{}", ["x", "y", "z"][axis(call)]), &[]);
     let on_float = |text| {
-        let output = builder.assembly(text, "=r,r", builder.int(32), &[builder.bits_of(call.operand(0))]);
+        let output =
+            builder.assembly(text, "=r,r", builder.int(32), &[builder.bits_of(call.operand(0))]);
         builder.reinterpret(output, call.ty())
     };
     let all_lanes = builder.i32(ALL_LANES);
     let replacement = match &*name {
         LOCAL_ID => {
             let id = register("tid");
-            job.signature.block.inspect(|size| id.bound_result(size[axis(call)].into()));
+            job.signature.block.inspect(|size| id.bound_result(0..size[axis(call)].into()));
             id
         }
         BLOCK_ID => register("ctaid"),

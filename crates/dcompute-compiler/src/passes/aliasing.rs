@@ -20,7 +20,9 @@ pub fn run(job: &mut Job) -> Result<()> {
     let synchronises = job.cooperates
         || !job.module.calls_of(FENCE_BLOCK).is_empty()
         || accesses.any(|each| {
-            each.is_volatile() || each.runs_assembly() || each.is_atomic() && !report::is_claim(each)
+            each.is_volatile()
+                || each.runs_assembly()
+                || each.is_atomic() && !report::is_claim(each)
         });
     for (position, parameter) in entry::positions(&job.signature.parameters) {
         let promises: &[_] = match parameter.kind {

@@ -79,9 +79,19 @@ pub fn run(job: &mut Job) -> Result<()> {
 
 fn launch_shared(job: &Job, parameter: &Parameter) -> Result<Value> {
     let Parameter { name, align, .. } = parameter;
+    if job.signature.parameters.iter().any(|parameter| parameter.kind.is_item()) {
+        return Err(Error::Limit {
+            problem: format!(
+                "it has `#[item]` parameters, so it cannot use the shared memory `{name}`"
+            ),
+            help: "take `Global<T>`, and index it by `global_id()`",
+        });
+    }
     if *align > SHARED_GRANULE {
         return Err(Error::Limit {
-            problem: format!("the elements of `{name}` are aligned to {align} bytes, and the limit is {SHARED_GRANULE}"),
+            problem: format!(
+                "the elements of `{name}` are aligned to {align} bytes, and the limit is {SHARED_GRANULE}"
+            ),
             help: "use `shared!`, whose arrays may have any alignment",
         });
     }

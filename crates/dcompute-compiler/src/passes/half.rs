@@ -12,7 +12,8 @@ pub const WIDEN: &str = "__dcompute_widen_half";
 
 pub fn run(job: &mut Job) -> Result<()> {
     for function in job.module.functions() {
-        let (convert, widths): (fn(&Builder, Value) -> Value, _) = match &*function.demangled_name() {
+        let (convert, widths): (fn(&Builder, Value) -> Value, _) = match &*function.demangled_name()
+        {
             "half::binary16::arch::f32_to_f16_fallback" => (narrow, [32, 16]),
             "half::binary16::arch::f16_to_f32_fallback" => (widen, [16, 32]),
             _ => continue,
@@ -42,7 +43,8 @@ fn narrow(b: &Builder, x: Value) -> Value {
 fn widen(b: &Builder, half: Value) -> Value {
     let bits = b.resize(half, 32);
     let is_nan = b.compare(Test::Ugt, b.and(bits, 0x7fff), 0x7c00);
-    let nan = b.or(b.or(b.shl(b.and(bits, 0x8000), 16), b.shl(b.and(bits, 0x3ff), 13)), 0x7fc0_0000);
+    let nan =
+        b.or(b.or(b.shl(b.and(bits, 0x8000), 16), b.shl(b.and(bits, 0x3ff), 13)), 0x7fc0_0000);
     let number = b.bits_of(hardware(b, WIDEN, b.f32_type(), bits));
     b.reinterpret(b.select(is_nan, nan, number), b.f32_type())
 }

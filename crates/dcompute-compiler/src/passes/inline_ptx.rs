@@ -19,7 +19,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         let word = |index: usize| builder.offset(call.operand(4), 8 * index as u64);
         let letter = |ty: &Type| ["h", "r", "l"][ty.bits().ilog2() as usize - 4];
         let constraints = results.iter().map(|ty| format!("={}", letter(ty)));
-        let constraints = Vec::from_iter(constraints.chain(inputs.iter().map(|ty| letter(ty).into())));
+        let constraints =
+            Vec::from_iter(constraints.chain(inputs.iter().map(|ty| letter(ty).into())));
         let arguments = (results.len()..).zip(inputs).map(|(at, ty)| builder.load(ty, word(at)));
         let outcome = builder.volatile_assembly(
             &to_llvm(&text, constraints.len())?,
@@ -28,7 +29,8 @@ pub fn run(job: &mut Job) -> Result<()> {
             &Vec::from_iter(arguments),
         );
         for index in 0..results.len() {
-            let result = if results.len() == 1 { outcome } else { builder.member(outcome, index as u32) };
+            let result =
+                if results.len() == 1 { outcome } else { builder.member(outcome, index as u32) };
             builder.store(result, word(index));
         }
         call.erase();
@@ -53,7 +55,8 @@ pub fn refuse(job: &mut Job) -> Result<()> {
 
 fn text(job: &Job, call: Value) -> Option<String> {
     let (global, start) = job.module.constant_address(call.operand(0))?;
-    let bytes = global.map_or(Some(Vec::new()), |global| Some(job.module.contents(global)?.bytes))?;
+    let bytes =
+        global.map_or(Some(Vec::new()), |global| Some(job.module.contents(global)?.bytes))?;
     let rest = bytes.get(start as usize..).unwrap_or_default();
     String::from_utf8(rest.get(..call.operand(1).as_integer()? as usize)?.into()).ok()
 }
@@ -74,7 +77,9 @@ fn to_llvm(text: &str, operands: usize) -> Result<String> {
             let digits = &part[..part.find(|c: char| !c.is_ascii_digit()).unwrap_or(part.len())];
             if !digits.is_empty() && !digits.parse().is_ok_and(|index: usize| index < operands) {
                 return Err(Error::Limit {
-                    problem: format!("the inline PTX `{text}` names `%{digits}`, but has {operands} operands"),
+                    problem: format!(
+                        "the inline PTX `{text}` names `%{digits}`, but has {operands} operands"
+                    ),
                     help: "operands count from `%0`: first the results, then the arguments",
                 });
             }

@@ -91,7 +91,9 @@ fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> 
         ("a kernel with `#[item]` parameters cannot wait at a barrier".into(), USE_GLOBAL)
     } else if has_items && symbol == placeholders::CONVERGE {
         ("a kernel with `#[item]` parameters cannot use subgroup operations".into(), USE_GLOBAL)
-    } else if has_items && [placeholders::SHARED_ARRAY, placeholders::PER_THREAD_ARRAY].contains(&&*symbol) {
+    } else if has_items
+        && [placeholders::SHARED_ARRAY, placeholders::PER_THREAD_ARRAY].contains(&&*symbol)
+    {
         ("a kernel with `#[item]` parameters cannot use shared memory".into(), USE_GLOBAL)
     } else if let Some(intrinsic) = symbol.strip_prefix("llvm.") {
         const ARCHITECTURES: [&str; 8] =

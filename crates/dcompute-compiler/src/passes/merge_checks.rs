@@ -72,7 +72,8 @@ pub fn run(job: &mut Job) -> Result<()> {
 
 fn may_be_copied(instruction: Value) -> bool {
     let callee = instruction.called_function();
-    !instruction.runs_assembly() && !callee.is_some_and(|callee| callee.has_attribute(Slot::Function, "convergent"))
+    !instruction.runs_assembly()
+        && !callee.is_some_and(|callee| callee.has_attribute(Slot::Function, "convergent"))
         && !instruction.is(Op::Phi)
 }
 

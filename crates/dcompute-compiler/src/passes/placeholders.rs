@@ -8,6 +8,7 @@ use crate::ir::{AtomicOp, Builder, GENERIC, Module, SHARED, Slot, Value};
 use crate::job::Job;
 use dcompute_abi::{image::ImageType, record::FloatMode, target::Target};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 pub const LOCAL_ID: &str = "__dcompute_local_id";
 pub const BLOCK_ID: &str = "__dcompute_block_id";
@@ -48,8 +49,20 @@ pub const FAST_LOG2: &str = "__dcompute_fast_log2";
 pub const COOPERATING: [&str; 5] = [BARRIER, CONVERGE, SUBGROUP_BARRIER, BALLOT, SHUFFLE];
 
 const PURE: [&str; 14] = [
-    LOCAL_ID, BLOCK_ID, BLOCK_SIZE, EXTENT, REPORT, SUBGROUP_SIZE, SUBGROUP_COUNT, SUBGROUP_ID, LANE,
-    RSQRT, FAST_SIN, FAST_COS, FAST_EXP2, FAST_LOG2,
+    LOCAL_ID,
+    BLOCK_ID,
+    BLOCK_SIZE,
+    EXTENT,
+    REPORT,
+    SUBGROUP_SIZE,
+    SUBGROUP_COUNT,
+    SUBGROUP_ID,
+    LANE,
+    RSQRT,
+    FAST_SIN,
+    FAST_COS,
+    FAST_EXP2,
+    FAST_LOG2,
 ];
 /// Those whose first argument must stay a literal, which it would not if two calls were merged.
 const TAKE_LITERALS: [&str; 8] =
@@ -84,12 +97,12 @@ pub fn image_type(call: Value) -> ImageType {
     ImageType::unpack(packed as u32).expect("the library packed it")
 }
 
-/// Calls one of the placeholders that take an axis, and promises a result below `end`.
-fn along(builder: &Builder, name: &str, axis: usize, end: u32) -> Value {
+/// Calls one of the placeholders that take an axis, and promises a result in `range`.
+fn along(builder: &Builder, name: &str, axis: usize, range: Range<u32>) -> Value {
     let call = builder.call_named(name, builder.int(32), &[builder.i32(axis as u64)]);
     call.callee().mark_pure();
     call.callee().add_attributes(Slot::Function, &["nomerge"]);
-    call.bound_result(end.into());
+    call.bound_result(range.start.into()..range.end.into());
     call
 }
 
@@ -97,14 +110,14 @@ fn along(builder: &Builder, name: &str, axis: usize, end: u32) -> Value {
 pub fn local_id(builder: &Builder, block: Option<[u32; 3]>, axis: usize) -> Value {
     match block.map_or(MAX_THREADS, |size| size[axis]) {
         1 => builder.i32(0),
-        end => along(builder, LOCAL_ID, axis, end),
+        end => along(builder, LOCAL_ID, axis, 0..end),
     }
 }
 
 pub fn block_size(builder: &Builder, block: Option<[u32; 3]>, axis: usize) -> Value {
     match block {
         Some(size) => builder.i32(size[axis].into()),
-        None => along(builder, BLOCK_SIZE, axis, MAX_THREADS + 1),
+        None => along(builder, BLOCK_SIZE, axis, 1..MAX_THREADS + 1),
     }
 }
 
@@ -127,7 +140,8 @@ pub fn run(job: &mut Job) -> Result<()> {
             function.mark_pure();
         } else if name == SAMPLE {
             // Not speculatable: the handle may be invalid where the call does not run.
-            function.add_attributes(Slot::Function, &["memory", "nounwind", "willreturn", "nosync"]);
+            function
+                .add_attributes(Slot::Function, &["memory", "nounwind", "willreturn", "nosync"]);
         }
         if TAKE_LITERALS.contains(&&*name) {
             function.add_attributes(Slot::Function, &["nomerge"]);

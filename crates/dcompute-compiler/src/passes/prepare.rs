@@ -2,8 +2,8 @@
 
 use super::placeholders::COOPERATING;
 use crate::ir::{Kind, Op, Slot};
-use dcompute_abi::record::FloatMode;
 use crate::{error::Result, job::Job, job::KERNEL};
+use dcompute_abi::record::FloatMode;
 
 /// Marks all code `convergent`, which rustc never does, so that no pass copies a barrier into the
 /// arms of a branch; LLVM clears the mark where no barrier is reached. `noalias` goes, because LLVM

@@ -32,8 +32,15 @@ pub struct Block<'a> {
 
 /// # Safety
 /// There must be one valid input per parameter.
-pub unsafe fn run_all(kernel: &Kernel, shape: Shape, inputs: &[Input], sanitizes: bool, news: &mut News) -> Result<()> {
-    let (description, extent, block) = (&kernel.description, shape.extent, shape.block.map(|it| it as usize));
+pub unsafe fn run_all(
+    kernel: &Kernel,
+    shape: Shape,
+    inputs: &[Input],
+    sanitizes: bool,
+    news: &mut News,
+) -> Result<()> {
+    let (description, extent, block) =
+        (&kernel.description, shape.extent, shape.block.map(|it| it as usize));
     let launch = Launch {
         kernel,
         shape,
@@ -60,7 +67,9 @@ pub unsafe fn run_all(kernel: &Kernel, shape: Shape, inputs: &[Input], sanitizes
         false => tiles.into_par_iter().take_any_while(goes_on).try_for_each(run_tile),
     };
     *news = launch.news.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let findings = launch.sanitizer.map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner).findings());
+    let findings = launch
+        .sanitizer
+        .map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner).findings());
     let panic = launch.panics.into_first().map(|panic| Error::Panic(panic.into()));
     // A race is more likely the cause of a panic than its effect.
     news.failure = match findings {
@@ -86,13 +95,17 @@ impl Launch<'_> {
             };
             RawArgument { pointer, length }
         };
-        let block = Block { launch: self, arguments: self.inputs.iter().map(raw).collect(), start, end };
+        let block =
+            Block { launch: self, arguments: self.inputs.iter().map(raw).collect(), start, end };
         block.watch(Sanitizer::begin_block);
         // SAFETY: it only erases the lifetime, and the variable is cleared before that ends.
         BLOCK.set(Some(unsafe {
             std::mem::transmute::<NonNull<dyn scheduler::Block + '_>, NonNull<dyn scheduler::Block>>(NonNull::from(&block))
         }));
-        SHAPE.set(Some(scheduler::Shape { block: self.shape.block.map(|it| it as usize), extent: self.shape.extent }));
+        SHAPE.set(Some(scheduler::Shape {
+            block: self.shape.block.map(|it| it as usize),
+            extent: self.shape.extent,
+        }));
         IS_WATCHED.set(self.sanitizer.is_some());
         let outcome = match self.kernel.description.cooperates {
             true => coroutines::run(&block),

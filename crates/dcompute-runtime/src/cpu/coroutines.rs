@@ -33,7 +33,9 @@ impl Thread {
         POSITION.set(self.position);
         match self.coroutine.resume(lanes) {
             CoroutineResult::Yield(wait) => self.waits = Some(wait),
-            CoroutineResult::Return(has_panicked) => (self.waits, self.has_panicked) = (None, has_panicked),
+            CoroutineResult::Return(has_panicked) => {
+                (self.waits, self.has_panicked) = (None, has_panicked)
+            }
         }
     }
 
@@ -70,7 +72,8 @@ pub fn run(block: &Block) -> Result<()> {
 }
 
 fn spawn(block: &Block, position: [usize; 3]) -> Result<Thread> {
-    let stack = IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_SIZE), Ok);
+    let stack =
+        IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_SIZE), Ok);
     let stack = stack.map_err(|error| Error::Driver {
         backend: Backend::Cpu,
         reason: format!("no room for a thread's stack: {error}"),
@@ -88,7 +91,9 @@ fn run_to_barrier(block: &Block, lanes: &mut [Thread]) {
     lanes.iter_mut().filter(|lane| !lane.coroutine.done()).for_each(|lane| lane.resume(None));
     while let Some((wait, place)) = lanes.iter().find_map(Thread::waits_for_lanes) {
         let mut living = lanes.iter().filter_map(|lane| lane.waits);
-        let agree = living.all(|(other, at)| discriminant(&other) == discriminant(&wait) && (ptr::eq(at, place) || at == place));
+        let agree = living.all(|(other, at)| {
+            discriminant(&other) == discriminant(&wait) && (ptr::eq(at, place) || at == place)
+        });
         let word = |lane: usize| match lanes.get(lane).and_then(|lane| lane.waits) {
             Some((Wait::Exchange(word), _)) => word,
             _ => 0,

@@ -21,7 +21,8 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn new() -> Self {
-        let sanitizes = std::env::var_os(SANITIZE).is_some_and(|value| !value.is_empty() && value != "0");
+        let sanitizes =
+            std::env::var_os(SANITIZE).is_some_and(|value| !value.is_empty() && value != "0");
         Self { queue: queue::Immediate::new(), news: News::default(), sanitizes }
     }
 
@@ -51,11 +52,19 @@ impl Engine for Cpu {
         None
     }
 
-    unsafe fn launch(&mut self, _: StreamId, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<()> {
+    unsafe fn launch(
+        &mut self,
+        _: StreamId,
+        kernel: &Arc<Kernel>,
+        shape: Shape,
+        inputs: &[Input],
+    ) -> Result<()> {
         match self.news.failure {
             Some(_) => Ok(()),
             // SAFETY: the caller's promise.
-            None => unsafe { block::run_all(kernel, shape, inputs, self.sanitizes, &mut self.news) },
+            None => unsafe {
+                block::run_all(kernel, shape, inputs, self.sanitizes, &mut self.news)
+            },
         }
     }
 

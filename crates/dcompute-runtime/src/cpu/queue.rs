@@ -113,9 +113,16 @@ impl Images for Immediate {
         drop(unsafe { Box::from_raw(pointer::<HostImage>(image)) });
     }
 
-    unsafe fn copy_image(&mut self, stream: StreamId, image: u64, address: u64, direction: Direction) -> Result<()> {
+    unsafe fn copy_image(
+        &mut self,
+        stream: StreamId,
+        image: u64,
+        address: u64,
+        direction: Direction,
+    ) -> Result<()> {
         let (texels, size) = self.images[&image];
-        let [from, to] = if direction == Direction::ToImage { [address, texels] } else { [texels, address] };
+        let [from, to] =
+            if direction == Direction::ToImage { [address, texels] } else { [texels, address] };
         // SAFETY: the caller's promise.
         unsafe { self.copy(stream, from, to, size) }
     }

@@ -50,7 +50,9 @@ impl Order {
     fn precedes(&self, earlier: Stamp, current: Stamp) -> bool {
         let is_since = |time: Option<&u64>| time.is_some_and(|&time| time > earlier.time);
         if earlier.block != current.block {
-            return [earlier, current].iter().all(|it| is_since(self.fence_by_block.get(&it.block)));
+            return [earlier, current]
+                .iter()
+                .all(|it| is_since(self.fence_by_block.get(&it.block)));
         }
         earlier.thread == current.thread
             || earlier.time < self.barrier
@@ -101,18 +103,23 @@ impl Sanitizer {
     /// Takes each thread that has not panicked, with the barrier that it waits at unless it returned.
     pub fn barrier(&mut self, stops: &[(Position, Option<Place>)]) {
         self.order.barrier = self.order.tick();
-        let Some((thread, place)) = stops.iter().find_map(|&(at, stop)| Some((at, stop?))) else { return };
+        let Some((thread, place)) = stops.iter().find_map(|&(at, stop)| Some((at, stop?))) else {
+            return;
+        };
         if let Some(&(other, stop)) = stops.iter().find(|(_, stop)| *stop != Some(place)) {
             let elsewhere = stop.map_or("has returned".into(), |at| format!("waits at {at}"));
-            self.findings.add("barrier that only some threads reach", [place, stop.unwrap_or(place)], || {
-                format!("thread {thread:?} waits at {place}, and thread {other:?} {elsewhere}")
-            });
+            self.findings.add(
+                "barrier that only some threads reach",
+                [place, stop.unwrap_or(place)],
+                || format!("thread {thread:?} waits at {place}, and thread {other:?} {elsewhere}"),
+            );
         }
     }
 
     pub fn access(&mut self, Access { address, layout, is_shared, is_write, place }: Access) {
         let (thread, subgroup) = (POSITION.get(), dcompute::subgroup::id());
-        let own = Stamp { thread, block: self.order.block, subgroup, time: self.order.tick(), place };
+        let own =
+            Stamp { thread, block: self.order.block, subgroup, time: self.order.tick(), place };
         let (words, race) = match is_shared {
             true => (&mut self.shared, "data race on shared memory"),
             false => (&mut self.global, "data race on global memory"),
@@ -123,9 +130,12 @@ impl Sanitizer {
             let unordered = |earlier: &Stamp| !self.order.precedes(*earlier, own);
             let mut reads = word.reads.into_iter().flatten().filter(unordered);
             let racing_reads = reads.clone().filter(|_| is_write).map(|read| (read, false));
-            for (other, wrote) in word.write.filter(unordered).map(|it| (it, true)).into_iter().chain(racing_reads) {
+            for (other, wrote) in
+                word.write.filter(unordered).map(|it| (it, true)).into_iter().chain(racing_reads)
+            {
                 self.findings.add(race, [other.place, place], || {
-                    let first = format!("thread {:?} {} at {}", other.thread, verb(wrote), other.place);
+                    let first =
+                        format!("thread {:?} {} at {}", other.thread, verb(wrote), other.place);
                     format!("{first}, and thread {thread:?} {} at {place}", verb(is_write))
                 });
             }

@@ -1,6 +1,7 @@
 //! What is the same on every GPU: choosing a module, and the parameter block.
 
 pub mod cuda;
+mod output;
 mod report;
 #[cfg(test)]
 mod tests;
@@ -81,7 +82,13 @@ pub struct Gpu<D> {
 impl<D: Driver> Gpu<D> {
     pub fn start(mut driver: D, device: &Properties) -> Result<Self> {
         let mailbox = Mailbox::new(&mut driver)?;
-        Ok(Self { driver, device: device.clone(), mailbox, loaded: Vec::new(), indices: HashMap::new() })
+        Ok(Self {
+            driver,
+            device: device.clone(),
+            mailbox,
+            loaded: Vec::new(),
+            indices: HashMap::new(),
+        })
     }
 
     fn load(&mut self, kernel: &Arc<Kernel>) -> Result<usize> {
@@ -96,7 +103,9 @@ impl<D: Driver> Gpu<D> {
         let layout = ParameterLayout::of(&kernel.description.parameters);
         let (mut fields, mut banks) = (vec![0], Vec::new());
         for (index, parameter) in kernel.description.parameters.iter().enumerate() {
-            fields.extend((0..parameter.field_count()).map(|field| layout.offsets[index] + 8 * field));
+            fields.extend(
+                (0..parameter.field_count()).map(|field| layout.offsets[index] + 8 * field),
+            );
             if parameter.kind == ParameterKind::Constant {
                 let bank = self.driver.constant_bank(handle, &constant_symbol(index))?;
                 banks.extend(bank.map(|address| (index, address)));
@@ -104,7 +113,16 @@ impl<D: Driver> Gpu<D> {
         }
         self.indices.insert(kernel.identity, self.loaded.len());
         let (kernel, shared_bytes, bank_user) = (kernel.clone(), module.shared_bytes, MAIN_STREAM);
-        self.loaded.push(Loaded { kernel, handle, constants, shared_bytes, layout, fields, banks, bank_user });
+        self.loaded.push(Loaded {
+            kernel,
+            handle,
+            constants,
+            shared_bytes,
+            layout,
+            fields,
+            banks,
+            bank_user,
+        });
         Ok(self.loaded.len() - 1)
     }
 
@@ -127,7 +145,11 @@ impl<D: Driver> Gpu<D> {
 }
 
 /// The newest module that the device runs, or why there is none.
-fn choose_module<'a>(kernel: &'a Kernel, name: &str, Abilities { target, lacks, .. }: &Abilities) -> Result<&'a Module, String> {
+fn choose_module<'a>(
+    kernel: &'a Kernel,
+    name: &str,
+    Abilities { target, lacks, .. }: &Abilities,
+) -> Result<&'a Module, String> {
     let fits = |module: &&Module| {
         std::mem::discriminant(&module.target) == std::mem::discriminant(target)
             && module.target <= *target
@@ -148,7 +170,11 @@ fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
 
 impl Loaded {
     /// The parameter block, in whole words and with no header yet, and what has to be bound.
-    fn pack(&self, driver: &impl Driver, inputs: &[Input]) -> (Vec<MaybeUninit<u8>>, Vec<(u32, Binding)>) {
+    fn pack(
+        &self,
+        driver: &impl Driver,
+        inputs: &[Input],
+    ) -> (Vec<MaybeUninit<u8>>, Vec<(u32, Binding)>) {
         let mut parameters = vec![MaybeUninit::new(0); self.layout.size.next_multiple_of(4)];
         let mut bindings = Vec::new();
         for (index, (input, &offset)) in inputs.iter().zip(&self.layout.offsets).enumerate() {
@@ -172,7 +198,12 @@ impl Loaded {
 
     /// # Safety
     /// The inputs must be valid, and no larger than their banks.
-    unsafe fn fill_banks(&mut self, driver: &mut impl Driver, stream: StreamId, inputs: &[Input]) -> Result<()> {
+    unsafe fn fill_banks(
+        &mut self,
+        driver: &mut impl Driver,
+        stream: StreamId,
+        inputs: &[Input],
+    ) -> Result<()> {
         for &(index, bank) in &self.banks {
             driver.order(self.bank_user, stream)?;
             self.bank_user = stream;
@@ -196,9 +227,16 @@ impl<D: Driver> Engine for Gpu<D> {
         Some(&mut self.driver)
     }
 
-    unsafe fn launch(&mut self, stream: StreamId, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<()> {
+    unsafe fn launch(
+        &mut self,
+        stream: StreamId,
+        kernel: &Arc<Kernel>,
+        shape: Shape,
+        inputs: &[Input],
+    ) -> Result<()> {
         let index = self.load(kernel)?;
-        let (loaded, Properties { name, max_shared_bytes, .. }) = (&mut self.loaded[index], &self.device);
+        let (loaded, Properties { name, max_shared_bytes, .. }) =
+            (&mut self.loaded[index], &self.device);
         let shared_bytes = match shape.shared_bytes {
             0 => loaded.shared_bytes,
             more => loaded.shared_bytes.next_multiple_of(SHARED_GRANULE) + more,
@@ -231,7 +269,8 @@ impl<D: Driver> Engine for Gpu<D> {
             put(&mut parameters, 0, bytes_of(&[header]));
             let grid = array::from_fn(|axis| (blocks[axis] - first_block[axis]).min(most[axis]));
             let (parameters, fields, bindings) = (&*parameters, &*loaded.fields, &*bindings);
-            let dispatch = Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };
+            let dispatch =
+                Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };
             // SAFETY: the caller's promise.
             unsafe { self.driver.dispatch(loaded.handle, dispatch)? };
         }

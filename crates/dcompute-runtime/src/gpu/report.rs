@@ -2,9 +2,9 @@
 
 use crate::engine::{GRANULE, MAIN_STREAM, News, Placement, Queue, StreamId, bytes_of};
 use crate::{Error, Panic, Result};
+use dcompute_abi::manifest::Kernel;
 use dcompute_abi::panic_table::{ELIDED, Location};
 use dcompute_abi::report::{OUTPUT_BYTES, PANIC_TEXT_BYTES, PanicText, Report, Status};
-use dcompute_abi::manifest::Kernel;
 use std::mem::{MaybeUninit, offset_of};
 
 pub struct Mailbox {
@@ -15,7 +15,8 @@ pub struct Mailbox {
 
 impl Mailbox {
     pub fn new(queue: &mut dyn Queue) -> Result<Self> {
-        let report = queue.allocate(size_of::<Report>().next_multiple_of(GRANULE), Placement::Device)?;
+        let report =
+            queue.allocate(size_of::<Report>().next_multiple_of(GRANULE), Placement::Device)?;
         // No other stream would wait for the zeroing.
         queue.wait(MAIN_STREAM).map(|()| Self { address: report.address, serial: 0 })
     }
@@ -48,10 +49,16 @@ impl Mailbox {
     }
 
     /// Clears the report. `kernel` finds a kernel by the number in its launch's header.
-    pub fn take<'a>(&mut self, queue: &mut dyn Queue, kernel: impl Fn(usize) -> Option<&'a Kernel>) -> Result<News> {
+    pub fn take<'a>(
+        &mut self,
+        queue: &mut dyn Queue,
+        kernel: impl Fn(usize) -> Option<&'a Kernel>,
+    ) -> Result<News> {
         let mut news = News::default();
         if let Some(status) = self.status(queue, MAIN_STREAM)? {
-            if let Some(kernel) = kernel(status.panic.kernel as usize).filter(|_| status.panic.serial != 0) {
+            if let Some(kernel) =
+                kernel(status.panic.kernel as usize).filter(|_| status.panic.serial != 0)
+            {
                 news.failure = Some(Error::Panic(self.panic(queue, &status, kernel)?.into()));
             }
             (news.output, news.lost_lines) = (self.output(queue, &status)?, status.lost_lines);
@@ -75,7 +82,7 @@ impl Mailbox {
             queue.read(MAIN_STREAM, start, &mut output.spare_capacity_mut()[..length])?;
             output.set_len(length);
         }
-        Ok(output)
+        Ok(super::output::render(&output))
     }
 
     fn panic(&self, queue: &mut dyn Queue, status: &Status, kernel: &Kernel) -> Result<Panic> {
@@ -89,10 +96,16 @@ impl Mailbox {
                 unsafe { self.read(queue, MAIN_STREAM, offset_of!(Report, text))? };
             let kept = &bytes[..PANIC_TEXT_BYTES.min(length as usize)];
             let (file, message) = kept.split_at(kept.len().min(file_length as usize));
-            let [file, message] = [file, message].map(|it| String::from_utf8_lossy(it).into_owned());
+            let [file, message] =
+                [file, message].map(|it| String::from_utf8_lossy(it).into_owned());
             let rest = if kept.len() < length as usize { ELIDED } else { "" };
             (message + rest, Some(Location { file, line, column }), thread)
         };
-        Ok(Panic { kernel: kernel.name.clone(), message, location, thread: thread.map(|it| it as usize) })
+        Ok(Panic {
+            kernel: kernel.name.clone(),
+            message,
+            location,
+            thread: thread.map(|it| it as usize),
+        })
     }
 }

@@ -91,7 +91,11 @@ fn small_device() -> (Device, Receiver<[u32; 3]>) {
         max_shared_bytes: 16384,
         ..Cpu::properties()
     };
-    let abilities = Abilities { target: Target::Vulkan { minor: 2 }, lacks: vec![Need::Float64], max_grid: [10; 3] };
+    let abilities = Abilities {
+        target: Target::Vulkan { minor: 2 },
+        lacks: vec![Need::Float64],
+        max_grid: [10; 3],
+    };
     let (grids, dispatched) = channel();
     let gpu = Gpu::start(Small { abilities, grids, is_lost: false }, &properties).unwrap();
     (Device::with_engine(properties, Box::new(gpu)), dispatched)
@@ -121,7 +125,8 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
 #[test]
 fn a_missing_feature_refuses_that_kernel_by_name_and_others_still_run() {
     let (device, dispatched) = small_device();
-    let error = launch(&device, "precise", |kernel| kernel.modules[0].needs = [Need::Float64].into());
+    let error =
+        launch(&device, "precise", |kernel| kernel.modules[0].needs = [Need::Float64].into());
     let expected = "cannot launch kernel `precise`: it needs `f64` arithmetic, which Small lacks";
     assert_eq!(error.unwrap_err().to_string(), expected);
     launch(&device, "plain", |kernel| kernel.modules[0].needs = [Need::Storage8].into()).unwrap();
@@ -141,9 +146,8 @@ fn a_lost_device_gives_errors_and_drops_quietly() {
 #[test]
 fn situation_3_sizes_past_the_limits_are_named_before_any_launch() {
     let (device, dispatched) = small_device();
-    let refusal = |change: fn(&mut manifest::Kernel)| {
-        launch(&device, "k", change).unwrap_err().to_string()
-    };
+    let refusal =
+        |change: fn(&mut manifest::Kernel)| launch(&device, "k", change).unwrap_err().to_string();
     assert!(
         refusal(|k| k.block = Some([16, 16, 1]))
             .contains("block of [16, 16, 1] threads is past the limit of Small: 128")

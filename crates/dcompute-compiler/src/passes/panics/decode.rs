@@ -13,8 +13,8 @@ use super::template::{self, ARGUMENT_SIZE, Segment};
 use super::{TEXT_INDEX, raise, raise_formatted};
 use crate::ir::{Builder, GENERIC, Module, Op, Slot, Value};
 use crate::{error::Result, job::Job};
-use dcompute_abi::report::PANIC_VALUES;
 use dcompute_abi::panic_table::{ELIDED, Piece, ValueType};
+use dcompute_abi::report::PANIC_VALUES;
 use rustc_hash::FxHashSet;
 
 /// `(draft: i32, location: ptr, operands...) -> !`
@@ -92,7 +92,10 @@ pub fn run(job: &mut Job) -> Result<()> {
 }
 
 /// Takes the formatter, with the sites that are to call it. Gives the sites that lose something.
-fn decode(job: &mut Job, formatting: Option<(Value, FxHashSet<usize>)>) -> Result<FxHashSet<usize>> {
+fn decode(
+    job: &mut Job,
+    formatting: Option<(Value, FxHashSet<usize>)>,
+) -> Result<FxHashSet<usize>> {
     let function =
         job.module.add_function(DRAFT, job.module.constants().void().variadic_function());
     function.add_attributes(Slot::Function, &["noreturn", "nounwind", "nomerge"]);
@@ -106,7 +109,8 @@ fn decode(job: &mut Job, formatting: Option<(Value, FxHashSet<usize>)>) -> Resul
         let arguments = call.arguments();
         let (message, location) = (&arguments[..2], arguments[arguments.len() - 1]);
         let mut part = (Part::Arguments, message.into());
-        if let Some((formatter, _)) = formatting.as_ref().filter(|(_, sites)| sites.contains(&site)) {
+        if let Some((formatter, _)) = formatting.as_ref().filter(|(_, sites)| sites.contains(&site))
+        {
             Builder::before(call).call(*formatter, &[message, &[location]].concat());
             part = Part::elided();
         }
@@ -120,9 +124,9 @@ fn decode(job: &mut Job, formatting: Option<(Value, FxHashSet<usize>)>) -> Resul
     }
     let mut lossy = FxHashSet::default();
     for call in calls_in_order(&job.module, job.module.function(DRAFT).as_slice()) {
-        let (site, parts) = drafts.of(call);
-        lossy.extend(is_lossy(parts).then_some(*site));
-        finish(job, call, drafts.read(call));
+        let parts = drafts.read(call);
+        lossy.extend(is_lossy(&parts).then_some(drafts.of(call).0));
+        finish(job, call, parts);
     }
     for trap in job.module.calls_of("llvm.trap") {
         raise(job, &Builder::before(trap), "the thread aborted", trap.position());
@@ -131,11 +135,26 @@ fn decode(job: &mut Job, formatting: Option<(Value, FxHashSet<usize>)>) -> Resul
     job.llvm("function(sroa,dce),globaldce").map(|()| lossy)
 }
 
-/// A string counts, as only a constant one reaches the host.
-fn is_lossy(parts: &[Part]) -> bool {
-    let mut others = parts.iter().filter(|part| !matches!(part, Part::Text(_)));
+fn is_lossy(parts: &Parts) -> bool {
+    let mut others = parts.iter().filter(|(part, _)| !matches!(part, Part::Text(_)));
     others.clone().count() > PANIC_VALUES
-        || others.any(|part| !matches!(part, Part::Value(ty, _) if *ty != ValueType::Text))
+        || others.any(|part| !matches!(part.0, Part::Value(..)) || is_unknown_string(part))
+}
+
+/// Only a constant string reaches the host.
+fn is_unknown_string((part, operands): &(Part, Vec<Value>)) -> bool {
+    fn is_constant(pointer: Value, depth: usize) -> bool {
+        let all = |skipped| pointer.operands().skip(skipped).all(|it| is_constant(it, depth - 1));
+        match pointer.op() {
+            Some(Op::Phi) if depth > 0 => all(0),
+            Some(Op::Select) if depth > 0 => all(1),
+            _ => pointer.is_constant(),
+        }
+    }
+    let Part::Value(ValueType::Text, _) = part else { return false };
+    // Its bits are an index, joined with a length unless that is zero.
+    let index = if operands[0].is(Op::Or) { operands[0].operand(0) } else { operands[0] };
+    index.called_name().is_none_or(|name| name != TEXT_INDEX) || !is_constant(index.operand(0), 4)
 }
 
 /// In the order of the code, so that the tables do not depend on how uses are listed.
@@ -172,7 +191,8 @@ fn refine(job: &Job, drafts: &mut Drafts) -> bool {
 /// Inlines the functions that only panic, and whose message is still open. Returns whether any was.
 fn inline_helpers(job: &Job, drafts: &Drafts) -> Result<bool> {
     let open = job.module.calls_of(DRAFT).into_iter();
-    let open = open.filter(|&call| drafts.read(call).iter().any(|(part, _)| part.is_open()));
+    let is_open = |part: &(Part, _)| part.0.is_open() || is_unknown_string(part);
+    let open = open.filter(|&call| drafts.read(call).iter().any(is_open));
     let holders: FxHashSet<_> = open.map(|call| call.block().function()).collect();
     let mut callers = FxHashSet::default();
     for helper in holders.into_iter().filter(|f| f.has_attribute(Slot::Function, "noreturn")) {

@@ -8,8 +8,8 @@ use crate::passes::launch_header::field;
 use crate::passes::placeholders::{BLOCK_ID, block_size, local_id};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
-use dcompute_abi::report::{PANIC_VALUES, PanicRecord};
 use dcompute_abi::panic_table::Location;
+use dcompute_abi::report::{PANIC_VALUES, PanicRecord};
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
 
@@ -96,7 +96,8 @@ fn write_report(job: &Job) -> (Block, Vec<Value>) {
         let block = builder.call_named(BLOCK_ID, builder.int(32), &[builder.i32(axis as u64)]);
         block.callee().mark_pure();
         block.callee().add_attributes(Slot::Function, &["nomerge"]);
-        let first = builder.mul(builder.resize(block, 64), builder.resize(block_size(&builder, size, axis), 64));
+        let first = builder
+            .mul(builder.resize(block, 64), builder.resize(block_size(&builder, size, axis), 64));
         let thread = builder.add(first, builder.resize(local_id(&builder, size, axis), 64));
         builder.store(thread, at(offset_of!(PanicRecord, thread) + 8 * axis));
     }

@@ -50,7 +50,8 @@ fn array_length(out: &mut Writer, array: Value) -> Word {
 impl Emitter<'_> {
     /// An instruction that has no result.
     pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
-        let [lanes, block, device] = [Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
+        let [lanes, block, device] =
+            [Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
         let on_all_memory = |order: Semantics| {
             (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
         };

@@ -7,7 +7,9 @@ use crate::ir::Value;
 use dcompute_abi::image::{Channel, ImageType};
 use dcompute_abi::{manifest::Need, record::ParameterKind};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass, Word};
+use rspirv::spirv::{
+    Capability, Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass, Word,
+};
 
 fn literal(call: Value, index: usize) -> u32 {
     call.operand(index).as_integer().expect("the images pass writes a literal") as u32
@@ -18,10 +20,13 @@ impl Emitter<'_> {
     fn image(&mut self, call: Value) -> (Word, Word, ImageType) {
         let index = literal(call, 0);
         let parameter = &self.parameters[index as usize];
-        let (ty, is_texture) = (parameter.image.expect("an image"), parameter.kind == ParameterKind::Texture);
+        let (ty, is_texture) =
+            (parameter.image.expect("an image"), parameter.kind == ParameterKind::Texture);
         let channel = match ty.channel {
             Channel::Unorm8 | Channel::F32 if is_texture => self.out.f32(),
-            Channel::I32 if is_texture => self.out.intern(Op::TypeInt, None, vec![32u32.into(), 1u32.into()]),
+            Channel::I32 if is_texture => {
+                self.out.intern(Op::TypeInt, None, vec![32u32.into(), 1u32.into()])
+            }
             _ => self.out.uint(32),
         };
         let format = match ty.texel_bytes() {
@@ -32,11 +37,24 @@ impl Emitter<'_> {
         };
         self.out.needs.extend((format == ImageFormat::R8ui).then_some(Need::ByteSurfaces));
         if ty.dimensions == 1 {
-            self.out.capabilities.push(if is_texture { Capability::Sampled1D } else { Capability::Image1D });
+            self.out.capabilities.push(if is_texture {
+                Capability::Sampled1D
+            } else {
+                Capability::Image1D
+            });
         }
         let shape = [Dim::Dim1D, Dim::Dim2D, Dim::Dim3D][usize::from(ty.dimensions) - 1];
-        let [depth, arrayed, multisampled, usage] = [0u32, 0, 0, if is_texture { 1 } else { 2 }].map(Operand::from);
-        let operands = vec![Operand::IdRef(channel), shape.into(), depth, arrayed, multisampled, usage, format.into()];
+        let [depth, arrayed, multisampled, usage] =
+            [0u32, 0, 0, if is_texture { 1 } else { 2 }].map(Operand::from);
+        let operands = vec![
+            Operand::IdRef(channel),
+            shape.into(),
+            depth,
+            arrayed,
+            multisampled,
+            usage,
+            format.into(),
+        ];
         let mut bound = self.out.intern(Op::TypeImage, None, operands);
         if is_texture {
             bound = self.out.intern(Op::TypeSampledImage, None, ids(&[bound]));
@@ -59,8 +77,10 @@ impl Emitter<'_> {
     }
 
     pub(super) fn sample(&mut self, call: Value, inputs: &[Word]) -> Word {
-        let ((image, channel, ty), float, uint) = (self.image(call), self.out.f32(), self.out.uint(32));
-        let (position, texel) = (self.position(ty, float, &inputs[2..]), self.out.vector(channel, 4));
+        let ((image, channel, ty), float, uint) =
+            (self.image(call), self.out.f32(), self.out.uint(32));
+        let (position, texel) =
+            (self.position(ty, float, &inputs[2..]), self.out.vector(channel, 4));
         let level = self.out.intern(Op::Constant, Some(float), vec![0u32.into()]);
         let operands = [ids(&[image, position]), vec![ImageOperands::LOD.into()], ids(&[level])];
         let all = self.out.compute(Op::ImageSampleExplicitLod, texel, operands.concat());

@@ -5,7 +5,9 @@ use crate::error::{Error, Result};
 use crate::ir::{self, FloatTest, Kind, Test, Value};
 use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
 use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
-use crate::vulkan::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
+use crate::vulkan::calls::{
+    Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
+};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
 
@@ -139,7 +141,10 @@ impl Emitter<'_> {
             "llvm.sqrt.f32" if call.may_approximate() => self.out.extended(Glsl::Sqrt, ty, &inputs),
             PACK_HALF => {
                 let float = self.out.f32();
-                let (pair, zero) = (self.out.vector(float, 2), self.out.intern(Op::ConstantNull, Some(float), vec![]));
+                let (pair, zero) = (
+                    self.out.vector(float, 2),
+                    self.out.intern(Op::ConstantNull, Some(float), vec![]),
+                );
                 let both = self.out.compute(Op::CompositeConstruct, pair, ids(&[inputs[0], zero]));
                 self.out.extended(Glsl::PackHalf2x16, ty, &[both])
             }

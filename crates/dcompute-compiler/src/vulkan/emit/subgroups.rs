@@ -2,7 +2,9 @@
 
 use super::{Emitter, writer::ids};
 use crate::ir::Value;
-use crate::passes::placeholders::{BALLOT, LANE, SHUFFLE, SUBGROUP_COUNT, SUBGROUP_ID, SUBGROUP_SIZE};
+use crate::passes::placeholders::{
+    BALLOT, LANE, SHUFFLE, SUBGROUP_COUNT, SUBGROUP_ID, SUBGROUP_SIZE,
+};
 use dcompute_abi::manifest::Need;
 use rspirv::spirv::{BuiltIn, Op, Scope, Word};
 
@@ -16,13 +18,17 @@ impl Emitter<'_> {
             SUBGROUP_COUNT => self.out.built_in(BuiltIn::NumSubgroups, uint),
             SUBGROUP_ID => self.out.built_in(BuiltIn::SubgroupId, uint),
             LANE => self.out.built_in(BuiltIn::SubgroupLocalInvocationId, uint),
-            SHUFFLE => {
-                self.out.compute(Op::GroupNonUniformShuffle, uint, ids(&[scope, inputs[0], inputs[1]]))
-            }
+            SHUFFLE => self.out.compute(
+                Op::GroupNonUniformShuffle,
+                uint,
+                ids(&[scope, inputs[0], inputs[1]]),
+            ),
             BALLOT => {
-                let (bool, zero, words) = (self.out.bool(), self.out.u32(0), self.out.vector(uint, 4));
+                let (bool, zero, words) =
+                    (self.out.bool(), self.out.u32(0), self.out.vector(uint, 4));
                 let condition = self.out.compute(Op::INotEqual, bool, ids(&[inputs[1], zero]));
-                let all = self.out.compute(Op::GroupNonUniformBallot, words, ids(&[scope, condition]));
+                let all =
+                    self.out.compute(Op::GroupNonUniformBallot, words, ids(&[scope, condition]));
                 self.out.component(uint, all, call.operand(0).as_integer()? as u32)
             }
             _ => return None,

@@ -234,7 +234,8 @@ impl Writer {
                 Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
                 Need::ByteSurfaces => Capability::StorageImageExtendedFormats,
                 Need::Subgroups => {
-                    capabilities.extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);
+                    capabilities
+                        .extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);
                     Capability::GroupNonUniformShuffle
                 }
                 Need::ExactFloat32 | Need::ExactFloat64 => {

@@ -125,9 +125,8 @@ fn loop_over_barriers(job: &Job, barrier: Value, state: Value, body: Block) -> B
     b.store(b.add(this_round, 1), round);
     b.branch(is_done(), wait, body);
 
-    for last in instructions
-        .into_iter()
-        .filter(|last| last.is(Op::Return) || last.is(Op::Unreachable))
+    for last in
+        instructions.into_iter().filter(|last| last.is(Op::Return) || last.is(Op::Unreachable))
     {
         Builder::before(last).jump(finish);
         last.erase();

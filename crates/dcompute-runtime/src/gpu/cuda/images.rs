@@ -3,7 +3,9 @@
 use super::{Cuda, allocation_failure, failure};
 use crate::engine::{Direction, ImageSpec, Images, StreamId};
 use crate::{Edge, Result, Sampler};
-use cudarc::driver::sys::{self, CUaddress_mode::*, CUarray_format::*, CUfilter_mode::*, CUmemorytype::*};
+use cudarc::driver::sys::{
+    self, CUaddress_mode::*, CUarray_format::*, CUfilter_mode::*, CUmemorytype::*,
+};
 use dcompute_abi::image::Channel;
 use std::ptr::{null, null_mut};
 
@@ -41,7 +43,11 @@ fn texture_descriptor(sampler: Sampler, channel: Channel) -> sys::CUDA_TEXTURE_D
     let integers = if channel.samples_as_float() { 0 } else { sys::CU_TRSF_READ_AS_INTEGER };
     sys::CUDA_TEXTURE_DESC {
         addressMode: [edge; 3],
-        filterMode: if sampler.is_linear { CU_TR_FILTER_MODE_LINEAR } else { CU_TR_FILTER_MODE_POINT },
+        filterMode: if sampler.is_linear {
+            CU_TR_FILTER_MODE_LINEAR
+        } else {
+            CU_TR_FILTER_MODE_POINT
+        },
         flags: sys::CU_TRSF_NORMALIZED_COORDINATES | integers,
         // SAFETY: zero is the default of every field.
         ..unsafe { std::mem::zeroed() }
@@ -73,7 +79,9 @@ impl Images for Cuda {
     }
 
     fn destroy_image(&mut self, image: u64) {
-        if let (Some(Image { array, object, spec }), Ok(())) = (self.images.remove(&image), self.bind()) {
+        if let (Some(Image { array, object, spec }), Ok(())) =
+            (self.images.remove(&image), self.bind())
+        {
             // SAFETY: nothing uses them. A failure only leaks them.
             unsafe {
                 match spec.sampler {
@@ -85,17 +93,43 @@ impl Images for Cuda {
         }
     }
 
-    unsafe fn copy_image(&mut self, stream: StreamId, image: u64, address: u64, direction: Direction) -> Result<()> {
+    unsafe fn copy_image(
+        &mut self,
+        stream: StreamId,
+        image: u64,
+        address: u64,
+        direction: Direction,
+    ) -> Result<()> {
         let Image { array, spec, .. } = self.images[&image];
         let (row, [_, height, depth]) = (spec.size[0] * spec.ty.texel_bytes(), spec.size);
         let sides = [(CU_MEMORYTYPE_UNIFIED, address, null_mut()), (CU_MEMORYTYPE_ARRAY, 0, array)];
         let [from, to] = if direction == Direction::ToImage { sides } else { [sides[1], sides[0]] };
         let copy = sys::CUDA_MEMCPY3D {
-            srcXInBytes: 0, srcY: 0, srcZ: 0, srcLOD: 0, srcMemoryType: from.0, srcHost: null(),
-            srcDevice: from.1, srcArray: from.2, reserved0: null_mut(), srcPitch: row, srcHeight: height,
-            dstXInBytes: 0, dstY: 0, dstZ: 0, dstLOD: 0, dstMemoryType: to.0, dstHost: null_mut(),
-            dstDevice: to.1, dstArray: to.2, reserved1: null_mut(), dstPitch: row, dstHeight: height,
-            WidthInBytes: row, Height: height, Depth: depth,
+            srcXInBytes: 0,
+            srcY: 0,
+            srcZ: 0,
+            srcLOD: 0,
+            srcMemoryType: from.0,
+            srcHost: null(),
+            srcDevice: from.1,
+            srcArray: from.2,
+            reserved0: null_mut(),
+            srcPitch: row,
+            srcHeight: height,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstZ: 0,
+            dstLOD: 0,
+            dstMemoryType: to.0,
+            dstHost: null_mut(),
+            dstDevice: to.1,
+            dstArray: to.2,
+            reserved1: null_mut(),
+            dstPitch: row,
+            dstHeight: height,
+            WidthInBytes: row,
+            Height: height,
+            Depth: depth,
         };
         // SAFETY: the caller's promise.
         unsafe { sys::cuMemcpy3DAsync_v2(&copy, self.stream(stream)?) }.result().map_err(failure)

@@ -13,14 +13,19 @@ impl Memory for Cuda {
         unsafe {
             let address = match placement {
                 Placement::Device => result::malloc_sync(size),
-                Placement::Unified => result::malloc_managed(size, sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL),
-                Placement::Pinned => result::malloc_host(size, sys::CU_MEMHOSTALLOC_DEVICEMAP).map(|start| start.expose_provenance() as u64),
+                Placement::Unified => {
+                    result::malloc_managed(size, sys::CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL)
+                }
+                Placement::Pinned => result::malloc_host(size, sys::CU_MEMHOSTALLOC_DEVICEMAP)
+                    .map(|start| start.expose_provenance() as u64),
             };
             let address = address.map_err(|error| allocation_failure(error, size))?;
             let host = with_exposed_provenance_mut::<u8>(address as usize);
             self.allocations.insert(address, placement);
             match placement {
-                Placement::Device => result::memset_d8_async(address, 0, size, stream).map_err(failure)?,
+                Placement::Device => {
+                    result::memset_d8_async(address, 0, size, stream).map_err(failure)?
+                }
                 _ => host.write_bytes(0, size),
             }
             Ok(Allocation { address, host })
@@ -32,7 +37,9 @@ impl Memory for Cuda {
             // SAFETY: it was allocated so. A failure only leaks it.
             let _ = unsafe {
                 match placement {
-                    Placement::Pinned => result::free_host(with_exposed_provenance_mut(address as usize)),
+                    Placement::Pinned => {
+                        result::free_host(with_exposed_provenance_mut(address as usize))
+                    }
                     _ => result::free_sync(address),
                 }
             };
@@ -53,11 +60,21 @@ impl Memory for Cuda {
 
     unsafe fn copy(&mut self, stream: StreamId, from: u64, to: u64, size: usize) -> Result<()> {
         // SAFETY: the caller's promise. The driver tells from an address where it lies.
-        unsafe { sys::cuMemcpyAsync(to, from, size, self.stream(stream)?) }.result().map_err(failure)
+        unsafe { sys::cuMemcpyAsync(to, from, size, self.stream(stream)?) }
+            .result()
+            .map_err(failure)
     }
 
-    unsafe fn fill(&mut self, stream: StreamId, address: u64, words: usize, word: u32) -> Result<()> {
+    unsafe fn fill(
+        &mut self,
+        stream: StreamId,
+        address: u64,
+        words: usize,
+        word: u32,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { sys::cuMemsetD32Async(address, word, words, self.stream(stream)?) }.result().map_err(failure)
+        unsafe { sys::cuMemsetD32Async(address, word, words, self.stream(stream)?) }
+            .result()
+            .map_err(failure)
     }
 }

@@ -48,9 +48,13 @@ fn with_remedy(error: DriverError) -> String {
 fn query(index: usize) -> Result<(Properties, Abilities), DriverError> {
     let device = result::device::get(index as i32)?;
     // SAFETY: the driver gave the device.
-    let get = |which: Attribute| unsafe { result::device::get_attribute(device, which) }.map(|it| it as u32);
+    let get = |which: Attribute| {
+        unsafe { result::device::get_attribute(device, which) }.map(|it| it as u32)
+    };
     let axes = |[x, y, z]: [Attribute; 3]| Ok([get(x)?, get(y)?, get(z)?]);
-    let least = |all: &[Attribute]| all.iter().try_fold(usize::MAX, |least, &it| Ok(least.min(get(it)? as usize)));
+    let least = |all: &[Attribute]| {
+        all.iter().try_fold(usize::MAX, |least, &it| Ok(least.min(get(it)? as usize)))
+    };
     let properties = Properties {
         backend: Backend::Cuda,
         index,
@@ -59,19 +63,39 @@ fn query(index: usize) -> Result<(Properties, Abilities), DriverError> {
         // SAFETY: as above.
         memory_bytes: Some(unsafe { result::device::total_mem(device)? } as u64),
         max_threads: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-        max_block: axes([CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z])?,
+        max_block: axes([
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+            CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+        ])?,
         max_shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)? as usize,
         max_image_side: [
-            least(&[CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH])?,
-            least(&[CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT])?,
-            least(&[CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH])?,
+            least(&[
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH,
+            ])?,
+            least(&[
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT,
+            ])?,
+            least(&[
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH,
+                CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH,
+            ])?,
         ],
         subgroup_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
     };
     let capability = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
         + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-    let max_grid = axes([CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z])?;
-    Ok((properties, Abilities { target: Target::Nvptx { capability }, lacks: Vec::new(), max_grid }))
+    let max_grid = axes([
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+    ])?;
+    Ok((
+        properties,
+        Abilities { target: Target::Nvptx { capability }, lacks: Vec::new(), max_grid },
+    ))
 }
 
 impl Cuda {
@@ -81,11 +105,18 @@ impl Cuda {
         if !unsafe { sys::is_culib_present() } {
             return Err("NVIDIA's driver library was not found; install the driver".into());
         }
-        let count = result::init().and_then(|()| result::device::get_count()).map_err(with_remedy)?;
-        let all = (0..count.max(1) as usize).map(query).collect::<Result<Vec<_>, _>>().map_err(with_remedy)?;
+        let count =
+            result::init().and_then(|()| result::device::get_count()).map_err(with_remedy)?;
+        let all = (0..count.max(1) as usize)
+            .map(query)
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(with_remedy)?;
         let too_old = format!("{} is older than sm_75; use a newer GPU", all[0].0.name);
-        let usable = all.into_iter().filter(|(_, abilities)| abilities.target >= Target::DEFAULTS[0]);
-        Some(Vec::from_iter(usable.map(|(properties, _)| properties))).filter(|it| !it.is_empty()).ok_or(too_old)
+        let usable =
+            all.into_iter().filter(|(_, abilities)| abilities.target >= Target::DEFAULTS[0]);
+        Some(Vec::from_iter(usable.map(|(properties, _)| properties)))
+            .filter(|it| !it.is_empty())
+            .ok_or(too_old)
     }
 
     /// Takes an index that [`Self::list`] gave.
@@ -140,16 +171,21 @@ impl Driver for Cuda {
     fn load(&mut self, code: &[u8], entry: &str) -> Result<usize> {
         let damaged = |_| Error::invalid(format!("the PTX of `{entry}` is damaged"));
         let code = code.strip_suffix(b"\0").unwrap_or(code);
-        let (code, name) = (CString::new(code).map_err(damaged)?, CString::new(entry).map_err(damaged)?);
+        let (code, name) =
+            (CString::new(code).map_err(damaged)?, CString::new(entry).map_err(damaged)?);
         let refused = |error| Error::Driver {
             backend: Backend::Cuda,
-            reason: format!("it cannot load `{entry}`: {}; `ptxas` can tell what is wrong with a module", describe(error)),
+            reason: format!(
+                "it cannot load `{entry}`: {}; `ptxas` can tell what is wrong with a module",
+                describe(error)
+            ),
         };
         self.bind()?;
         // SAFETY: both strings end in NUL.
         unsafe {
             let module = result::module::load_data(code.as_ptr().cast()).map_err(refused)?;
-            self.functions.push((module, result::module::get_function(module, name).map_err(refused)?));
+            self.functions
+                .push((module, result::module::get_function(module, name).map_err(refused)?));
         }
         Ok(self.functions.len() - 1)
     }
@@ -158,7 +194,8 @@ impl Driver for Cuda {
         let name = CString::new(symbol).expect("our symbols have no NUL");
         self.bind()?;
         // SAFETY: the module is loaded.
-        let (address, _) = unsafe { result::module::get_global(self.functions[handle].0, name) }.map_err(failure)?;
+        let (address, _) = unsafe { result::module::get_global(self.functions[handle].0, name) }
+            .map_err(failure)?;
         Ok(Some(address))
     }
 
@@ -170,9 +207,19 @@ impl Driver for Cuda {
         let Dispatch { stream, grid, shape, parameters, fields, .. } = dispatch;
         let mut fields: Vec<_> =
             fields.iter().map(|&at| parameters[at..].as_ptr().cast_mut().cast()).collect();
-        let (function, stream, shared) = (self.functions[handle].1, self.stream(stream)?, shape.shared_bytes as u32);
+        let (function, stream, shared) =
+            (self.functions[handle].1, self.stream(stream)?, shape.shared_bytes as u32);
         // SAFETY: the caller's promise. The driver copies the fields before it returns.
-        unsafe { result::launch_kernel(function, grid.into(), shape.block.into(), shared, stream, &mut fields) }
-            .map_err(failure)
+        unsafe {
+            result::launch_kernel(
+                function,
+                grid.into(),
+                shape.block.into(),
+                shared,
+                stream,
+                &mut fields,
+            )
+        }
+        .map_err(failure)
     }
 }

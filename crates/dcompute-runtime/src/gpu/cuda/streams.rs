@@ -34,7 +34,8 @@ impl Streams for Cuda {
     fn hold_until(&mut self, stream: StreamId, event: u64) -> Result<()> {
         let flags = sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT;
         // SAFETY: the event is recorded, and not yet forgotten.
-        unsafe { result::stream::wait_event(self.stream(stream)?, self.event(event)?, flags) }.map_err(failure)
+        unsafe { result::stream::wait_event(self.stream(stream)?, self.event(event)?, flags) }
+            .map_err(failure)
     }
 
     fn is_reached(&mut self, event: u64) -> Result<bool> {

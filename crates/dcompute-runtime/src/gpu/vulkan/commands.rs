@@ -77,7 +77,10 @@ impl Commands {
         match count.checked_sub(self.retired + 1) {
             None => Ok(true),
             // SAFETY: the fence is valid.
-            Some(index) => unsafe { self.context.device.get_fence_status(self.in_flight[index as usize].fence) }.map_err(failure),
+            Some(index) => unsafe {
+                self.context.device.get_fence_status(self.in_flight[index as usize].fence)
+            }
+            .map_err(failure),
         }
     }
 
@@ -164,7 +167,8 @@ impl Commands {
             self.idle.extend(self.in_flight.pop_front());
             self.retired += 1;
         }
-        while let Some((_, cleanup)) = self.leftovers.pop_front_if(|(due, _)| *due <= self.retired) {
+        while let Some((_, cleanup)) = self.leftovers.pop_front_if(|(due, _)| *due <= self.retired)
+        {
             cleanup(&self.context.device);
         }
         Ok(())

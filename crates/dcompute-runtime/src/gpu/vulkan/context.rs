@@ -58,8 +58,8 @@ impl Context {
             .shader_int64(true)
             .shader_float64(has(Need::Float64))
             .shader_storage_image_extended_formats(has(Need::ByteSurfaces));
-        let mut wanted_11 =
-            vk::PhysicalDeviceVulkan11Features::default().storage_buffer16_bit_access(has(Need::Storage16));
+        let mut wanted_11 = vk::PhysicalDeviceVulkan11Features::default()
+            .storage_buffer16_bit_access(has(Need::Storage16));
         let mut wanted_12 = vk::PhysicalDeviceVulkan12Features::default()
             .buffer_device_address(true)
             .vulkan_memory_model(true)
@@ -73,7 +73,12 @@ impl Context {
             .push_next(&mut wanted_12);
         // SAFETY: the device has each feature that is asked for.
         let device = unsafe { physical.instance.create_device(physical.handle, &info, None) }
-            .map_err(|error| format!("{} does not open: {error}; install a current Vulkan driver", physical.properties.name))?;
+            .map_err(|error| {
+                format!(
+                    "{} does not open: {error}; install a current Vulkan driver",
+                    physical.properties.name
+                )
+            })?;
         // SAFETY: the device was made with one queue of this family.
         let queue = Mutex::new(unsafe { device.get_device_queue(physical.queue_family, 0) });
         Ok(Self { physical, device, queue })

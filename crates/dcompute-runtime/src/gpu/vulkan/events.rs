@@ -9,10 +9,18 @@ use std::time::Duration;
 impl Vulkan {
     /// An event is a pool of one timestamp. Its commands must have finished.
     fn timestamp(&self, event: u64) -> Result<u64> {
-        let (mut ticks, flags) = ([0u64], vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
+        let (mut ticks, flags) =
+            ([0u64], vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
         // SAFETY: the pool has this query.
-        unsafe { self.context.device.get_query_pool_results(vk::QueryPool::from_raw(event), 0, &mut ticks, flags) }
-            .map_err(failure)?;
+        unsafe {
+            self.context.device.get_query_pool_results(
+                vk::QueryPool::from_raw(event),
+                0,
+                &mut ticks,
+                flags,
+            )
+        }
+        .map_err(failure)?;
         Ok(ticks[0])
     }
 }
@@ -30,7 +38,8 @@ impl Streams for Vulkan {
         if self.context.physical.timestamps.1 == 0 {
             return Err(failure("the device's queue has no timestamps, which events need"));
         }
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(1);
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(1);
         // SAFETY: the queue has timestamps, and the query is reset before it is written.
         unsafe {
             let pool = self.context.device.create_query_pool(&info, None).map_err(failure)?;
@@ -67,6 +76,8 @@ impl Streams for Vulkan {
     fn forget(&mut self, event: u64) {
         self.events.remove(&event);
         // SAFETY: by then no command uses it.
-        self.commands.defer(move |device| unsafe { device.destroy_query_pool(vk::QueryPool::from_raw(event), None) });
+        self.commands.defer(move |device| unsafe {
+            device.destroy_query_pool(vk::QueryPool::from_raw(event), None)
+        });
     }
 }

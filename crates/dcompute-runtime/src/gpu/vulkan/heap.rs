@@ -33,9 +33,15 @@ impl Heap {
     }
 
     /// Memory for a buffer, which is `linear`, or for an image.
-    pub fn reserve(&mut self, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Allocation> {
+    pub fn reserve(
+        &mut self,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
+        let request =
+            AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
         self.allocator.allocate(&request).map_err(|error| match error {
             AllocationError::OutOfMemory => Error::OutOfMemory { bytes: requirements.size.into() },
             other => failure(other),
@@ -98,7 +104,10 @@ impl Heap {
 
     /// Where the host sees a buffer; null unless it is host-visible.
     pub fn host_address(&self, address: u64) -> *mut u8 {
-        self.buffers[&address].1.mapped_ptr().map_or(std::ptr::null_mut(), |start| start.as_ptr().cast())
+        self.buffers[&address]
+            .1
+            .mapped_ptr()
+            .map_or(std::ptr::null_mut(), |start| start.as_ptr().cast())
     }
 
     /// The bytes of a host-visible buffer that no queued work uses.

@@ -31,7 +31,14 @@ impl Image {
             true => vk::DescriptorType::STORAGE_IMAGE,
             false => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         };
-        (kind, vk::DescriptorImageInfo { sampler: self.sampler, image_view: self.view, image_layout: LAYOUT })
+        (
+            kind,
+            vk::DescriptorImageInfo {
+                sampler: self.sampler,
+                image_view: self.view,
+                image_layout: LAYOUT,
+            },
+        )
     }
 }
 
@@ -62,7 +69,8 @@ fn sampler_info(sampler: Sampler, channel: Channel) -> vk::SamplerCreateInfo<'st
         true => vk::BorderColor::FLOAT_TRANSPARENT_BLACK,
         false => vk::BorderColor::INT_TRANSPARENT_BLACK,
     };
-    let info = vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter).border_color(border);
+    let info =
+        vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter).border_color(border);
     info.address_mode_u(mode).address_mode_v(mode).address_mode_w(mode)
 }
 
@@ -72,13 +80,20 @@ impl Vulkan {
         let (physical, format) = (&self.context.physical, format(spec));
         let (feature, verb) = match spec.sampler {
             None => (Feature::STORAGE_IMAGE, "write"),
-            Some(Sampler { is_linear: true, .. }) => (Feature::SAMPLED_IMAGE_FILTER_LINEAR, "filter"),
+            Some(Sampler { is_linear: true, .. }) => {
+                (Feature::SAMPLED_IMAGE_FILTER_LINEAR, "filter")
+            }
             Some(_) => (Feature::SAMPLED_IMAGE, "sample"),
         };
         // SAFETY: the physical device is valid.
-        let known = unsafe { physical.instance.get_physical_device_format_properties(physical.handle, format) };
+        let known = unsafe {
+            physical.instance.get_physical_device_format_properties(physical.handle, format)
+        };
         if !known.optimal_tiling_features.contains(feature) {
-            Err(Error::invalid(format!("{} cannot {verb} texels of the format {format:?}", physical.properties.name)))
+            Err(Error::invalid(format!(
+                "{} cannot {verb} texels of the format {format:?}",
+                physical.properties.name
+            )))
         } else if spec.bytes() as u64 > physical.max_allocation {
             Err(Error::OutOfMemory { bytes: spec.bytes() as u128 })
         } else {
@@ -88,9 +103,11 @@ impl Vulkan {
 
     /// Gives `image` its memory, view, sampler and layout.
     fn complete(&mut self, image: vk::Image, spec: &ImageSpec) -> Result<()> {
-        let (device, own) = (&self.context.device, self.images.get_mut(&image.as_raw()).expect("just made"));
+        let (device, own) =
+            (&self.context.device, self.images.get_mut(&image.as_raw()).expect("just made"));
         let shape = vk::ImageViewType::from_raw(i32::from(spec.ty.dimensions) - 1);
-        let view = vk::ImageViewCreateInfo::default().image(image).view_type(shape).format(format(spec));
+        let view =
+            vk::ImageViewCreateInfo::default().image(image).view_type(shape).format(format(spec));
         let change = vk::ImageMemoryBarrier::default()
             .image(image)
             .subresource_range(WHOLE)
@@ -102,14 +119,28 @@ impl Vulkan {
         unsafe {
             let requirements = device.get_image_memory_requirements(image);
             own.allocation = self.memory.reserve(requirements, MemoryLocation::GpuOnly, false)?;
-            device.bind_image_memory(image, own.allocation.memory(), own.allocation.offset()).map_err(failure)?;
-            own.view = device.create_image_view(&view.subresource_range(WHOLE), None).map_err(failure)?;
+            device
+                .bind_image_memory(image, own.allocation.memory(), own.allocation.offset())
+                .map_err(failure)?;
+            own.view =
+                device.create_image_view(&view.subresource_range(WHOLE), None).map_err(failure)?;
             if let Some(sampler) = spec.sampler {
-                own.sampler = device.create_sampler(&sampler_info(sampler, spec.ty.channel), None).map_err(failure)?;
+                own.sampler = device
+                    .create_sampler(&sampler_info(sampler, spec.ty.channel), None)
+                    .map_err(failure)?;
             }
-            let (after, before) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+            let (after, before) =
+                (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
             self.commands.record(|device, list| {
-                device.cmd_pipeline_barrier(list, after, before, Default::default(), &[], &[], &[change])
+                device.cmd_pipeline_barrier(
+                    list,
+                    after,
+                    before,
+                    Default::default(),
+                    &[],
+                    &[],
+                    &[change],
+                )
             })
         }
     }
@@ -136,7 +167,8 @@ impl Images for Vulkan {
     }
 
     fn destroy_image(&mut self, image: u64) {
-        let (device, own) = (&self.context.device, self.images.remove(&image).expect("each is destroyed once"));
+        let (device, own) =
+            (&self.context.device, self.images.remove(&image).expect("each is destroyed once"));
         // SAFETY: nothing uses them, and a null handle is ignored.
         unsafe {
             device.destroy_sampler(own.sampler, None);
@@ -146,16 +178,28 @@ impl Images for Vulkan {
         self.memory.release(own.allocation);
     }
 
-    unsafe fn copy_image(&mut self, _: StreamId, image: u64, address: u64, direction: Direction) -> Result<()> {
+    unsafe fn copy_image(
+        &mut self,
+        _: StreamId,
+        image: u64,
+        address: u64,
+        direction: Direction,
+    ) -> Result<()> {
         let (buffer, offset) = self.memory.locate(address);
-        let layer = vk::ImageSubresourceLayers::default().aspect_mask(WHOLE.aspect_mask).layer_count(1);
+        let layer =
+            vk::ImageSubresourceLayers::default().aspect_mask(WHOLE.aspect_mask).layer_count(1);
         let region = vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layer);
-        let (regions, image) = ([region.image_extent(self.images[&image].extent)], vk::Image::from_raw(image));
+        let (regions, image) =
+            ([region.image_extent(self.images[&image].extent)], vk::Image::from_raw(image));
         // SAFETY: the caller's promise.
         self.commands.record(|device, list| unsafe {
             match direction {
-                Direction::ToImage => device.cmd_copy_buffer_to_image(list, buffer, image, LAYOUT, &regions),
-                Direction::FromImage => device.cmd_copy_image_to_buffer(list, image, LAYOUT, buffer, &regions),
+                Direction::ToImage => {
+                    device.cmd_copy_buffer_to_image(list, buffer, image, LAYOUT, &regions)
+                }
+                Direction::FromImage => {
+                    device.cmd_copy_image_to_buffer(list, image, LAYOUT, buffer, &regions)
+                }
             }
         })?;
         self.commands.submit_if_due()

@@ -65,14 +65,18 @@ impl Vulkan {
     }
 
     /// The push constants for a parameter block.
-    fn push_constants(&mut self, parameters: &Bytes) -> Result<[MaybeUninit<u8>; PUSH_CONSTANT_BYTES]> {
+    fn push_constants(
+        &mut self,
+        parameters: &Bytes,
+    ) -> Result<[MaybeUninit<u8>; PUSH_CONSTANT_BYTES]> {
         let mut pushed = [MaybeUninit::new(0); PUSH_CONSTANT_BYTES];
         if parameters.len() <= PUSH_CONSTANT_BYTES {
             pushed[..parameters.len()].copy_from_slice(parameters);
             return Ok(pushed);
         }
         pushed[..8].copy_from_slice(bytes_of(&[self.long_parameters]));
-        let ((buffer, _), size) = (self.memory.locate(self.long_parameters), parameters.len() as u64);
+        let ((buffer, _), size) =
+            (self.memory.locate(self.long_parameters), parameters.len() as u64);
         // SAFETY: the compiler keeps a block within the buffer. ash's wrapper takes no padding bytes.
         self.commands.record(|device, list| unsafe {
             (device.fp_v1_0().cmd_update_buffer)(list, buffer, 0, size, parameters.as_ptr().cast())
@@ -81,7 +85,10 @@ impl Vulkan {
     }
 
     /// The kind of a descriptor, and what it holds if it is for an image or for a buffer.
-    fn describe(&self, binding: Binding) -> (vk::DescriptorType, vk::DescriptorImageInfo, vk::DescriptorBufferInfo) {
+    fn describe(
+        &self,
+        binding: Binding,
+    ) -> (vk::DescriptorType, vk::DescriptorImageInfo, vk::DescriptorBufferInfo) {
         match binding {
             Binding::Image(image) => {
                 let (kind, info) = self.images[&image].descriptor();
@@ -96,19 +103,29 @@ impl Vulkan {
     }
 
     /// A set of `bindings`, in a pool of its own.
-    fn descriptors(&self, pipeline: Pipeline, bindings: &[(u32, Binding)]) -> Result<(vk::DescriptorPool, vk::DescriptorSet)> {
+    fn descriptors(
+        &self,
+        pipeline: Pipeline,
+        bindings: &[(u32, Binding)],
+    ) -> Result<(vk::DescriptorPool, vk::DescriptorSet)> {
         let (device, layouts) = (&self.context.device, [pipeline.set_layout]);
-        let size = |&(_, it): &_| vk::DescriptorPoolSize { ty: self.describe(it).0, descriptor_count: 1 };
+        let size =
+            |&(_, it): &_| vk::DescriptorPoolSize { ty: self.describe(it).0, descriptor_count: 1 };
         let sizes = Vec::from_iter(bindings.iter().map(size));
         // SAFETY: the pool has room for the set, whose layout has these bindings.
         unsafe {
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
             let pool = device.create_descriptor_pool(&info, None).map_err(failure)?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(pool)
+                .set_layouts(&layouts);
             let set = device.allocate_descriptor_sets(&info).map_err(failure)?[0];
             for &(number, binding) in bindings {
                 let (kind, image, buffer) = self.describe(binding);
-                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind);
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(number)
+                    .descriptor_type(kind);
                 let write = match binding {
                     Binding::Image(_) => write.image_info(slice::from_ref(&image)),
                     Binding::Buffer { .. } => write.buffer_info(slice::from_ref(&buffer)),
@@ -145,8 +162,10 @@ impl Driver for Vulkan {
             constants: is_ours.then_some([width, height, depth, shape.shared_bytes as u32]),
             bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
         };
-        let (pipeline, pushed) = (self.shaders[handle].pipeline(variant)?, self.push_constants(parameters)?);
-        let descriptors = (!bindings.is_empty()).then(|| self.descriptors(pipeline, bindings)).transpose()?;
+        let (pipeline, pushed) =
+            (self.shaders[handle].pipeline(variant)?, self.push_constants(parameters)?);
+        let descriptors =
+            (!bindings.is_empty()).then(|| self.descriptors(pipeline, bindings)).transpose()?;
         let (point, stages) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
         // SAFETY: the caller's promise.
         self.commands.record(|device, list| unsafe {
@@ -160,7 +179,8 @@ impl Driver for Vulkan {
         })?;
         if let Some((pool, _)) = descriptors {
             // SAFETY: by then no command uses it.
-            self.commands.defer(move |device| unsafe { device.destroy_descriptor_pool(pool, None) });
+            self.commands
+                .defer(move |device| unsafe { device.destroy_descriptor_pool(pool, None) });
         }
         self.commands.submit_if_due()
     }

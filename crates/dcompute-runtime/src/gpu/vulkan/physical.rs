@@ -107,7 +107,8 @@ impl Physical {
         if let Some((_, feature)) = required.iter().find(|(present, _)| *present == vk::FALSE) {
             return Err(format!("lacks {feature}"));
         }
-        let has_subgroups = limits_11.subgroup_supported_operations.contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
+        let has_subgroups =
+            limits_11.subgroup_supported_operations.contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
         let optional = [
             (has_subgroups.into(), Need::Subgroups),
             (has.shader_storage_image_extended_formats, Need::ByteSurfaces),
@@ -134,10 +135,15 @@ impl Physical {
             max_grid: basic.limits.max_compute_work_group_count,
         };
         // SAFETY: the physical device is valid.
-        let (memory, limits) = (unsafe { instance.get_physical_device_memory_properties(physical) }, &basic.limits);
+        let (memory, limits) =
+            (unsafe { instance.get_physical_device_memory_properties(physical) }, &basic.limits);
         let heaps = memory.memory_heaps_as_slice().iter();
         let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let sides = [limits.max_image_dimension1_d, limits.max_image_dimension2_d, limits.max_image_dimension3_d];
+        let sides = [
+            limits.max_image_dimension1_d,
+            limits.max_image_dimension2_d,
+            limits.max_image_dimension3_d,
+        ];
         let properties = Properties {
             backend: Backend::Vulkan,
             index,

@@ -45,9 +45,11 @@ impl Shader {
     pub fn new(context: &'static Context, code: &[u8], entry: &str) -> Result<Self> {
         let damaged = || Error::invalid(format!("the SPIR-V of `{entry}` is damaged"));
         let words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
-        let (entry, info) = (CString::new(entry).map_err(|_| damaged())?, vk::ShaderModuleCreateInfo::default());
+        let (entry, info) =
+            (CString::new(entry).map_err(|_| damaged())?, vk::ShaderModuleCreateInfo::default());
         // SAFETY: the module is valid, and the caller has checked what it needs.
-        let module = unsafe { context.device.create_shader_module(&info.code(&words), None) }.map_err(failure)?;
+        let module = unsafe { context.device.create_shader_module(&info.code(&words), None) }
+            .map_err(failure)?;
         Ok(Self { context, module, entry, pipelines: HashMap::new() })
     }
 
@@ -57,7 +59,8 @@ impl Shader {
         }
         let mut pipeline = Pipeline::default();
         // SAFETY: it was never used.
-        self.build(&variant, &mut pipeline).inspect_err(|_| unsafe { pipeline.destroy(&self.context.device) })?;
+        self.build(&variant, &mut pipeline)
+            .inspect_err(|_| unsafe { pipeline.destroy(&self.context.device) })?;
         self.pipelines.insert(variant, pipeline);
         Ok(pipeline)
     }
@@ -69,11 +72,14 @@ impl Shader {
             binding.descriptor_type(kind).descriptor_count(1).stage_flags(stages)
         };
         let bindings = Vec::from_iter(variant.bindings.iter().map(binding));
-        let range = [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)];
+        let range =
+            [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)];
         let constants = variant.constants.as_slice().as_flattened();
         let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         let entries = Vec::from_iter((0..constants.len() as u32).map(entry));
-        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+        let specialization = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(bytemuck::cast_slice(constants));
         let stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(stages)
             .module(self.module)
@@ -82,14 +88,19 @@ impl Shader {
         // SAFETY: every device has this many bytes of push constants, and the shape is checked.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            pipeline.set_layout = device.create_descriptor_set_layout(&info, None).map_err(failure)?;
+            pipeline.set_layout =
+                device.create_descriptor_set_layout(&info, None).map_err(failure)?;
             let sets = [pipeline.set_layout];
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&range);
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&sets)
+                .push_constant_ranges(&range);
             pipeline.layout = device.create_pipeline_layout(&info, None).map_err(failure)?;
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
+            let info =
+                vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let entry = self.entry.to_string_lossy();
-            pipeline.handle = made.map_err(|(_, error)| failure(format!("it cannot compile `{entry}`: {error}")))?[0];
+            pipeline.handle = made
+                .map_err(|(_, error)| failure(format!("it cannot compile `{entry}`: {error}")))?[0];
         }
         Ok(())
     }

@@ -51,14 +51,18 @@ impl Memory for Vulkan {
             [from, to].map(|address| self.memory.locate(address));
         let region = vk::BufferCopy { src_offset, dst_offset, size: size as u64 };
         // SAFETY: the caller's promise.
-        self.commands.record(|device, list| unsafe { device.cmd_copy_buffer(list, source, target, &[region]) })?;
+        self.commands.record(|device, list| unsafe {
+            device.cmd_copy_buffer(list, source, target, &[region])
+        })?;
         self.commands.submit_if_due()
     }
 
     unsafe fn fill(&mut self, _: StreamId, address: u64, words: usize, word: u32) -> Result<()> {
         let (buffer, offset) = self.memory.locate(address);
         // SAFETY: the caller's promise.
-        self.commands.record(|device, list| unsafe { device.cmd_fill_buffer(list, buffer, offset, 4 * words as u64, word) })?;
+        self.commands.record(|device, list| unsafe {
+            device.cmd_fill_buffer(list, buffer, offset, 4 * words as u64, word)
+        })?;
         self.commands.submit_if_due()
     }
 }

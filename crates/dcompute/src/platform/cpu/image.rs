@@ -90,7 +90,11 @@ pub(crate) unsafe fn read<T: Texel, const D: usize>(handle: usize, position: [u3
     u128::from_le_bytes(bytes)
 }
 
-pub(crate) unsafe fn write<T: Texel, const D: usize>(handle: usize, position: [u32; 3], bits: u128) {
+pub(crate) unsafe fn write<T: Texel, const D: usize>(
+    handle: usize,
+    position: [u32; 3],
+    bits: u128,
+) {
     let mut bytes = bits.to_le_bytes();
     // SAFETY: as in `read`.
     unsafe {

@@ -30,9 +30,10 @@ macro_rules! floats {
                 sqrt() cbrt() floor() ceil() round() round_ties_even() trunc() fract() exp() exp2()
                 exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan() sinh()
                 cosh() tanh() powf(y) log(y) hypot(y) atan2(y) mul_add(y, z) div_euclid(y)
-                rem_euclid(y) asinh() acosh() atanh()
+                rem_euclid(y)
             }
-            from_libm!($F: erf erfc tgamma lgamma);
+            // Near 1, `acosh` and `atanh` of `std` are off by hundreds of ULP.
+            from_libm!($F: asinh acosh atanh erf erfc tgamma lgamma);
 
             #[inline]
             pub fn sin_cos(x: $F) -> ($F, $F) {

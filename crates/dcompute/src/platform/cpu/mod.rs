@@ -2,6 +2,7 @@
 
 pub mod image;
 pub(crate) mod math;
+pub mod print;
 pub mod scheduler;
 
 use crate::ptx::{Registers, Template};
@@ -122,14 +123,6 @@ pub(crate) fn target() -> Target {
 pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(_: *mut u64) {
     let _ = (Out::SIZES, In::SIZES);
     panic!("the CPU cannot run the inline PTX `{}`; test `dcompute::target()` first", T::TEXT)
-}
-
-/// What `println!` calls.
-pub fn print_line(line: core::fmt::Arguments) {
-    match BLOCK.get() {
-        Some(_) => with_block(|block| block.print(&std::format!("{line}\n"))),
-        None => std::println!("{line}"),
-    }
 }
 
 /// Shows an access to the sanitizer, if it runs.

@@ -15,10 +15,17 @@ pub(crate) unsafe fn sample<T: Texel, const D: usize>(
     size: [usize; D],
 ) -> [u32; 4] {
     // Repeating and mirroring need coordinates from 0 to 1, in CUDA and in Vulkan.
-    let scaled = |axis: usize| if axis < D { position[axis] / size[axis] as u32 as f32 } else { 0.0 };
+    let scaled =
+        |axis: usize| if axis < D { position[axis] / size[axis] as u32 as f32 } else { 0.0 };
     // SAFETY: the caller passes a texture of this type.
     bytemuck::cast(unsafe {
-        __dcompute_sample(const { image_type::<T, D>().pack() }, image, scaled(0), scaled(1), scaled(2))
+        __dcompute_sample(
+            const { image_type::<T, D>().pack() },
+            image,
+            scaled(0),
+            scaled(1),
+            scaled(2),
+        )
     })
 }
 
@@ -29,7 +36,11 @@ pub(crate) unsafe fn read<T: Texel, const D: usize>(image: usize, [x, y, z]: [u3
 }
 
 #[inline]
-pub(crate) unsafe fn write<T: Texel, const D: usize>(image: usize, [x, y, z]: [u32; 3], bits: u128) {
+pub(crate) unsafe fn write<T: Texel, const D: usize>(
+    image: usize,
+    [x, y, z]: [u32; 3],
+    bits: u128,
+) {
     // SAFETY: as in `read`.
     unsafe { __dcompute_write_texel(const { image_type::<T, D>().pack() }, image, x, y, z, bits) }
 }

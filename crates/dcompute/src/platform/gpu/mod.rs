@@ -2,9 +2,9 @@
 
 pub(crate) mod image;
 pub(crate) mod math;
+#[doc(hidden)]
+pub mod print;
 mod report;
-
-pub use report::print_line;
 
 use crate::ptx::{Registers, Template};
 use crate::{AtomicF32, Target};
@@ -104,7 +104,13 @@ pub(crate) fn target() -> Target {
 pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(words: *mut u64) {
     // SAFETY: the caller's promise.
     unsafe {
-        __dcompute_ptx(const { T::TEXT.as_ptr() }, const { T::TEXT.len() }, Out::SIZES, In::SIZES, words)
+        __dcompute_ptx(
+            const { T::TEXT.as_ptr() },
+            const { T::TEXT.len() },
+            Out::SIZES,
+            In::SIZES,
+            words,
+        )
     }
 }
 
@@ -116,7 +122,8 @@ pub(crate) fn observe<S, T>(_: *mut T, _: bool) {}
 #[inline]
 pub(crate) fn per_thread<T: 'static>() -> *mut T {
     let identity: *const TypeId = const { &TypeId::of::<[T]>() };
-    __dcompute_per_thread(identity.cast(), const { size_of::<T>() }, const { align_of::<T>() }).cast()
+    __dcompute_per_thread(identity.cast(), const { size_of::<T>() }, const { align_of::<T>() })
+        .cast()
 }
 
 #[inline]

@@ -1,77 +1,51 @@
 //! Formats text into the device's report.
 
-use core::fmt::{self, Arguments, Write};
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use dcompute_abi::report::{OUTPUT_BYTES, Report};
+use core::fmt::{self, Write};
+use dcompute_abi::report::Report;
 
 unsafe extern "C" {
-    safe fn __dcompute_report() -> *mut Report;
+    pub(super) safe fn __dcompute_report() -> *mut Report;
 }
 
 /// A counter of the report's status.
 macro_rules! status {
     ($($field:tt)*) => {
         // SAFETY: the report outlives the launch, and threads access its counters atomically.
-        unsafe { AtomicU32::from_ptr(&raw mut (*__dcompute_report()).status.$($field)*) }
+        unsafe { core::sync::atomic::AtomicU32::from_ptr(&raw mut (*__dcompute_report()).status.$($field)*) }
     };
 }
 
+pub(super) use status;
+
 /// Counts all that it is given, and keeps what fits.
-struct Sink {
-    start: *mut u8,
-    capacity: usize,
-    length: usize,
+pub struct Sink {
+    pub(super) start: *mut u8,
+    pub(super) capacity: usize,
+    pub(super) length: usize,
+}
+
+impl Sink {
+    #[inline]
+    pub fn put(&mut self, bytes: &[u8]) {
+        let kept = bytes.len().min(self.capacity.saturating_sub(self.length));
+        // SAFETY: this thread has reserved the range.
+        unsafe {
+            self.start.wrapping_add(self.length).copy_from_nonoverlapping(bytes.as_ptr(), kept)
+        };
+        self.length = self.length.saturating_add(bytes.len());
+    }
+
+    #[inline]
+    pub fn format(&mut self, text: fmt::Arguments) {
+        // An error can only come from the user's own formatter, and leaves the text short.
+        let _ = self.write_fmt(text);
+    }
 }
 
 impl Write for Sink {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        for byte in text.bytes() {
-            if self.length < self.capacity {
-                // SAFETY: this thread has reserved the range.
-                unsafe { self.start.add(self.length).write(byte) };
-            }
-            self.length = self.length.wrapping_add(1);
-        }
+        self.put(text.as_bytes());
         Ok(())
-    }
-}
-
-/// Where a line of `length` bytes goes, if there is room.
-fn reserve(length: usize) -> Option<usize> {
-    // Adding nothing once the buffer is full keeps the counter from wrapping.
-    if length > OUTPUT_BYTES || status!(output_wanted).load(Relaxed) as usize > OUTPUT_BYTES {
-        return None;
-    }
-    let start = status!(output_wanted).fetch_add(length as u32, Relaxed) as usize;
-    let room = OUTPUT_BYTES.checked_sub(start)?;
-    if length > room {
-        status!(output_left).store(room as u32, Relaxed);
-    }
-    (length <= room).then_some(start)
-}
-
-/// What `println!` calls.
-pub fn print_line(line: Arguments) {
-    let mut sink = Sink { start: core::ptr::null_mut(), capacity: 0, length: 0 };
-    // One loop for both passes, so that the formatting code is there once.
-    loop {
-        let _ = sink.write_fmt(line);
-        if !sink.start.is_null() {
-            return;
-        }
-        let capacity = sink.length;
-        let Some(offset) = reserve(capacity.saturating_add(1)) else {
-            status!(lost_lines).fetch_add(1, Relaxed);
-            return;
-        };
-        // SAFETY: the range is reserved. Filling it first keeps the line whole if the second pass
-        // gives less.
-        unsafe {
-            let start = (&raw mut (*__dcompute_report()).output).cast::<u8>().add(offset);
-            start.write_bytes(b' ', capacity);
-            start.add(capacity).write(b'\n');
-            sink = Sink { start, capacity, length: 0 };
-        }
     }
 }
 
@@ -79,7 +53,7 @@ pub fn print_line(line: Arguments) {
 #[cfg(debug_assertions)]
 #[inline]
 pub(crate) fn format_panics() {
-    use core::panic::Location;
+    use core::{fmt::Arguments, panic::Location, sync::atomic::Ordering::Relaxed};
     use dcompute_abi::report::PANIC_TEXT_BYTES;
 
     unsafe extern "Rust" {
@@ -87,15 +61,18 @@ pub(crate) fn format_panics() {
     }
 
     fn format(message: Arguments, location: &Location) {
-        if status!(panic.serial).load(Relaxed) != 0 || status!(text_is_claimed).swap(1, Relaxed) != 0 {
+        if status!(panic.serial).load(Relaxed) != 0
+            || status!(text_is_claimed).swap(1, Relaxed) != 0
+        {
             return;
         }
         // SAFETY: this thread has claimed the text.
         let text = unsafe { &mut (*__dcompute_report()).text };
-        let mut sink = Sink { start: text.bytes.as_mut_ptr(), capacity: PANIC_TEXT_BYTES, length: 0 };
-        let _ = sink.write_str(location.file());
+        let mut sink =
+            Sink { start: text.bytes.as_mut_ptr(), capacity: PANIC_TEXT_BYTES, length: 0 };
+        sink.put(location.file().as_bytes());
         text.file_length = sink.length as u32;
-        let _ = sink.write_fmt(message);
+        sink.format(message);
         text.length = sink.length as u32;
         (text.line, text.column) = (location.line(), location.column());
         text.thread = super::global_id().map(|position| position as u64);

@@ -1,0 +1,10 @@
+; A subnormal does not go through the driver's conversion.
+; CHECK: [[NORMAL:%.*]] = call float @vk.unpack_half
+; CHECK: [[SMALL:%.*]] = fmul float
+; CHECK: select i1 {{.*}}, float [[SMALL]], float [[NORMAL]]
+declare float @__dcompute_widen_half(i32)
+
+define float @widen(i32 %bits) {
+  %float = call float @__dcompute_widen_half(i32 %bits)
+  ret float %float
+}

@@ -1,0 +1,69 @@
+//! Evaluates the float functions, for the host to measure.
+
+use dcompute::prelude::*;
+use half::f16;
+
+/// Defines a kernel that applies the function at an index, and a list of their names.
+macro_rules! family {
+    ($kernel:ident, $NAMES:ident, ($($options:tt)*), $($name:ident($($argument:tt)*))*) => {
+        pub const $NAMES: &[&str] = &[$(stringify!($name)),*];
+
+        #[kernel($($options)*)]
+        pub fn $kernel<F: Float>(mut function: usize, #[item] inputs: &[F; 3], #[item] out: &mut F) {
+            $(
+                if function == 0 {
+                    *out = math::$name(inputs[0], $(family!(@argument inputs $argument)),*);
+                }
+                function = function.wrapping_sub(1);
+            )*
+            assert!(function > $NAMES.len(), "no such function");
+        }
+    };
+    (@argument $inputs:ident y) => { $inputs[1] };
+    (@argument $inputs:ident z) => { $inputs[2] };
+    (@argument $inputs:ident $constant:literal) => { core::hint::black_box(-$constant) };
+}
+
+family! {
+    exact, EXACT, (instances(f32, f64)),
+    sqrt() floor() ceil() round() round_ties_even() trunc() fract() mul_add(y z) rem_euclid(y) div_euclid(y)
+}
+family! {
+    powers, POWERS, (instances(f32, f64)),
+    rsqrt() cbrt() hypot(y) exp() exp2() exp_m1() ln() ln_1p() log2() log10() log(y) powf(y) powi(5)
+}
+family! {
+    angles, ANGLES, (instances(f32, f64)),
+    sin() cos() tan() asin() acos() atan() atan2(y)
+}
+family! {
+    hyperbolic, HYPERBOLIC, (instances(f32, f64)),
+    sinh() cosh() tanh() asinh() acosh() atanh()
+}
+family! {
+    special, SPECIAL, (instances(f32, f64)),
+    erf() erfc() tgamma() lgamma()
+}
+family! {
+    fast, FAST, (instances(f32), float = "fast"),
+    sqrt() exp() exp2() ln() log2() log10() powf(y) sin() cos() tan()
+}
+
+#[dcompute::test(float = "fast")]
+fn a_fast_power_keeps_signs_and_zeros() {
+    let power = |x: f32, y: f32| core::hint::black_box(x).powf(core::hint::black_box(y));
+    assert!((power(-2.0, 3.0) + 8.0).abs() < 1e-4 && (power(-2.0, 2.0) - 4.0).abs() < 1e-4);
+    assert!(power(0.0, 0.0) == 1.0 && power(0.0, 2.0) == 0.0 && power(-2.0, 0.5).is_nan());
+    let (sine, cosine) = math::sin_cos(core::hint::black_box(0.5f32));
+    assert!((sine / cosine - 0.546_302_5).abs() < 1e-3);
+}
+
+#[kernel]
+pub fn widen_half(#[item] half: &u16, #[item] float: &mut u32) {
+    *float = f16::from_bits(*half).to_f32().to_bits();
+}
+
+#[kernel]
+pub fn narrow_to_half(#[item] float: &u32, #[item] half: &mut u16) {
+    *half = f16::from_f32(f32::from_bits(*float)).to_bits();
+}

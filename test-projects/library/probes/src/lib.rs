@@ -1,0 +1,11 @@
+//! Kernels and kernel tests for each part of the device library.
+#![no_std]
+
+pub mod atomics;
+pub mod floats;
+mod groups;
+pub mod images;
+pub mod memory;
+mod messages;
+pub mod printing;
+pub mod threads;

@@ -1,0 +1,75 @@
+//! Shared and constant memory, pointers, and plain work for the runtime's tests.
+
+use dcompute::prelude::*;
+
+/// Reverses each block's values through three shared arrays, which must not overlap.
+#[kernel(block = dynamic)]
+pub fn through_shared(bytes: Shared<u8>, words: Shared<u64>, values: Global<u64>) {
+    let (fixed, own, last) = (shared!([u32; 256]), local_index(), block_size().x - 1);
+    let value = values.load(global_index());
+    bytes.store(own, value as u8);
+    fixed.store(own, (value >> 8) as u32);
+    words.store(own, value >> 40);
+    barrier();
+    // One pointer that may point into either kind of array.
+    let either = core::hint::black_box([words, shared!([u64; 1])])[0];
+    let low = u64::from(fixed.load(last - own)) << 8 | u64::from(bytes.load(last - own));
+    values.store(global_index(), either.load(last - own) << 40 | low);
+}
+
+#[kernel]
+pub fn look_up(scales: Constant<u8>, table: Constant<[u32; 2]>, #[item] value: &mut u32) {
+    let [a, b] = table[*value as usize];
+    *value = scales.iter().fold(a + b, |product, &scale| product * u32::from(scale));
+}
+
+/// Sums one value from each address space, through generic pointers.
+///
+/// # Safety
+/// `global` and `constant` must not be empty.
+#[kernel(block = 1)]
+pub unsafe fn five_spaces(global: Pointer<space::Global, u32>, constant: Constant<u32>) {
+    let (mut local, shared) = (1, shared!([u32; 1]).as_pointer());
+    let private = Pointer::from_local(&mut local);
+    // SAFETY: each points to a value, and only this thread runs.
+    unsafe {
+        shared.write(20);
+        let all = [
+            private.to_generic(),
+            shared.to_generic(),
+            constant.as_pointer().to_generic(),
+            global.to_generic(),
+        ];
+        let all = core::hint::black_box(all);
+        all[3].assume_in::<space::Global>().write(all.iter().map(|each| each.read()).sum());
+    }
+}
+
+#[kernel]
+pub fn add(#[item] from: &u32, #[item] to: &mut u32) {
+    *to += from;
+}
+
+/// Steps a random number generator, to take time.
+#[kernel]
+pub fn churn(steps: u32, #[item] state: &mut u32) {
+    *state = churned(*state, steps);
+}
+
+pub fn churned(state: u32, steps: u32) -> u32 {
+    (0..steps).fold(state, |x, _| (x ^ x >> 15).wrapping_mul(0x2c1b_3c6d).wrapping_add(1))
+}
+
+/// The kernel whose parameters the manual lays out.
+#[kernel(block = 64)]
+pub fn scale(factor: u16, values: Global<u32>) {
+    values.update(global_id().x, |value| value * u32::from(factor));
+}
+
+pub const SLICING_LINE: u32 = line!() + 4;
+
+#[kernel(block = 1)]
+pub fn clear_through(last: usize, values: Global<u32>) {
+    let part = values.slice(1..=last);
+    (0..part.len()).for_each(|index| part.store(index, 0));
+}

@@ -1,0 +1,48 @@
+//! Positions, block sizes, generic kernels and targets.
+
+use core::ops::Mul;
+use dcompute::{Target, prelude::*, ptx, target};
+
+#[kernel(block = dynamic)]
+pub fn positions(out: Global<[usize; 6]>) {
+    let sizes = [block_size(), block_count(), global_size()]
+        .map(|size| size.x + 100 * size.y + 10_000 * size.z);
+    let row = [local_index(), block_index(), block::exclusive_sum(1), sizes[0], sizes[1], sizes[2]];
+    out.store(global_index(), row);
+}
+
+/// LLVM would like to merge the calls in both arms, and pass the axis at run time.
+#[kernel(block = [4, 2])]
+pub fn chosen_axis(wants_x: bool, out: Global<usize>) {
+    if wants_x {
+        out.store(global_index(), block_id().x);
+    } else {
+        out.store(global_index(), block_id().y);
+    }
+}
+
+#[kernel(instances((f32, 2), wide = (u64, 3)), block = 32 * POWER)]
+pub fn raise<T: Copy + Mul<Output = T>, const POWER: usize>(#[item] value: &mut T) {
+    *value = (1..POWER).fold(*value, |product, _| product * *value);
+}
+
+/// Gives the target's family and version, then `a * b` in two halves, then `a` as a float.
+#[kernel(block = 1)]
+pub fn reflect(a: u32, b: u32, out: Global<u32>) {
+    let product = u64::from(a) * u64::from(b);
+    let portable = (product as u32, (product >> 32) as u32, a as f32);
+    let (family, version, (low, high, float)) = match target() {
+        Target::Nvptx { capability } => {
+            // SAFETY: the instructions only compute their results.
+            let results = unsafe {
+                ptx!("mul.lo.u32 %0, %3, %4; mul.hi.u32 %1, %3, %4; cvt.rn.f32.u32 %2, %3;", a, b)
+            };
+            (1, capability, results)
+        }
+        Target::Vulkan { minor } => (2, minor, portable),
+        _ => (3, 0, portable),
+    };
+    for (index, word) in [family, version, low, high, f32::to_bits(float)].into_iter().enumerate() {
+        out.store(index, word);
+    }
+}
