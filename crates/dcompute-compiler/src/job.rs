@@ -9,6 +9,9 @@ use std::{collections::BTreeSet, path::Path};
 /// The name of the function that a launch starts.
 pub const KERNEL: &str = "__dcompute_kernel";
 
+/// Past this many instructions, verifying after every pass would take a large part of the build.
+const MAX_VERIFIED_THROUGHOUT: usize = 20_000;
+
 /// What is the same for all kernels of a crate.
 pub struct Settings<'a> {
     /// The sysroot's `compiler_builtins`, which does in software what a target cannot.
@@ -92,13 +95,18 @@ impl<'c> Job<'c> {
             .map_err(|error| Error::Input(format!("cannot write `{}`: {error}", file.display())))
     }
 
-    /// Runs `passes`, and verifies the module after each.
+    /// Runs `passes`, and verifies the module after each, or a large one after the last.
     pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
-        for (name, pass) in passes {
+        let is_large = self.module.instructions().len() > MAX_VERIFIED_THROUGHOUT;
+        for (done, (name, pass)) in (1..).zip(passes) {
             pass(self)?;
             self.dump(name)?;
-            let blame = |error| Error::Bug(format!("the pass `{name}` left invalid IR: {error}"));
-            self.module.verify().map_err(blame)?;
+            if !is_large || done == passes.len() {
+                let blame = |error| {
+                    Error::Bug(format!("the IR is invalid after the pass `{name}`: {error}"))
+                };
+                self.module.verify().map_err(blame)?;
+            }
         }
         Ok(())
     }

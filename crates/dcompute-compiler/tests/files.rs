@@ -8,6 +8,7 @@
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
 //! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions |
+//! | `; REPEAT`, `; END` | The lines between are there 100 times, with a number for each `.N` |
 //!
 //! An error is checked as a line that begins with `error: `.
 
@@ -56,8 +57,15 @@ fn pass_of(file: &Path) -> &str {
     file.file_prefix().and_then(|name| name.to_str()).expect("a name in UTF-8")
 }
 
+fn repeat_marked_lines(text: &str) -> String {
+    let (before, repeated) = text.split_once("; REPEAT\n").unwrap_or((text, ""));
+    let (repeated, after) = repeated.split_once("; END\n").unwrap_or_default();
+    let copies = (0..100).map(|number| repeated.replace(".N", &format!(".{number}")));
+    [before, &String::from_iter(copies), after].concat()
+}
+
 fn check(file: &Path) -> Result<(), Failed> {
-    let text = fs::read_to_string(file)?;
+    let text = repeat_marked_lines(&fs::read_to_string(file)?);
     let setting = |name| text.lines().find_map(|line| line.strip_prefix(&format!("; {name}:")));
     let passes = Vec::from_iter(setting("PASSES").unwrap_or(pass_of(file)).split_whitespace());
     let target = setting("TARGET").map(|name| name.trim().parse()).transpose()?;

@@ -27,8 +27,10 @@ impl Machine {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| {
             Target::initialize_nvptx(&InitializationConfig::default());
-            // Straight-line strength reduction takes quadratic time in a long kernel.
-            let words = [c"dcompute", c"-opt-disable=slsr"].map(CStr::as_ptr);
+            // Straight-line strength reduction takes quadratic time in a long kernel, and so does
+            // `codegenprepare` unless it takes the kernel to be huge.
+            let words =
+                [c"dcompute", c"-opt-disable=slsr", c"-cgpp-huge-func=500"].map(CStr::as_ptr);
             llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()));
             llvm!(inkwell::support::error_handling::install_fatal_error_handler(
                 exit_on_fatal_error

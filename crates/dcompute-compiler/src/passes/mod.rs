@@ -6,6 +6,7 @@ pub mod atomics;
 pub mod entry;
 mod flatten_calls;
 pub mod half;
+mod hoist_repeats;
 mod indirect_calls;
 mod inline;
 pub mod inline_ptx;
@@ -38,6 +39,7 @@ pub const PASSES: &[Pass] = &[
     ("flatten-calls", flatten_calls::run),
     ("report-panics", panics::report::run),
     ("launch-header", launch_header::run),
+    ("hoist-repeats", hoist_repeats::run),
     ("aliasing", aliasing::run),
     ("contract", prepare::relax_floats),
     ("optimize", |job| job.llvm("default<O3>")),
