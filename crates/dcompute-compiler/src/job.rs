@@ -9,8 +9,8 @@ use std::{collections::BTreeSet, path::Path};
 /// The name of the function that a launch starts.
 pub const KERNEL: &str = "__dcompute_kernel";
 
-/// Past this many instructions, verifying after every pass would take a large part of the build.
-const MAX_VERIFIED_THROUGHOUT: usize = 20_000;
+/// The instructions in one function past which LLVM's slowest passes would take quadratic time.
+const HUGE: usize = 30_000;
 
 /// What is the same for all kernels of a crate.
 pub struct Settings<'a> {
@@ -87,6 +87,15 @@ impl<'c> Job<'c> {
         Ok(())
     }
 
+    pub fn is_huge(&self) -> bool {
+        self.module.functions().into_iter().any(|function| function.instructions().len() > HUGE)
+    }
+
+    /// Runs one of LLVM's standard pipelines, at the highest level that takes linear time.
+    pub fn optimize(&self, pipeline: &str) -> Result<()> {
+        self.llvm(&format!("{pipeline}<{}>", if self.is_huge() { "O1" } else { "O3" }))
+    }
+
     /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.
     fn dump(&self, pass: &str) -> Result<()> {
         let Some(folder) = std::env::var_os("DCOMPUTE_DUMP_IR") else { return Ok(()) };
@@ -95,13 +104,13 @@ impl<'c> Job<'c> {
             .map_err(|error| Error::Input(format!("cannot write `{}`: {error}", file.display())))
     }
 
-    /// Runs `passes`, and verifies the module after each, or a large one after the last.
+    /// Runs `passes`, and verifies the module after each, or a huge one after the last.
     pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
-        let is_large = self.module.instructions().len() > MAX_VERIFIED_THROUGHOUT;
+        let is_huge = self.is_huge();
         for (done, (name, pass)) in (1..).zip(passes) {
             pass(self)?;
             self.dump(name)?;
-            if !is_large || done == passes.len() {
+            if !is_huge || done == passes.len() {
                 let blame = |error| {
                     Error::Bug(format!("the IR is invalid after the pass `{name}`: {error}"))
                 };

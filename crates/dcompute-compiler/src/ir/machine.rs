@@ -23,7 +23,7 @@ extern "C" fn exit_on_fatal_error(reason: *const std::ffi::c_char) {
 
 impl Machine {
     /// For a compute capability such as 75, and a PTX version such as 78.
-    pub fn new(capability: u32, ptx_version: u32) -> Self {
+    pub fn new(capability: u32, ptx_version: u32, optimizes: bool) -> Self {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| {
             Target::initialize_nvptx(&InitializationConfig::default());
@@ -42,7 +42,7 @@ impl Machine {
                 &triple,
                 &format!("sm_{capability}"),
                 &format!("+ptx{ptx_version}"),
-                OptimizationLevel::Aggressive,
+                if optimizes { OptimizationLevel::Aggressive } else { OptimizationLevel::None },
                 RelocMode::Default,
                 CodeModel::Default,
             )
@@ -52,7 +52,7 @@ impl Machine {
 
     /// The machine that target-independent passes optimise for.
     pub fn generic() -> Self {
-        Self::new(75, 78)
+        Self::new(75, 78, true)
     }
 
     pub fn assemble(&self, module: &Module) -> Result<String, String> {

@@ -52,7 +52,12 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         None => kernel.add_text_attribute("nvvm.maxntid", "1024"),
     }
     kernel.set_name(&job.signature.entry_name());
-    let machine = Machine::new(capability, ptx_version(capability));
+    // The driver optimises anyway, but it cannot always tell which memory an access goes to.
+    let is_huge = job.is_huge();
+    if is_huge {
+        job.llvm("function(infer-address-spaces,early-cse)")?;
+    }
+    let machine = Machine::new(capability, ptx_version(capability), !is_huge);
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
     Ok(narrow_stores::truncate_first(&ptx).into())
 }
