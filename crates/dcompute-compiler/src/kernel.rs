@@ -11,6 +11,9 @@ use std::mem::offset_of;
 /// The name of the Rust entry function in a kernel's module.
 pub(crate) const RUST_ENTRY: &str = "__dcompute_entry";
 
+/// A context keeps the debug information of every copy, and serves only one thread.
+const MAX_KERNELS_PER_CONTEXT: usize = 16;
+
 /// What the source says of a kernel.
 #[derive(Clone, Debug)]
 pub struct Signature {
@@ -93,35 +96,40 @@ pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result
     for (index, (_, entry)) in kernels.iter().enumerate() {
         entry.set_name(&format!("{RUST_ENTRY}.{index}"));
     }
-    let mut modules = Vec::new();
-    split(module, 0..kernels.len(), &Machine::generic(), &mut modules);
+    let modules = split(module, 0..kernels.len(), &Machine::generic());
     let pairs = kernels.into_iter().zip(modules);
     Ok(pairs.map(|((signature, _), bitcode)| Kernel { signature, bitcode }).collect())
 }
 
 /// Halves the module until each part holds one kernel, so that no step copies all of it per kernel.
-fn split(
-    module: Module,
-    kernels: std::ops::Range<usize>,
-    machine: &Machine,
-    out: &mut Vec<Vec<u8>>,
-) {
+fn split(module: Module, kernels: std::ops::Range<usize>, machine: &Machine) -> Vec<Vec<u8>> {
     for global in module.globals().into_iter().filter(|global| !global.is_declaration()) {
         global.set_linkage(Linkage::LLVMInternalLinkage);
     }
     let entry = |index| module.function(&format!("{RUST_ENTRY}.{index}")).expect("named above");
     kernels.clone().for_each(|index| entry(index).set_linkage(Linkage::LLVMExternalLinkage));
     module.run("globaldce", machine);
+    let middle = kernels.start + kernels.len() / 2;
+    let (first, second) = (kernels.start..middle, middle..kernels.end);
     match kernels.len() {
-        0 => {}
+        0 => Vec::new(),
         1 => {
             entry(kernels.start).set_name(RUST_ENTRY);
-            out.push(module.to_bitcode());
+            vec![module.to_bitcode()]
         }
-        count => {
-            let middle = kernels.start + count / 2;
-            split(module.duplicate(), kernels.start..middle, machine, out);
-            split(module, middle..kernels.end, machine, out);
+        2..=MAX_KERNELS_PER_CONTEXT => {
+            [split(module.duplicate(), first, machine), split(module, second, machine)].concat()
+        }
+        _ => {
+            let bitcode = module.to_bitcode();
+            drop(module);
+            let half = |kernels| {
+                let context = Context::create();
+                let module = Module::parse(&context, &bitcode).expect("LLVM has just written it");
+                split(module, kernels, &Machine::generic())
+            };
+            let (first, second) = rayon::join(|| half(first), || half(second));
+            first.into_iter().chain(second).collect()
         }
     }
 }

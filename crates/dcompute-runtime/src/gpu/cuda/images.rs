@@ -6,7 +6,7 @@ use crate::{Edge, Result, Sampler};
 use cudarc::driver::sys::{
     self, CUaddress_mode::*, CUarray_format::*, CUfilter_mode::*, CUmemorytype::*,
 };
-use dcompute_abi::image::Channel;
+use dcompute_abi::image::{Channel, ImageType};
 use std::ptr::{null, null_mut};
 
 pub struct Image {
@@ -33,16 +33,19 @@ fn array_descriptor(ImageSpec { ty, size, sampler }: &ImageSpec) -> sys::CUDA_AR
     }
 }
 
-fn texture_descriptor(sampler: Sampler, channel: Channel) -> sys::CUDA_TEXTURE_DESC {
+fn texture_descriptor(sampler: Sampler, ty: ImageType) -> sys::CUDA_TEXTURE_DESC {
     let edge = match sampler.edge {
         Edge::Repeat => CU_TR_ADDRESS_MODE_WRAP,
         Edge::Mirror => CU_TR_ADDRESS_MODE_MIRROR,
         Edge::Border => CU_TR_ADDRESS_MODE_BORDER,
         _ => CU_TR_ADDRESS_MODE_CLAMP,
     };
-    let integers = if channel.samples_as_float() { 0 } else { sys::CU_TRSF_READ_AS_INTEGER };
+    let integers = if ty.channel.samples_as_float() { 0 } else { sys::CU_TRSF_READ_AS_INTEGER };
     sys::CUDA_TEXTURE_DESC {
-        addressMode: [edge; 3],
+        // The hardware takes a row for a picture one texel high, and would blend in the border above.
+        addressMode: std::array::from_fn(|axis| {
+            if axis < ty.dimensions.into() { edge } else { CU_TR_ADDRESS_MODE_CLAMP }
+        }),
         filterMode: if sampler.is_linear {
             CU_TR_FILTER_MODE_LINEAR
         } else {
@@ -65,7 +68,7 @@ impl Images for Cuda {
             let mut resource: sys::CUDA_RESOURCE_DESC = std::mem::zeroed();
             resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_ARRAY;
             resource.res.array.hArray = array;
-            let created = match spec.sampler.map(|it| texture_descriptor(it, spec.ty.channel)) {
+            let created = match spec.sampler.map(|it| texture_descriptor(it, spec.ty)) {
                 Some(texture) => sys::cuTexObjectCreate(&mut object, &resource, &texture, null()),
                 None => sys::cuSurfObjectCreate(&mut object, &resource),
             };
