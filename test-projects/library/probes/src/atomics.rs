@@ -7,7 +7,7 @@ use dcompute::prelude::*;
 #[kernel(block = 1)]
 pub fn pass_message(flags: &[AtomicU32], data: Global<u32>, seen: Global<u32>) {
     let pair = block_id().x / 2;
-    if block_id().x % 2 == 0 {
+    if block_id().x.is_multiple_of(2) {
         data.store(pair, 1000 + pair as u32);
         flags[pair].swap(1, Release);
     } else if (0..100).any(|_| flags[pair].load(Acquire) == 1) {

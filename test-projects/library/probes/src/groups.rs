@@ -80,7 +80,7 @@ fn lanes_meet_again_after_loops_and_branches_of_their_own() {
         for count in 0.. {
             match number {
                 1 => return count,
-                _ if number % 2 == 0 => number /= 2,
+                _ if number.is_multiple_of(2) => number /= 2,
                 _ => number = 3 * number + 1,
             }
         }

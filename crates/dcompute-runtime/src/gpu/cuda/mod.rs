@@ -47,8 +47,8 @@ fn with_remedy(error: DriverError) -> String {
 
 fn query(index: usize) -> Result<(Properties, Abilities), DriverError> {
     let device = result::device::get(index as i32)?;
-    // SAFETY: the driver gave the device.
     let get = |which: Attribute| {
+        // SAFETY: the driver gave the device.
         unsafe { result::device::get_attribute(device, which) }.map(|it| it as u32)
     };
     let axes = |[x, y, z]: [Attribute; 3]| Ok([get(x)?, get(y)?, get(z)?]);

@@ -58,9 +58,11 @@ impl Shader {
             return Ok(known);
         }
         let mut pipeline = Pipeline::default();
-        // SAFETY: it was never used.
-        self.build(&variant, &mut pipeline)
-            .inspect_err(|_| unsafe { pipeline.destroy(&self.context.device) })?;
+        if let Err(error) = self.build(&variant, &mut pipeline) {
+            // SAFETY: it was never used.
+            unsafe { pipeline.destroy(&self.context.device) };
+            return Err(error);
+        }
         self.pipelines.insert(variant, pipeline);
         Ok(pipeline)
     }

@@ -67,8 +67,11 @@ fn arguments(range: &Range<f64>) -> Vec<[f64; 3]> {
         let x = range.start + random.f64() * (range.end - range.start);
         let x = origin + (x - origin) * 0.5f64.powi(random.i32(-10..20).max(0));
         let half = (2.0 * x).round() / 2.0;
-        let x =
-            if index % 8 == 0 && half.fract() != 0.0 && range.contains(&half) { half } else { x };
+        let x = if index.is_multiple_of(8) && half.fract() != 0.0 && range.contains(&half) {
+            half
+        } else {
+            x
+        };
         [x, 1.25 + 3.0 * random.f64(), 200.0 * random.f64() - 100.0]
     };
     (0..SAMPLES).map(draw).collect()
