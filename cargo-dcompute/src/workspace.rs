@@ -66,6 +66,10 @@ impl DeviceCrate {
         self.package.name == spec || self.spec() == spec
     }
 
+    pub fn is_selected(&self, options: &Options) -> bool {
+        options.package.is_empty() || options.package.iter().any(|spec| self.is_named(spec))
+    }
+
     /// Not its id, which cargo cannot read back if the name is not ASCII.
     pub fn spec(&self) -> String {
         format!("{}@{}", self.package.name, self.package.version)

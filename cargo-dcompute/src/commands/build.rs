@@ -41,8 +41,7 @@ pub fn run<'a>(
     }
     let (mut wanted, mut tested) = (Vec::new(), Vec::new());
     for each in &workspace.device_crates {
-        let is_selected =
-            options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec));
+        let is_selected = each.is_selected(options);
         // The host crate needs every device crate, so one that was never built is built regardless.
         match (!is_selected).then(|| workspace.host.existing_part(each)).flatten() {
             Some(part) => drop(parts.insert(&each.package.id, part)),

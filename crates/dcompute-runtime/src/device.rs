@@ -37,14 +37,14 @@ impl Device {
             return Self::new(name.to_string_lossy().parse()?);
         }
         let gpus = Self::usable().filter(|device| !device.is_software);
-        gpus.filter_map(|gpu| Self::open(&gpu).ok())
+        gpus.filter_map(|gpu| Self::start(gpu).ok())
             .next()
             .map_or_else(|| Self::new(Backend::Cpu), Ok)
     }
 
     /// The best device of one back end, which may be a software driver. It never falls back.
     pub fn new(backend: Backend) -> Result<Self> {
-        Self::open(&candidates(backend)?[0])
+        Self::start(candidates(backend)?.remove(0))
     }
 
     /// Every device that can run kernels, the preferred ones first. None is opened.
@@ -61,10 +61,17 @@ impl Device {
     /// Opens one of the devices that [`Device::list`] gave.
     pub fn open(device: &Properties) -> Result<Self> {
         let Properties { backend, index, .. } = *device;
+        let listed = candidates(backend)?.into_iter().find(|listed| listed.index == index);
+        Self::start(listed.ok_or_else(|| Error::Unavailable {
+            backend,
+            reason: format!("it has no device {index}"),
+        })?)
+    }
+
+    /// `properties` must come straight from its back end: a caller could have raised a limit.
+    fn start(properties: Properties) -> Result<Self> {
+        let Properties { backend, index, .. } = properties;
         let unavailable = |reason| Error::Unavailable { backend, reason };
-        let properties = candidates(backend)?.into_iter().find(|listed| listed.index == index);
-        let properties =
-            properties.ok_or_else(|| unavailable(format!("it has no device {index}")))?;
         let engine: Box<dyn Engine> = match backend {
             Backend::Cuda => {
                 Box::new(Gpu::start(Cuda::open(index).map_err(unavailable)?, &properties)?)

@@ -144,6 +144,13 @@ pub struct Shape {
     pub shared_bytes: usize,
 }
 
+impl Shape {
+    /// How many blocks cover the extent.
+    pub fn blocks(&self) -> [u32; 3] {
+        std::array::from_fn(|axis| self.extent[axis].div_ceil(self.block[axis] as usize) as u32)
+    }
+}
+
 pub trait Engine: Send {
     fn queue(&mut self) -> &mut dyn Queue;
     /// The CPU has none.

@@ -13,7 +13,7 @@ use crate::resource::{Owned, Resource, Use};
 use crate::{Backend, Buffer, Device, Error, Launch, Result, Slice, Stream};
 use bytemuck::AnyBitPattern;
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
-use std::{any::Any, array, ffi::c_void, mem::MaybeUninit};
+use std::{any::Any, ffi::c_void, mem::MaybeUninit};
 
 /// The handles of CUDA's driver API.
 #[derive(Clone, Copy, Debug)]
@@ -195,8 +195,7 @@ impl ForeignKernel {
         }
         let mut state = self.device.state();
         let driver = state.engine.driver().expect("it loaded the kernel");
-        let grid: [u32; 3] =
-            array::from_fn(|axis| shape.extent[axis].div_ceil(shape.block[axis] as usize) as u32);
+        let grid = shape.blocks();
         let most = driver.abilities().max_grid;
         if (0..3).any(|axis| grid[axis] > most[axis]) {
             return Err(refusal(format!("{grid:?} blocks are more than the limit of {most:?}")));

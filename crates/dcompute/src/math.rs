@@ -1,9 +1,9 @@
 //! The float functions that `core` lacks, as methods of [`Float`] and as free functions.
 //!
 //! Square roots, roundings and `mul_add` are exact. The rest come from the `libm` crate on GPUs and
-//! from `std` on the CPU, so their last bits may differ. In a kernel with `float = "fast"`, GPUs use
-//! their approximate instructions for the `f32` square root, exponentials, logarithms, `powf`,
-//! `sin`, `cos` and `tan`.
+//! mostly from `std` on the CPU, so their last bits may differ. In a kernel with `float = "fast"`,
+//! GPUs use their approximate instructions for the `f32` square root, exponentials, logarithms,
+//! `powf`, `sin`, `cos` and `tan`.
 
 use crate::platform::math::Math;
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};

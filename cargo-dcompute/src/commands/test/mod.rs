@@ -26,9 +26,7 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
     let workspace = Workspace::open(options, shell)?;
     let device_options = for_devices(&workspace, options);
     let mut tested = build::run(&workspace, &device_options, shell)?;
-    tested.retain(|each| {
-        options.package.is_empty() || options.package.iter().any(|spec| each.is_named(spec))
-    });
+    tested.retain(|each| each.is_selected(options));
     let kernel_tests = KernelTests::generate(&workspace, &tested, &device_options, shell)?;
     let mut arguments = for_host(&workspace, options, profile);
     arguments.extend(options.package.is_empty().then(|| "--workspace".into()));

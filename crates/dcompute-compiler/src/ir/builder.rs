@@ -298,6 +298,13 @@ impl Builder {
         self.call(function, arguments)
     }
 
+    /// As [`Self::call_named`], for a function that computes its result from its arguments alone.
+    pub fn call_pure(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        let call = self.call_named(name, result, arguments);
+        call.callee().mark_pure();
+        call
+    }
+
     /// Runs inline assembly that has no effect but its result.
     pub fn assembly(&self, text: &str, constraints: &str, result: Type, inputs: &[Value]) -> Value {
         self.call_assembly(text, constraints, result, inputs, false)

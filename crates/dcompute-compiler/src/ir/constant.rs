@@ -117,6 +117,14 @@ impl Module<'_> {
         Some(data)
     }
 
+    /// The bytes of a variable from `offset` on. An address in no variable has none.
+    pub fn bytes_from(&self, variable: Option<Value>, offset: u64) -> Option<Vec<u8>> {
+        let Some(variable) = variable else { return Some(Vec::new()) };
+        let mut bytes = self.contents(variable)?.bytes;
+        bytes.drain(..bytes.len().min(offset as usize));
+        Some(bytes)
+    }
+
     fn serialize(&self, value: Value, offset: usize, data: &mut Data) -> Option<()> {
         let ty: Type = value.ty();
         let mut write = |bytes: &[u8]| data.bytes[offset..][..bytes.len()].copy_from_slice(bytes);

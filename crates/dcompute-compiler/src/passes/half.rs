@@ -2,7 +2,7 @@
 //!
 //! The hardware keeps no NaN's payload, so a NaN is converted as the crate does it.
 
-use crate::ir::{Builder, Test, Type, Value};
+use crate::ir::{Builder, Test, Value};
 use crate::{error::Result, job::Job};
 
 /// `(x: f32) -> i32`: the nearest `f16`, with ties to even. Any result will do for a NaN.
@@ -27,17 +27,11 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-fn hardware(b: &Builder, name: &str, result: Type, input: Value) -> Value {
-    let call = b.call_named(name, result, &[input]);
-    call.callee().mark_pure();
-    call
-}
-
 fn narrow(b: &Builder, x: Value) -> Value {
     let bits = b.bits_of(x);
     let is_nan = b.compare(Test::Ugt, b.and(bits, 0x7fff_ffff), 0x7f80_0000);
     let nan = b.or(b.or(b.and(b.lshr(bits, 16), 0x8000), b.and(b.lshr(bits, 13), 0x3ff)), 0x7e00);
-    b.resize(b.select(is_nan, nan, hardware(b, NARROW, b.int(32), x)), 16)
+    b.resize(b.select(is_nan, nan, b.call_pure(NARROW, b.int(32), &[x])), 16)
 }
 
 fn widen(b: &Builder, half: Value) -> Value {
@@ -45,6 +39,6 @@ fn widen(b: &Builder, half: Value) -> Value {
     let is_nan = b.compare(Test::Ugt, b.and(bits, 0x7fff), 0x7c00);
     let nan =
         b.or(b.or(b.shl(b.and(bits, 0x8000), 16), b.shl(b.and(bits, 0x3ff), 13)), 0x7fc0_0000);
-    let number = b.bits_of(hardware(b, WIDEN, b.f32_type(), bits));
+    let number = b.bits_of(b.call_pure(WIDEN, b.f32_type(), &[bits]));
     b.reinterpret(b.select(is_nan, nan, number), b.f32_type())
 }

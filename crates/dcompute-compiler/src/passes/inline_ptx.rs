@@ -55,9 +55,7 @@ pub fn refuse(job: &mut Job) -> Result<()> {
 
 fn text(job: &Job, call: Value) -> Option<String> {
     let (global, start) = job.module.constant_address(call.operand(0))?;
-    let bytes =
-        global.map_or(Some(Vec::new()), |global| Some(job.module.contents(global)?.bytes))?;
-    let rest = bytes.get(start as usize..).unwrap_or_default();
+    let rest = job.module.bytes_from(global, start)?;
     String::from_utf8(rest.get(..call.operand(1).as_integer()? as usize)?.into()).ok()
 }
 

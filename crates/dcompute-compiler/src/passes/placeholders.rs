@@ -99,8 +99,7 @@ pub fn image_type(call: Value) -> ImageType {
 
 /// Calls one of the placeholders that take an axis, and promises a result in `range`.
 fn along(builder: &Builder, name: &str, axis: usize, range: Range<u32>) -> Value {
-    let call = builder.call_named(name, builder.int(32), &[builder.i32(axis as u64)]);
-    call.callee().mark_pure();
+    let call = builder.call_pure(name, builder.int(32), &[builder.i32(axis as u64)]);
     call.callee().add_attributes(Slot::Function, &["nomerge"]);
     call.bound_result(range.start.into()..range.end.into());
     call

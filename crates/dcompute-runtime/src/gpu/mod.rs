@@ -250,9 +250,7 @@ impl<D: Driver> Engine for Gpu<D> {
         unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
         let (mut parameters, bindings) = loaded.pack(&self.driver, inputs);
         let (serial, most) = (self.mailbox.next_serial(), self.driver.abilities().max_grid);
-        let Shape { extent, block, .. } = shape;
-        let blocks: [u32; 3] =
-            array::from_fn(|axis| extent[axis].div_ceil(block[axis] as usize) as u32);
+        let (extent, blocks) = (shape.extent, shape.blocks());
         let starts = |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize);
         for first_block in
             starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])))

@@ -219,8 +219,7 @@ fn open_arguments(
     array: Value,
 ) -> Option<Parts> {
     let (global, start) = module.constant_address(template)?;
-    let bytes = global.map_or(Some(Vec::new()), |global| Some(module.contents(global)?.bytes))?;
-    let bytes = bytes.get(start as usize..).unwrap_or_default();
+    let bytes = module.bytes_from(global, start)?;
     match module.constant_address(array) {
         // An odd address is the length of a plain string.
         Some((None, tagged)) if tagged & 1 == 1 => {
@@ -240,7 +239,7 @@ fn open_arguments(
         Segment::Argument(index) => vec![argument(index)],
         Segment::Styled(index) => vec![(Part::LostStyle, vec![]), argument(index)],
     };
-    Some(template::parse(bytes)?.into_iter().flat_map(parts).collect())
+    Some(template::parse(&bytes)?.into_iter().flat_map(parts).collect())
 }
 
 fn open_value(
@@ -255,8 +254,7 @@ fn open_value(
     while let Some(target) = ty.strip_prefix("&mut ").or(ty.strip_prefix('&')) {
         let (start, extra) = (load_word(builder, address, 0), builder.offset(address, 8));
         if target == "str" {
-            let index = builder.call_named(TEXT_INDEX, builder.int(64), &[start]);
-            index.callee().mark_pure();
+            let index = builder.call_pure(TEXT_INDEX, builder.int(64), &[start]);
             let length = builder.shl(builder.load(builder.int(64), extra), 32);
             return Some((Part::Value(ValueType::Text, debug), vec![builder.or(index, length)]));
         }

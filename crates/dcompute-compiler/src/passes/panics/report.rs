@@ -93,8 +93,7 @@ fn write_report(job: &Job) -> (Block, Vec<Value>) {
     }
     let size = job.signature.block;
     for axis in 0..3 {
-        let block = builder.call_named(BLOCK_ID, builder.int(32), &[builder.i32(axis as u64)]);
-        block.callee().mark_pure();
+        let block = builder.call_pure(BLOCK_ID, builder.int(32), &[builder.i32(axis as u64)]);
         block.callee().add_attributes(Slot::Function, &["nomerge"]);
         let first = builder
             .mul(builder.resize(block, 64), builder.resize(block_size(&builder, size, axis), 64));
@@ -115,8 +114,8 @@ fn text_index(
     global: Option<Value>,
     offset: u64,
 ) -> Option<u64> {
-    let bytes = global.map_or(Some(Vec::new()), |global| Some(module.contents(global)?.bytes))?;
-    let text = bytes.get(offset as usize..).unwrap_or_default().utf8_chunks().next();
+    let bytes = module.bytes_from(global, offset)?;
+    let text = bytes.utf8_chunks().next();
     Some(tables.texts.index(text.map_or("", |chunk| chunk.valid()).into()))
 }
 

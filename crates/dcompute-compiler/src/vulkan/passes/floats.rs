@@ -42,8 +42,7 @@ pub fn fuse(job: &mut Job) -> Result<()> {
             let negated = if side == 0 { 2 } else { 0 };
             inputs[negated] = builder.negate_float(inputs[negated]);
         }
-        let fused = builder.call_named(&format!("{FMA}{}", sum.ty().bits()), sum.ty(), &inputs);
-        fused.callee().mark_pure();
+        let fused = builder.call_pure(&format!("{FMA}{}", sum.ty().bits()), sum.ty(), &inputs);
         sum.replace_and_erase(fused);
     }
     job.llvm("function(dce)")

@@ -24,8 +24,7 @@ fn narrow(b: &Builder, x: Value) -> Value {
     let (bits, float) = (b.bits_of(x), |bits| b.reinterpret(bits, x.ty()));
     let magnitude = b.and(bits, 0x7fff_ffff);
     let rounded = b.and(b.add(b.add(magnitude, 0xfff), b.and(b.lshr(magnitude, 13), 1)), !0x1fff);
-    let normal = b.call_named(PACK_HALF, b.int(32), &[float(rounded)]);
-    normal.callee().mark_pure();
+    let normal = b.call_pure(PACK_HALF, b.int(32), &[float(rounded)]);
     // The last place of 0.5 is that of a subnormal `f16`, so this addition rounds to one.
     let sum = b.binary(Op::FAdd, float(magnitude), x.ty().float(0.5));
     let is_below = |limit| b.compare(Test::Ult, magnitude, limit);
@@ -36,8 +35,7 @@ fn narrow(b: &Builder, x: Value) -> Value {
 
 fn widen(b: &Builder, bits: Value) -> Value {
     let (ty, magnitude) = (b.f32_type(), b.and(bits, 0x7fff));
-    let normal = b.call_named(UNPACK_HALF, ty, &[magnitude]);
-    normal.callee().mark_pure();
+    let normal = b.call_pure(UNPACK_HALF, ty, &[magnitude]);
     let subnormal = b.binary(Op::FMul, b.cast(Op::UiToFp, magnitude, ty), ty.float(2f64.powi(-24)));
     let result = b.select(b.compare(Test::Ult, magnitude, 0x400), subnormal, normal);
     b.reinterpret(b.or(b.bits_of(result), b.shl(b.and(bits, 0x8000), 16)), ty)
