@@ -83,7 +83,7 @@ impl<'c> Job<'c> {
 
     /// Runs LLVM's own passes.
     pub fn llvm(&self, pipeline: &str) -> Result<()> {
-        self.module.run(pipeline, &self.machine);
+        self.module.run(pipeline, Some(&self.machine));
         Ok(())
     }
 
@@ -91,9 +91,17 @@ impl<'c> Job<'c> {
         self.module.functions().into_iter().any(|function| function.instructions().len() > HUGE)
     }
 
-    /// Runs one of LLVM's standard pipelines, at the highest level that takes linear time.
-    pub fn optimize(&self, pipeline: &str) -> Result<()> {
-        self.llvm(&format!("{pipeline}<{}>", if self.is_huge() { "O1" } else { "O3" }))
+    /// Runs LLVM's early pipeline as for a CPU. For a GPU it would thread no jumps, and without that
+    /// an iterator does not become a plain loop.
+    pub fn simplify(&mut self) -> Result<()> {
+        let level = if self.is_huge() { "O1" } else { "O2" };
+        self.module.run(&format!("thinlto-pre-link<{level}>"), None);
+        Ok(())
+    }
+
+    /// Runs LLVM's whole pipeline, at the highest level that takes linear time.
+    pub fn optimize(&mut self) -> Result<()> {
+        self.llvm(if self.is_huge() { "default<O1>" } else { "default<O3>" })
     }
 
     /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.

@@ -108,7 +108,7 @@ fn split(module: Module, kernels: std::ops::Range<usize>, machine: &Machine) -> 
     }
     let entry = |index| module.function(&format!("{RUST_ENTRY}.{index}")).expect("named above");
     kernels.clone().for_each(|index| entry(index).set_linkage(Linkage::LLVMExternalLinkage));
-    module.run("globaldce", machine);
+    module.run("globaldce", Some(machine));
     let middle = kernels.start + kernels.len() / 2;
     let (first, second) = (kernels.start..middle, middle..kernels.end);
     match kernels.len() {

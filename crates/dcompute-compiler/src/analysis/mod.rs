@@ -1,6 +1,9 @@
 //! What LLVM's C API does not tell us about a function.
 
 pub mod call_graph;
+pub mod facts;
 pub mod graph;
 pub mod liveness;
+pub mod loops;
+pub mod nest;
 pub mod origins;

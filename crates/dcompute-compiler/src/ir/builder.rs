@@ -179,6 +179,18 @@ impl Builder {
         }
     }
 
+    /// `llvm.<name>` on two integers, such as `smin`.
+    pub fn intrinsic(&self, name: &str, left: Value, right: impl Operand) -> Value {
+        let name = format!("llvm.{name}.{}", left.ty());
+        self.call_named(&name, left.ty(), &[left, right.like(left)])
+    }
+
+    /// Whether all of `conditions` hold. One may be poison if an earlier one does not hold.
+    pub fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
+        let both = |earlier, later| self.select(earlier, later, self.int(1).zero());
+        conditions.into_iter().fold(self.int(1).all_ones(), both)
+    }
+
     pub fn freeze(&self, value: Value) -> Value {
         Value(llvm!(LLVMBuildFreeze(self.raw, value.0, UNNAMED)))
     }

@@ -1,6 +1,6 @@
 //! Reading and changing instructions.
 
-use super::{AtomicOp, Block, Ordering, Type, Value, text};
+use super::{AtomicOp, Block, Ordering, Slot, Type, Value, text};
 use inkwell::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, core::*};
 
 /// Declares an enum with short names for some variants of one of LLVM's.
@@ -90,6 +90,37 @@ impl Value {
 
     pub fn is(self, op: Op) -> bool {
         self.op() == Some(op)
+    }
+
+    /// Whether it is an `add`, or an `or` of values that have no bit in common.
+    pub fn is_sum(self) -> bool {
+        self.is(Op::Add) || self.is(Op::Or) && llvm!(LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Whether it calls something that other threads must call too, so that a copy would differ.
+    pub fn is_convergent(self) -> bool {
+        let callee = self.called_function();
+        self.runs_assembly()
+            || callee.is_some_and(|callee| callee.has_attribute(Slot::Function, "convergent"))
+    }
+
+    /// Whether it computes a value from its operands alone, and any operands do no harm.
+    pub fn is_speculatable(self) -> bool {
+        use Op::*;
+        match self.op() {
+            Some(Add | Sub | Mul | Shl | LShr | AShr | And | Or | Xor) => true,
+            Some(Trunc | ZExt | SExt | Gep | SpaceCast | ICmp | Select | Freeze) => true,
+            Some(UDiv | URem) => self.operand(1).as_integer().is_some_and(|divisor| divisor != 0),
+            Some(Call) => (self.called_function())
+                .is_some_and(|callee| callee.has_attribute(Slot::Function, "speculatable")),
+            _ => false,
+        }
+    }
+
+    /// Lets a call take and give poison, which it may meet where it is moved to.
+    pub fn allow_poison(self) {
+        let slots = (0..self.arguments().len()).map(Slot::Parameter).chain([Slot::Return]);
+        slots.for_each(|slot| self.remove_attributes(slot, &["noundef"]));
     }
 
     pub fn block(self) -> Block {

@@ -6,6 +6,17 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::*;
 use std::{ffi::CStr, sync::Once};
 
+const OPTIONS: [&CStr; 5] = [
+    c"dcompute",
+    // Straight-line strength reduction takes quadratic time in a long kernel, and so does
+    // `codegenprepare` unless it takes the kernel to be huge.
+    c"-opt-disable=slsr",
+    c"-cgpp-huge-func=500",
+    // A check is a second exit, and its loop gains most from being unrolled.
+    c"-unroll-runtime-multi-exit",
+    c"-pragma-unroll-threshold=4096",
+];
+
 pub struct Machine(pub(super) TargetMachine);
 
 /// The major version of the LLVM that is loaded.
@@ -27,10 +38,7 @@ impl Machine {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| {
             Target::initialize_nvptx(&InitializationConfig::default());
-            // Straight-line strength reduction takes quadratic time in a long kernel, and so does
-            // `codegenprepare` unless it takes the kernel to be huge.
-            let words =
-                [c"dcompute", c"-opt-disable=slsr", c"-cgpp-huge-func=500"].map(CStr::as_ptr);
+            let words = OPTIONS.map(CStr::as_ptr);
             llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()));
             llvm!(inkwell::support::error_handling::install_fatal_error_handler(
                 exit_on_fatal_error

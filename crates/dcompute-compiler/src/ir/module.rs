@@ -6,8 +6,10 @@ use inkwell::llvm_sys::{bit_reader::*, core::*, linker::LLVMLinkModules2, prelud
 use inkwell::{memory_buffer::MemoryBuffer, passes::PassBuilderOptions};
 use std::ffi::{CStr, CString, c_void};
 
-/// NVPTX multiplies this by 11, which gives about a CPU's threshold. Our own pass inlines the rest.
-const INLINE_THRESHOLD: i32 = 25;
+/// About a CPU's. Our own pass inlines the rest.
+const INLINE_THRESHOLD: i32 = 275;
+/// NVPTX multiplies a threshold by this.
+const NVPTX_INLINE_FACTOR: i32 = 11;
 
 pub struct Module<'c> {
     pub(super) inner: inkwell::module::Module<'c>,
@@ -70,17 +72,22 @@ impl<'c> Module<'c> {
     }
 
     /// Runs a pipeline of LLVM's own passes, written as for `opt -passes`.
-    pub fn run(&self, pipeline: &str, machine: &Machine) {
+    ///
+    /// With no `machine` it takes branches to be cheap, as on a CPU, and unrolls nothing.
+    pub fn run(&self, pipeline: &str, machine: Option<&Machine>) {
         let options = PassBuilderOptions::create();
         // A thread is one lane already.
         options.set_loop_vectorization(false);
         options.set_loop_slp_vectorization(false);
         options.set_loop_interleaving(false);
         options.set_call_graph_profile(false);
-        llvm!(LLVMPassBuilderOptionsSetInlinerThreshold(options.as_mut_ptr(), INLINE_THRESHOLD));
-        if let Err(error) = self.inner.run_passes(pipeline, &machine.0, options) {
-            panic!("LLVM refused the pipeline `{pipeline}`: {error}");
-        }
+        options.set_loop_unrolling(machine.is_some());
+        let threshold = INLINE_THRESHOLD / machine.map_or(1, |_| NVPTX_INLINE_FACTOR);
+        llvm!(LLVMPassBuilderOptionsSetInlinerThreshold(options.as_mut_ptr(), threshold));
+        let text = CString::new(pipeline).expect("pipelines have no NUL");
+        let machine = machine.map_or(std::ptr::null_mut(), |machine| machine.0.as_mut_ptr());
+        let error = llvm!(LLVMRunPasses(self.raw(), text.as_ptr(), machine, options.as_mut_ptr()));
+        assert!(error.is_null(), "LLVM refused the pipeline `{pipeline}`");
     }
 
     /// Runs a pipeline of function passes on one function.

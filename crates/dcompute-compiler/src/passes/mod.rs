@@ -3,6 +3,7 @@
 
 mod aliasing;
 pub mod atomics;
+mod checks;
 pub mod entry;
 mod flatten_calls;
 pub mod half;
@@ -14,7 +15,7 @@ pub mod launch_header;
 mod legality;
 pub mod libcalls;
 pub mod limits;
-mod merge_checks;
+mod loops;
 pub mod panics;
 pub mod placeholders;
 mod prepare;
@@ -32,7 +33,7 @@ pub const PASSES: &[Pass] = &[
     ("inline-ptx", inline_ptx::run),
     ("half", half::run),
     ("entry", entry::run),
-    ("simplify", |job| job.optimize("thinlto-pre-link")),
+    ("simplify", |job| job.simplify()),
     ("libcalls", libcalls::link),
     ("indirect-calls", indirect_calls::run),
     ("inline", inline::run),
@@ -42,10 +43,13 @@ pub const PASSES: &[Pass] = &[
     ("hoist-repeats", hoist_repeats::run),
     ("aliasing", aliasing::run),
     ("contract", prepare::relax_floats),
-    ("optimize", |job| job.optimize("default")),
+    ("inclusive-ranges", loops::inclusive::run),
+    ("unroll-for-locals", loops::unroll::for_locals),
+    ("hoist-checks", checks::hoist::run),
+    ("optimize", |job| job.optimize()),
     ("late-libcalls", libcalls::link_and_inline),
     ("drop-hints", prepare::drop_hints),
-    ("merge-checks", merge_checks::run),
+    ("merge-checks", checks::merge::run),
     ("skip-after-panic", panics::skip::run),
     ("fences", atomics::separate_fences),
     ("limit-memory", limits::memory),

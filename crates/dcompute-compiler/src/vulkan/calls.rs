@@ -4,6 +4,10 @@ use crate::ir::{AtomicOp, Builder, Value};
 
 /// `(index: i32) -> i32`: one word of the push constants.
 pub const PUSH_CONSTANT: &str = "vk.push_constant";
+/// An [`Access`] to the parameter block. Unlike other loads, it may run anywhere.
+pub const LOAD_PARAMETER: &str = "vk.load.parameter.32";
+/// A barrier that all threads of a block are sure to reach together.
+pub const ALIGNED_BARRIER: &str = "vk.barrier";
 /// `(a, b, c) -> a * b + c`, followed by the width.
 pub const FMA: &str = "vk.fma.";
 /// `(parameter, channel, x, y, z) -> i32`, on the texture that is the kernel's parameter at an index.
@@ -112,7 +116,7 @@ impl Access {
             _ => Place::Global {
                 address: location[0],
                 align: location[1].as_integer()?,
-                read_only: memory == "read_only",
+                read_only: memory != "global",
             },
         };
         let &(action, _) = ACTIONS.iter().find(|(_, known)| *known == verb)?;

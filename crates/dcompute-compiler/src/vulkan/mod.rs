@@ -14,9 +14,11 @@ use passes::*;
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("vulkan-refuse-ptx", crate::passes::inline_ptx::refuse),
+        ("vulkan-lockstep", lockstep::run),
         ("vulkan-images", images::run),
         ("vulkan-halves", halves::run),
         ("vulkan-exact-floats", floats::call_exact_functions),
+        ("vulkan-divide", division::run),
         ("vulkan-copy-values", parameters::copy_values),
         ("vulkan-copies", copies::run),
         ("vulkan-scalarize", |job| job.llvm("function(lower-switch,scalarizer<load-store>)")),

@@ -29,7 +29,7 @@ pub fn is_claim(access: Value) -> bool {
 /// Whether a thread that enters `block` goes straight on to report a panic.
 pub fn leads_to_claim(block: Block) -> bool {
     let next = |block: &Block| <[Block; 1]>::try_from(block.successors()).ok().map(|[only]| only);
-    let mut path = std::iter::successors(Some(block), next).take(4);
+    let mut path = std::iter::successors(Some(block), next).take(8);
     path.any(|block| block.instructions().into_iter().any(is_claim))
 }
 

@@ -4,7 +4,7 @@ use super::{Emitter, instruction::unsupported, writer::Writer, writer::ids};
 use crate::error::Result;
 use crate::ir::{self, AtomicOp, Ordering, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
-use crate::vulkan::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
+use crate::vulkan::calls::{ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
 use dcompute_abi::launch::SHARED_BYTES_CONSTANT;
 use dcompute_abi::manifest::Need;
 use rspirv::dr::Operand;
@@ -67,7 +67,9 @@ impl Emitter<'_> {
             (Op::MemoryBarrier, vec![device, on_all_memory(order)])
         } else {
             match instruction.called_name().as_deref() {
-                Some(BARRIER) => (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)]),
+                Some(BARRIER | ALIGNED_BARRIER) => {
+                    (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)])
+                }
                 Some(SUBGROUP_BARRIER) => {
                     self.out.needs.insert(Need::Subgroups);
                     (Op::ControlBarrier, vec![lanes, lanes, on_all_memory(BOTH)])

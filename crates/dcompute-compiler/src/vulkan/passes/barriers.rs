@@ -1,4 +1,4 @@
-//! Makes all threads of a block reach the same barrier, whatever the kernel does.
+//! Makes all threads of a block reach the same barrier, in a kernel where `lockstep` could not.
 //!
 //! In Vulkan a barrier is undefined unless the whole block reaches it, but a thread may panic or
 //! return first. So the kernel becomes a coroutine inside one loop with one barrier:

@@ -2,30 +2,24 @@
 
 use crate::ir::{Builder, Value};
 use crate::passes::entry::positions;
-use crate::vulkan::calls::{Action, PUSH_CONSTANT, Place};
+use crate::vulkan::calls::{LOAD_PARAMETER, PUSH_CONSTANT};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use dcompute_abi::manifest::ParameterLayout;
 
 /// The integer of `words` 32-bit words at `offset` in the parameter block.
 pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {
-    let pushed =
-        |offset| builder.call_named(PUSH_CONSTANT, builder.int(32), &[builder.i32(offset / 4)]);
     let join = |offset, words, word: &dyn Fn(u64) -> Value| {
-        (0..words).fold(builder.int(32 * words as u32).zero(), |low, index| {
-            let word = word(offset + 4 * index);
-            word.callee().mark_pure();
-            builder.or(low, builder.shl(builder.resize(word, 32 * words as u32), 32 * index))
-        })
+        builder.join_words((0..words).map(|index| word(offset + 4 * index)), 32 * words as u32)
     };
+    let read = |name, inputs: &[_]| builder.call_pure(name, builder.int(32), inputs);
+    let pushed = |offset| read(PUSH_CONSTANT, &[builder.i32(offset / 4)]);
     if ParameterLayout::of(&job.signature.parameters).size <= PUSH_CONSTANT_BYTES {
         return join(offset, words, &pushed);
     }
     let block = join(0, 2, &pushed);
     join(offset, words, &|offset| {
-        let place =
-            Place::Global { address: builder.add(block, offset), align: 4, read_only: true };
-        place.access(builder, Action::Load, 32, &[])
+        read(LOAD_PARAMETER, &[builder.add(block, offset), builder.i32(4)])
     })
 }
 

@@ -106,7 +106,9 @@ impl Placer<'_> {
 
     /// Places one node or one whole loop, and leaves what it dominates in `unplaced` or nests it.
     fn place(&mut self, node: usize, depth: usize, unplaced: &mut BTreeSet<usize>) -> Region {
-        if self.shape.is_header(node) && self.loops.last().is_none_or(|(open, _)| *open != node) {
+        if self.shape.nest.is_header(node)
+            && self.loops.last().is_none_or(|(open, _)| *open != node)
+        {
             unplaced.extend(&self.shape.after_loop[node]);
             return self.place_loop(node, depth);
         }
@@ -173,7 +175,7 @@ impl Placer<'_> {
             Region { statements: vec![Statement::Edge { from, to }], ..Region::default() };
         match (self.loops.last_mut(), depth) {
             (Some((header, _)), _) if *header == to => region.statements.push(Statement::Continue),
-            (Some((header, exits)), _) if !self.shape.contains(*header, to) => {
+            (Some((header, exits)), _) if !self.shape.nest.contains(*header, to) => {
                 exits.insert(to);
                 region.statements.push(Statement::Break);
             }

@@ -1,0 +1,91 @@
+//! The loops of a function that has been through `loop-simplify`.
+
+use super::graph::{Graph, predecessors};
+use super::nest::Nest;
+use crate::ir::{Block, Op, Value};
+use rustc_hash::FxHashMap;
+
+/// A loop with one way in and one way round.
+pub struct Loop {
+    /// The block before it, which leads nowhere else.
+    pub entry: Block,
+    pub header: Block,
+    /// The block that goes back to the header.
+    pub latch: Block,
+    /// With those of inner loops, in reverse postorder.
+    pub blocks: Vec<Block>,
+}
+
+pub struct Loops {
+    graph: Graph,
+    nest: Nest,
+    /// Each comes before those within it.
+    pub all: Vec<Loop>,
+    by_header: FxHashMap<usize, usize>,
+}
+
+impl Loops {
+    /// Gives `None` if the function is irreducible, or a loop does not have the simple form.
+    pub fn of(function: Value) -> Option<Self> {
+        let graph = Graph::of(function);
+        let predecessors = predecessors(&graph.successors);
+        let nest = Nest::of(&predecessors)?;
+        let (mut all, mut by_header) = (Vec::new(), FxHashMap::default());
+        for (node, &block) in graph.blocks.iter().enumerate() {
+            if nest.is_header(node) {
+                let ways_in = <[usize; 2]>::try_from(&*predecessors[node]).ok()?;
+                let [entry, latch] = ways_in.map(|from| graph.blocks[from]);
+                (entry.successors().len() == 1).then_some(())?;
+                by_header.insert(node, all.len());
+                all.push(Loop { entry, header: block, latch, blocks: Vec::new() });
+            }
+            nest.loops_around(node).for_each(|header| all[by_header[&header]].blocks.push(block));
+        }
+        Some(Self { graph, nest, all, by_header })
+    }
+
+    /// From the innermost out.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = &Loop> {
+        let node = self.graph.numbers.get(&block).copied();
+        let headers = node.into_iter().flat_map(|node| self.nest.loops_around(node));
+        headers.map(|header| &self.all[self.by_header[&header]])
+    }
+
+    pub fn contains(&self, outer: &Loop, block: Block) -> bool {
+        self.around(block).any(|around| around.header == outer.header)
+    }
+
+    pub fn dominates(&self, earlier: Block, later: Block) -> bool {
+        self.nest.dominates(self.graph.numbers[&earlier], self.graph.numbers[&later])
+    }
+
+    pub fn is_invariant(&self, value: Value, within: &Loop) -> bool {
+        !value.is_instruction() || !self.contains(within, value.block())
+    }
+
+    /// The loop that `value` is carried round, if it is a phi in a header.
+    pub fn carrying(&self, value: Value) -> Option<&Loop> {
+        let block = value.is(Op::Phi).then(|| value.block())?;
+        self.around(block).next().filter(|innermost| innermost.header == block)
+    }
+
+    /// The blocks that each round of `this` passes once and that may leave it, each with its
+    /// condition and the value of that which stays.
+    pub fn tests(&self, this: &Loop) -> Vec<(Block, Value, bool)> {
+        let test = |&block: &Block| {
+            let last = Some(block.terminator()).filter(|last| last.is(Op::Branch))?;
+            let condition = last.branch_condition()?;
+            let stays = [0, 1].map(|side| self.contains(this, block.successors()[side]));
+            let is_own = self.around(block).next()?.header == this.header;
+            (is_own && stays[0] != stays[1] && self.dominates(block, this.latch))
+                .then_some((block, condition, stays[0]))
+        };
+        this.blocks.iter().filter_map(test).collect()
+    }
+}
+
+impl Loop {
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| block.instructions())
+    }
+}

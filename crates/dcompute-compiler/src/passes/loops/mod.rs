@@ -1,0 +1,17 @@
+//! Passes that bring loops into the forms that a GPU runs fastest.
+
+pub mod inclusive;
+pub mod unroll;
+
+use crate::analysis::{graph::Graph, loops::Loops};
+use crate::{error::Result, job::Job};
+
+/// The kernel's loops after `preparation`, unless it has none or is too large to spend time on.
+pub fn find(job: &Job, preparation: &str) -> Result<Option<Loops>> {
+    let mut nodes = Graph::of(job.kernel()).successors.into_iter().enumerate();
+    if !nodes.any(|(node, targets)| targets.iter().any(|&to| to <= node)) || job.is_huge() {
+        return Ok(None);
+    }
+    job.llvm(&format!("function({preparation})"))?;
+    Ok(Loops::of(job.kernel()))
+}

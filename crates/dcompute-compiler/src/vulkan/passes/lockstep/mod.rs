@@ -1,0 +1,79 @@
+//! Keeps a kernel's barriers where they are, if all threads of a block take one path through them.
+//!
+//! A barrier is undefined unless the whole block reaches it, but a thread may panic or return first.
+//! Such a thread goes on along the path here, and skips the code between the barriers. A kernel whose
+//! path may differ among threads is left to [`super::barriers`], which is slower.
+
+mod dead;
+mod plan;
+mod rewrite;
+
+use crate::analysis::loops::Loops;
+use crate::ir::{Builder, Op, Slot, Value};
+use crate::passes::placeholders::{BARRIER, CONVERGE};
+use crate::passes::suspend::hoist_locals;
+use crate::vulkan::calls::ALIGNED_BARRIER;
+use crate::{error::Result, job::Job};
+use plan::Plan;
+
+pub fn run(job: &mut Job) -> Result<()> {
+    let meets = [BARRIER, CONVERGE].iter().any(|name| !job.module.calls_of(name).is_empty());
+    if !meets || job.is_huge() {
+        return Ok(());
+    }
+    let original = job.module.duplicate();
+    job.llvm("function(lower-switch,unreachableblockelim,loop-simplify)")?;
+    if align(job).is_none() {
+        job.module = original;
+        return Ok(());
+    }
+    job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
+    for barrier in job.module.calls_of(BARRIER) {
+        let builder = Builder::before(barrier);
+        let aligned = builder.call_named(ALIGNED_BARRIER, builder.void(), &[]);
+        aligned.callee().add_attributes(Slot::Function, &["convergent", "nomerge"]);
+        barrier.erase();
+    }
+    Ok(())
+}
+
+fn align(job: &Job) -> Option<()> {
+    let kernel = job.kernel();
+    let loops = Loops::of(kernel)?;
+    // Structured control flow has merged outside loops, and where each round of a lone loop passes.
+    let is_merged = |call: &Value| match *Vec::from_iter(loops.around(call.block())) {
+        [] => true,
+        [only] => loops.dominates(call.block(), only.latch),
+        _ => false,
+    };
+    let gatherings = job.module.calls_of(CONVERGE).into_iter().filter(|call| !is_merged(call));
+    let barriers = job.module.calls_of(BARRIER);
+    let meetings = Vec::from_iter(barriers.iter().copied().chain(gatherings));
+    if barriers.is_empty() {
+        return meetings.is_empty().then_some(());
+    }
+    separate(kernel, &meetings);
+    let plan = Plan::of(kernel, &Vec::from_iter(meetings.iter().map(|call| call.block())))?;
+    rewrite::follow(job, &plan, &barriers, &meetings)
+}
+
+/// Splits blocks and edges as [`Plan::of`] needs them.
+fn separate(kernel: Value, meetings: &[Value]) {
+    let split = |place: Value| Builder::at_end(place.split_before()).jump(place.block());
+    for block in kernel.blocks() {
+        let last = block.terminator();
+        split(block.body_start());
+        if block.successors().len() > 1 {
+            split(last);
+        }
+    }
+    hoist_locals(kernel, kernel);
+    for &meeting in meetings {
+        split(meeting);
+        split(meeting.next_instruction());
+    }
+    for block in kernel.blocks().into_iter().filter(|block| block.successors().len() > 1) {
+        debug_assert!(block.terminator().is(Op::Branch), "switches are lowered");
+        (0..2).for_each(|side| block.split_edge(side));
+    }
+}
