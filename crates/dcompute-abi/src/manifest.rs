@@ -5,7 +5,7 @@
 use crate::launch::{CONSTANT_BYTES, LaunchHeader};
 use crate::{image::ImageType, panic_table::PanicTable, record::ParameterKind, target::Target};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, num::NonZeroU32};
 
 /// The version of the manifest, and of the layouts in [`crate::launch`] and [`crate::report`].
 pub const FORMAT: u32 = 1;
@@ -114,6 +114,8 @@ pub struct Module {
     pub target: Target,
     /// The name of the PTX or SPIR-V file.
     pub file: String,
+    /// How many blocks of a launch, along x, one of the driver's stands for.
+    pub items_per_thread: NonZeroU32,
     /// The shared memory that a block takes, without the launch-sized arrays.
     pub shared_bytes: usize,
     /// The optional device features that it uses.

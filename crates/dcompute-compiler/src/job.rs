@@ -51,6 +51,8 @@ pub struct Job<'c> {
     pub target: Option<Target>,
     /// Whether it can reach a barrier or a subgroup operation on any target.
     pub cooperates: bool,
+    /// How many blocks of a launch, along x, one of the driver's stands for.
+    pub items_per_thread: u32,
     pub shared_bytes: u64,
     pub needs: BTreeSet<Need>,
     pub constants: Option<ConstantData>,
@@ -66,6 +68,7 @@ impl<'c> Job<'c> {
             panics: Tables::default(),
             target: None,
             cooperates: false,
+            items_per_thread: 1,
             shared_bytes: 0,
             needs: BTreeSet::new(),
             constants: None,
@@ -74,7 +77,8 @@ impl<'c> Job<'c> {
 
     /// A copy for one target to lower.
     pub fn fork(&self) -> Self {
-        Self::new(self.module.duplicate(), self.signature, self.settings)
+        let copy = Self::new(self.module.duplicate(), self.signature, self.settings);
+        Self { items_per_thread: self.items_per_thread, ..copy }
     }
 
     pub fn kernel(&self) -> Value {
@@ -92,10 +96,11 @@ impl<'c> Job<'c> {
     }
 
     /// Runs LLVM's early pipeline as for a CPU. For a GPU it would thread no jumps, and without that
-    /// an iterator does not become a plain loop.
+    /// an iterator does not become a plain loop. rustc threads none for a GPU either, so that comes first.
     pub fn simplify(&mut self) -> Result<()> {
         let level = if self.is_huge() { "O1" } else { "O2" };
-        self.module.run(&format!("thinlto-pre-link<{level}>"), None);
+        let first = if self.is_huge() { "" } else { "function(sroa,jump-threading)," };
+        self.module.run(&format!("{first}thinlto-pre-link<{level}>"), None);
         Ok(())
     }
 

@@ -79,7 +79,8 @@ pub fn compile(
             manifest::Constants { file, align: constants.align, relocations: constants.relocations }
         });
         let (shared_bytes, needs) = (job.shared_bytes as usize, job.needs);
-        modules.push(manifest::Module { target, file, shared_bytes, needs, constants });
+        let items_per_thread = job.items_per_thread.try_into().expect("a thread has an item");
+        modules.push(manifest::Module { target, file, items_per_thread, shared_bytes, needs, constants });
     }
     let description = manifest::Kernel {
         name: signature.plain_name().into(),

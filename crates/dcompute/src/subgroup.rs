@@ -173,6 +173,23 @@ impl Lanes {
         fetch(self.scan::<T, BRANCHES>(value, combine), self.last())
     }
 
+    /// As [`Self::reduce`], for a `combine` that does not branch. In a whole subgroup each step swaps
+    /// between neighbouring groups of lanes, which gives every lane the same tree as the scan has.
+    #[inline]
+    #[track_caller]
+    fn reduce_number<T: Pod>(self, mut value: T, combine: impl Fn(T, T) -> T) -> T {
+        if self.0.count_ones() as usize != size() {
+            return self.reduce::<T, false>(value, combine);
+        }
+        let mut distance = 1;
+        while distance < size() {
+            let other = fetch(value, lane() ^ distance);
+            let (lower, higher) = if lane() & distance == 0 { (value, other) } else { (other, value) };
+            (value, distance) = (combine(lower, higher), 2 * distance);
+        }
+        value
+    }
+
     /// Turns an inclusive scan into an exclusive one.
     #[inline]
     #[track_caller]
@@ -208,21 +225,21 @@ pub fn exclusive_scan<T: Pod>(value: T, identity: T, combine: impl Fn(T, T) -> T
 #[inline]
 #[track_caller]
 pub fn sum<T: Number>(value: T) -> T {
-    Lanes::meet().reduce::<T, false>(value, T::plus)
+    Lanes::meet().reduce_number(value, T::plus)
 }
 
 /// The least value of any lane.
 #[inline]
 #[track_caller]
 pub fn min<T: Number>(value: T) -> T {
-    Lanes::meet().reduce::<T, false>(value, T::lesser)
+    Lanes::meet().reduce_number(value, T::lesser)
 }
 
 /// The greatest value of any lane.
 #[inline]
 #[track_caller]
 pub fn max<T: Number>(value: T) -> T {
-    Lanes::meet().reduce::<T, false>(value, T::greater)
+    Lanes::meet().reduce_number(value, T::greater)
 }
 
 /// The sum over the lower lanes and this one.

@@ -123,6 +123,14 @@ impl Value {
         slots.for_each(|slot| self.remove_attributes(slot, &["noundef"]));
     }
 
+    /// Drops what it promises about other accesses of the same call, which a copy is not part of.
+    pub fn forget_alias_scopes(self) {
+        for key in ["alias.scope", "noalias"] {
+            let kind = llvm!(LLVMGetMDKindIDInContext(self.ty().context(), key.as_ptr().cast(), key.len() as u32));
+            llvm!(LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+        }
+    }
+
     pub fn block(self) -> Block {
         Block(llvm!(LLVMGetInstructionParent(self.0)))
     }

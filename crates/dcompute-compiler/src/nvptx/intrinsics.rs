@@ -18,6 +18,7 @@ const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign 
     ushl.sat usub.sat usub.with.overflow";
 
 pub fn run(job: &mut Job) -> Result<()> {
+    let asks_about_warps = [SUBGROUP_SIZE, SUBGROUP_COUNT, BALLOT].map(|name| job.module.calls_of(name));
     number_warps(job);
     job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
     for instruction in job.kernel().instructions() {
@@ -27,6 +28,10 @@ pub fn run(job: &mut Job) -> Result<()> {
         if instruction.is(Op::Call) && !instruction.runs_assembly() {
             lower(job, instruction)?;
         }
+    }
+    // Only now are the size and number of warps constants.
+    if asks_about_warps.iter().any(|calls| !calls.is_empty()) && !job.is_huge() {
+        job.llvm("function(sccp,instsimplify,simplifycfg,loop(loop-unroll-full),instsimplify,simplifycfg,adce)")?;
     }
     Ok(())
 }
@@ -86,7 +91,7 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         RSQRT => nvvm("rsqrt.approx.f", &call.arguments()),
         FAST_SIN => on_float("sin.approx.f32 $0, $1;"),
         FAST_COS => on_float("cos.approx.f32 $0, $1;"),
-        FAST_EXP2 => on_float("ex2.approx.f32 $0, $1;"),
+        FAST_EXP2 => on_float("ex2.approx.ftz.f32 $0, $1;"),
         FAST_LOG2 => on_float("lg2.approx.f32 $0, $1;"),
         half::NARROW => on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }"),
         half::WIDEN => on_float("{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }"),

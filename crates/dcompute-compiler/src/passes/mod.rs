@@ -4,6 +4,7 @@
 mod aliasing;
 pub mod atomics;
 mod checks;
+mod coarsen;
 pub mod entry;
 mod flatten_calls;
 pub mod half;
@@ -44,12 +45,14 @@ pub const PASSES: &[Pass] = &[
     ("aliasing", aliasing::run),
     ("contract", prepare::relax_floats),
     ("inclusive-ranges", loops::inclusive::run),
+    ("lagging-counters", loops::lagging::run),
     ("unroll-for-locals", loops::unroll::for_locals),
     ("hoist-checks", checks::hoist::run),
     ("optimize", |job| job.optimize()),
     ("late-libcalls", libcalls::link_and_inline),
     ("drop-hints", prepare::drop_hints),
     ("merge-checks", checks::merge::run),
+    ("coarsen", coarsen::run),
     ("skip-after-panic", panics::skip::run),
     ("fences", atomics::separate_fences),
     ("limit-memory", limits::memory),

@@ -71,6 +71,7 @@ const TAKE_LITERALS: [&str; 8] =
 const TARGET_FAMILY: &str = "__dcompute_target_family";
 const TARGET_VERSION: &str = "__dcompute_target_version";
 const IS_FAST: &str = "__dcompute_is_fast";
+const IS_STRICT: &str = "__dcompute_is_strict";
 const ATOMIC_ADD: &str = "__dcompute_atomic_add";
 const FREEZE_PREFIX: &str = "__dcompute_freeze_";
 /// Stable Rust cannot name LLVM's intrinsics.
@@ -161,6 +162,7 @@ fn replacement(job: &Job, name: &str, call: Value) -> Option<Value> {
         TARGET_FAMILY => builder.i32(target()[0].into()),
         TARGET_VERSION => builder.i32(target()[1].into()),
         IS_FAST => call.ty().constant((job.signature.float == FloatMode::Fast).into()),
+        IS_STRICT => call.ty().constant((job.signature.float == FloatMode::Strict).into()),
         ATOMIC_ADD => {
             builder.atomic(AtomicOp::LLVMAtomicRMWBinOpFAdd, call.operand(0), call.operand(1))
         }

@@ -10,6 +10,13 @@ pub const LOAD_PARAMETER: &str = "vk.load.parameter.32";
 pub const ALIGNED_BARRIER: &str = "vk.barrier";
 /// `(a, b, c) -> a * b + c`, followed by the width.
 pub const FMA: &str = "vk.fma.";
+/// `(a: f32, b: f32) -> f32`, which is a NaN only if both are.
+pub const MIN: &str = "vk.min";
+pub const MAX: &str = "vk.max";
+/// `(address: i64) -> i32`: stands for 16 aligned bytes of read-only memory, loaded at once.
+pub const LOAD_VECTOR: &str = "vk.load_vector";
+/// `(vector, index) -> i32`: one word of a [`LOAD_VECTOR`].
+pub const WORD: &str = "vk.word";
 /// `(parameter, channel, x, y, z) -> i32`, on the texture that is the kernel's parameter at an index.
 pub const SAMPLE: &str = "vk.sample";
 /// `(parameter, word, x, y, z) -> i32`

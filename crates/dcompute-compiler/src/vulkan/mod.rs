@@ -33,6 +33,7 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-hide-idioms", idioms::hide),
         ("vulkan-barriers", barriers::run),
         ("vulkan-reducible", reducible::run),
+        ("vulkan-vectors", vectors::run),
     ],
     emit: emit::emit,
 };

@@ -13,7 +13,8 @@ use dcompute_abi::launch::{LaunchHeader, SHARED_GRANULE};
 use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
 use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
 use report::Mailbox;
-use std::{any::Any, array, collections::HashMap, mem::MaybeUninit, sync::Arc};
+use rustc_hash::FxHashMap;
+use std::{any::Any, array, mem::MaybeUninit, sync::Arc};
 
 /// Which modules and dispatches a device takes.
 #[derive(Clone)]
@@ -62,6 +63,7 @@ struct Loaded {
     kernel: Arc<Kernel>,
     handle: usize,
     constants: u64,
+    items_per_thread: u32,
     shared_bytes: usize,
     layout: ParameterLayout,
     fields: Vec<usize>,
@@ -76,7 +78,9 @@ pub struct Gpu<D> {
     device: Properties,
     mailbox: Mailbox,
     loaded: Vec<Loaded>,
-    indices: HashMap<(usize, usize), usize>,
+    indices: FxHashMap<(usize, usize), usize>,
+    /// The last launch's parameter block, kept for its allocation.
+    parameters: Vec<MaybeUninit<u8>>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -87,7 +91,8 @@ impl<D: Driver> Gpu<D> {
             device: device.clone(),
             mailbox,
             loaded: Vec::new(),
-            indices: HashMap::new(),
+            indices: FxHashMap::default(),
+ parameters: Vec::new(),
         })
     }
 
@@ -117,6 +122,7 @@ impl<D: Driver> Gpu<D> {
             kernel,
             handle,
             constants,
+            items_per_thread: module.items_per_thread.get(),
             shared_bytes,
             layout,
             fields,
@@ -169,18 +175,19 @@ fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
 }
 
 impl Loaded {
-    /// The parameter block, in whole words and with no header yet, and what has to be bound.
+    /// Writes the parameter block, in whole words and with no header yet. Gives what has to be bound.
     fn pack(
         &self,
         driver: &impl Driver,
         inputs: &[Input],
-    ) -> (Vec<MaybeUninit<u8>>, Vec<(u32, Binding)>) {
-        let mut parameters = vec![MaybeUninit::new(0); self.layout.size.next_multiple_of(4)];
+        parameters: &mut Vec<MaybeUninit<u8>>,
+    ) -> Vec<(u32, Binding)> {
+        parameters.resize(self.layout.size.next_multiple_of(4), MaybeUninit::new(0));
         let mut bindings = Vec::new();
         for (index, (input, &offset)) in inputs.iter().zip(&self.layout.offsets).enumerate() {
             let words = match *input {
                 Input::Value(bytes) => {
-                    put(&mut parameters, offset, bytes);
+                    put(parameters, offset, bytes);
                     continue;
                 }
                 Input::Buffer { address, length } => [address, length as u64],
@@ -191,9 +198,9 @@ impl Loaded {
                 }
             };
             let count = self.kernel.description.parameters[index].field_count();
-            put(&mut parameters, offset, bytes_of(&words[..count]));
+            put(parameters, offset, bytes_of(&words[..count]));
         }
-        (parameters, bindings)
+        bindings
     }
 
     /// # Safety
@@ -248,10 +255,12 @@ impl<D: Driver> Engine for Gpu<D> {
         }
         // SAFETY: the caller's promise.
         unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
-        let (mut parameters, bindings) = loaded.pack(&self.driver, inputs);
+        let parameters = &mut self.parameters;
+        let bindings = loaded.pack(&self.driver, inputs, parameters);
         let (serial, most) = (self.mailbox.next_serial(), self.driver.abilities().max_grid);
         let (extent, blocks) = (shape.extent, shape.blocks());
-        let starts = |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize);
+        let spans = [loaded.items_per_thread, 1, 1];
+        let starts = |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize * spans[axis] as usize);
         for first_block in
             starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])))
         {
@@ -264,9 +273,9 @@ impl<D: Driver> Engine for Gpu<D> {
                 serial,
                 kernel: index as u64,
             };
-            put(&mut parameters, 0, bytes_of(&[header]));
-            let grid = array::from_fn(|axis| (blocks[axis] - first_block[axis]).min(most[axis]));
-            let (parameters, fields, bindings) = (&*parameters, &*loaded.fields, &*bindings);
+            put(parameters, 0, bytes_of(&[header]));
+            let grid = array::from_fn(|axis| (blocks[axis] - first_block[axis]).div_ceil(spans[axis]).min(most[axis]));
+            let (parameters, fields, bindings) = (&**parameters, &*loaded.fields, &*bindings);
             let dispatch =
                 Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };
             // SAFETY: the caller's promise.

@@ -1,6 +1,7 @@
 //! Passes that bring loops into the forms that a GPU runs fastest.
 
 pub mod inclusive;
+pub mod lagging;
 pub mod unroll;
 
 use crate::analysis::{graph::Graph, loops::Loops};

@@ -6,7 +6,7 @@ use crate::ir::{self, FloatTest, Kind, Test, Value};
 use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
 use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
 use crate::vulkan::calls::{
-    Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
+    Access, FMA, LOAD_VECTOR, MAX, MIN, WORD, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
 };
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
@@ -134,6 +134,10 @@ impl Emitter<'_> {
             SAMPLE => self.sample(call, &inputs),
             READ_TEXEL => self.read_texel(call, &inputs),
             RSQRT => self.out.extended(Glsl::InverseSqrt, ty, &inputs),
+            MIN => self.out.extended(Glsl::NMin, ty, &inputs),
+            MAX => self.out.extended(Glsl::NMax, ty, &inputs),
+            LOAD_VECTOR => self.load_vector(call.operand(0))?,
+            WORD => self.out.component(ty, inputs[0], call.operand(1).words()[0] as u32),
             FAST_SIN => self.out.extended(Glsl::Sin, ty, &inputs),
             FAST_COS => self.out.extended(Glsl::Cos, ty, &inputs),
             FAST_EXP2 => self.out.extended(Glsl::Exp2, ty, &inputs),

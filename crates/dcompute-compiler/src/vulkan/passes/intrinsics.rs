@@ -3,6 +3,7 @@
 //! Only `ctpop`, `ctlz`, `cttz` and `bitreverse` on 32 bits stay, as Vulkan has those.
 
 use crate::ir::{Builder, FloatTest, Op, Test, Type, Value};
+use crate::vulkan::calls::{MAX, MIN};
 use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {
@@ -171,6 +172,8 @@ fn float(b: &Builder, name: &str, inputs: &[Value], ty: Type) -> Option<Value> {
             b.reinterpret(b.or(magnitude(), b.and(b.bits_of(inputs[1]), sign_bit(b, ty))), ty)
         }
         "fmuladd" => b.binary(Op::FAdd, b.binary(Op::FMul, x, inputs[1]), inputs[2]),
+        "minnum" | "minimumnum" if ty.bits() == 32 => b.call_pure(MIN, ty, inputs),
+        "maxnum" | "maximumnum" if ty.bits() == 32 => b.call_pure(MAX, ty, inputs),
         "minnum" | "maxnum" | "minimumnum" | "maximumnum" | "minimum" | "maximum" => {
             let y = inputs[1];
             let (test, tie) = if name.starts_with("min") {

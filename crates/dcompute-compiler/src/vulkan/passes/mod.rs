@@ -18,3 +18,4 @@ pub mod narrow_atomics;
 pub mod parameters;
 pub mod poison;
 pub mod reducible;
+pub mod vectors;

@@ -4,8 +4,11 @@ use super::{Context, failure};
 use crate::Result;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
-const MAX_BATCH: usize = 64;
+const MAX_BATCH: usize = 1024;
+/// A submit costs as much as dozens of launches, and asking whether the device is idle as much as one.
+const PATIENCE: Duration = Duration::from_micros(200);
 const MAX_IN_FLIGHT: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -23,6 +26,8 @@ pub struct Commands {
     open: Option<(Batch, usize)>,
     in_flight: VecDeque<Batch>,
     idle: Vec<Batch>,
+    /// When the device was last found busy, or given work.
+    last_busy: Instant,
     /// How many batches have finished.
     retired: u64,
     /// What to destroy once so many batches have finished.
@@ -43,6 +48,7 @@ impl Commands {
             open: None,
             in_flight: VecDeque::new(),
             idle: Vec::new(),
+ last_busy: Instant::now(),
             retired: 0,
             leftovers: VecDeque::new(),
         })
@@ -128,13 +134,15 @@ impl Commands {
 
     /// Submits the batch if it is full, or if the device would otherwise have nothing to do.
     pub fn submit_if_due(&mut self) -> Result<()> {
+        let has_room = self.open.is_some_and(|(_, count)| count < MAX_BATCH);
+        let Some(last) = self.in_flight.back().filter(|_| has_room) else { return self.submit() };
+        if self.last_busy.elapsed() < PATIENCE {
+            return Ok(());
+        }
+        self.last_busy = Instant::now();
         // SAFETY: the fence is valid.
-        let is_busy =
-            |last: &Batch| unsafe { self.context.device.get_fence_status(last.fence) } == Ok(false);
-        match self.open {
-            Some((_, count)) if count < MAX_BATCH && self.in_flight.back().is_some_and(is_busy) => {
-                Ok(())
-            }
+        match unsafe { self.context.device.get_fence_status(last.fence) } {
+            Ok(false) => Ok(()),
             _ => self.submit(),
         }
     }
@@ -151,6 +159,7 @@ impl Commands {
                 .map_err(failure)?;
         }
         self.in_flight.push_back(batch);
+        self.last_busy = Instant::now();
         Ok(())
     }
 

@@ -4,7 +4,8 @@ use super::{Context, failure};
 use crate::{Error, Result};
 use ash::vk;
 use dcompute_abi::launch::{PUSH_CONSTANT_BYTES, SHARED_BYTES_CONSTANT};
-use std::{collections::HashMap, ffi::CString, io::Cursor};
+use rustc_hash::FxHashMap;
+use std::{ffi::CString, io::Cursor};
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Variant {
@@ -38,7 +39,7 @@ pub struct Shader {
     context: &'static Context,
     module: vk::ShaderModule,
     entry: CString,
-    pipelines: HashMap<Variant, Pipeline>,
+    pipelines: FxHashMap<Variant, Pipeline>,
 }
 
 impl Shader {
@@ -50,7 +51,7 @@ impl Shader {
         // SAFETY: the module is valid, and the caller has checked what it needs.
         let module = unsafe { context.device.create_shader_module(&info.code(&words), None) }
             .map_err(failure)?;
-        Ok(Self { context, module, entry, pipelines: HashMap::new() })
+        Ok(Self { context, module, entry, pipelines: FxHashMap::default() })
     }
 
     pub fn pipeline(&mut self, variant: Variant) -> Result<Pipeline> {

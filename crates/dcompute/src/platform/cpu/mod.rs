@@ -172,10 +172,14 @@ pub(crate) fn shared<A: 'static, Site: 'static>() -> *mut A {
 pub fn for_each_thread<const ITEMS: bool>(body: impl Fn(usize)) {
     let ([first, y, z], [width, height, _]) = (global_id(), extent());
     let row = if ITEMS { (z * height + y) * width } else { 0 };
-    for x in first..first + RUN_LENGTH.get() {
-        POSITION.set([x, y, z]);
-        body(row + x);
-    }
+    // One store to one address is the most that leaves the loop free to vectorise.
+    POSITION.with(|position| {
+        let [column, ..] = position.as_array_of_cells();
+        for x in first..first + RUN_LENGTH.get() {
+            column.set(x);
+            body(row + x);
+        }
+    });
 }
 
 /// The unit of a racy access, which is a relaxed atomic.

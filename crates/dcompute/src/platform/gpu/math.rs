@@ -8,6 +8,7 @@ pub(crate) struct Math<F>(PhantomData<F>);
 
 unsafe extern "C" {
     safe fn __dcompute_is_fast() -> bool;
+    safe fn __dcompute_is_strict() -> bool;
     safe fn __dcompute_rsqrt(x: f32) -> f32;
     safe fn __dcompute_fast_sin(x: f32) -> f32;
     safe fn __dcompute_fast_cos(x: f32) -> f32;
@@ -49,7 +50,6 @@ macro_rules! floats {
                 round_ties_even = roundeven(x) mul_add = fma(x, y, z)
             }
             from_libm! { $F:
-                exp = exp(x) or __dcompute_fast_exp2(x as f32 * LOG2_E);
                 exp2 = exp2(x) or __dcompute_fast_exp2(x as f32);
                 ln = log(x) or __dcompute_fast_log2(x as f32) * LN_2;
                 log2 = log2(x) or __dcompute_fast_log2(x as f32);
@@ -127,6 +127,26 @@ fn fast_power(base: f32, exponent: f32) -> f32 {
 }
 
 impl Math<f32> {
+    /// Unless floats are strict, the hardware takes what is left after a power of two is split off.
+    #[inline]
+    pub fn exp(x: f32) -> f32 {
+        /// Adding it leaves a rounded integer in the lowest bits, with the exponent's bias.
+        const ROUNDER: f32 = (3 << 22 | 127) as f32;
+        /// Its product with an exponent is exact.
+        const LN_2_HIGH: f32 = f32::from_bits(LN_2.to_bits() & !0xfff);
+        const LN_2_LOW: f32 = (core::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
+        if __dcompute_is_strict() {
+            return Libm::<f32>::exp(x);
+        } else if __dcompute_is_fast() {
+            return __dcompute_fast_exp2(x * LOG2_E);
+        }
+        #[expect(clippy::manual_clamp, reason = "these are one instruction each")]
+        let rounded = x.max(-87.0).min(87.0) * LOG2_E + ROUNDER;
+        let exponent = rounded - ROUNDER;
+        let rest = x - exponent * LN_2_HIGH - exponent * LN_2_LOW;
+        __dcompute_fast_exp2(rest * LOG2_E) * f32::from_bits(rounded.to_bits() << 23)
+    }
+
     #[inline]
     pub fn rsqrt(x: f32) -> f32 {
         __dcompute_rsqrt(x)
@@ -134,6 +154,8 @@ impl Math<f32> {
 }
 
 impl Math<f64> {
+    from_libm! { f64: exp = exp(x); }
+
     #[inline]
     pub fn rsqrt(x: f64) -> f64 {
         1.0 / Self::sqrt(x)

@@ -5,6 +5,7 @@ use super::plan::{Plan, Stretch};
 use crate::analysis::graph::reverse_postorder;
 use crate::ir::{Block, Builder, Copies, Op, Slot, Test, Value};
 use crate::job::Job;
+use crate::passes::entry::reads_parameter;
 use crate::passes::suspend::{demote, new_slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -108,15 +109,45 @@ fn move_to_slots(kernel: Value, plan: &Plan, ends: &[Block]) -> Option<()> {
     for (phi, slot) in loads {
         phi.replace_and_erase(Builder::after(phi).load(phi.ty(), slot));
     }
-    for stretch in &plan.stretches {
-        let is_foreign =
-            |user: &Value| stretch_of.get(&user.block()) != stretch_of.get(&stretch.blocks[0]);
-        let values = Vec::from_iter(stretch.blocks.iter().flat_map(|block| block.instructions()));
-        for value in values.into_iter().filter(|value| value.users().iter().any(is_foreign)) {
-            demote(value, kernel);
+    plan.stretches.iter().for_each(|stretch| export(stretch, kernel));
+    Some(())
+}
+
+/// Makes what `stretch` computes reach its users outside. An address must not pass through a variable,
+/// which would hide its strides from the driver.
+fn export(stretch: &Stretch, kernel: Value) {
+    let blocks = FxHashSet::from_iter(stretch.blocks.iter().copied());
+    let is_inside = |value: Value| value.is_instruction() && blocks.contains(&value.block());
+    let values = Vec::from_iter(stretch.blocks.iter().flat_map(|block| block.instructions()));
+    let outside_users = |value: Value| value.users().into_iter().filter(|&user| !is_inside(user));
+    let is_free = |value: Value| value.is_speculatable() || value.is(Op::Load) && reads_parameter(value);
+
+    let mut free = FxHashSet::default();
+    for &value in &values {
+        if is_free(value) && value.operands().all(|input| !is_inside(input) || free.contains(&input)) {
+            free.insert(value);
         }
     }
-    Some(())
+    let (before, mut ahead) = (Builder::before(stretch.from.terminator()), FxHashSet::default());
+    for &value in values.iter().rev() {
+        let is_wanted = |user: &Value| !is_inside(*user) || ahead.contains(user);
+        if free.contains(&value) && value.users().iter().any(is_wanted) {
+            ahead.insert(value);
+        } else if matches!(value.op(), Some(Op::Gep | Op::SpaceCast)) {
+            for user in outside_users(value).filter(|user| !user.is(Op::Phi)) {
+                user.replace_operand(value, Builder::before(user).copy(value));
+            }
+        }
+    }
+    for value in values {
+        if ahead.contains(&value) {
+            before.adopt(value);
+            value.is(Op::Call).then(|| value.allow_poison());
+        } else if outside_users(value).next().is_some() {
+            // Otherwise the old value would stay alive for the threads that skip the stretch.
+            before.store(value.ty().undef(), demote(value, kernel));
+        }
+    }
 }
 
 /// Copies what `value` is computed from, back to the phis, to before `place`.

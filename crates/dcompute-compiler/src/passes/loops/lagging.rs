@@ -1,0 +1,41 @@
+//! Computes a variable that lags one round behind a loop's counter from that counter.
+//!
+//! A rotated loop over an iterator often carries both this element's index and the next one's. LLVM
+//! does not take the first for a counter, and nor would the passes here.
+
+use crate::analysis::{facts::plus_constant, loops::Loop};
+use crate::ir::{Builder, Op, Value};
+use crate::{error::Result, job::Job};
+
+pub fn run(job: &mut Job) -> Result<()> {
+    let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(()) };
+    for this in &loops.all {
+        Vec::from_iter(this.header.phis()).into_iter().for_each(|phi| _ = catch_up(this, phi));
+    }
+    Ok(())
+}
+
+/// Makes `lagging` the counter, and the old counter its sum with the step.
+fn catch_up(this: &Loop, lagging: Value) -> Option<()> {
+    let counter = lagging.incoming_from(this.latch);
+    (counter.is(Op::Phi) && counter != lagging && counter.block() == this.header).then_some(())?;
+    let next = counter.incoming_from(this.latch);
+    let step = other_term(next, counter).filter(|step| !is_inside(this, *step))?;
+    let [first, second] = [lagging, counter].map(|phi| phi.incoming_from(this.entry));
+    let number = |value: Value| value.as_signed().map(|it| (value.ty().zero(), it));
+    let [(one, from), (other, to)] = [first, second].map(|it| number(it).unwrap_or(plus_constant(it)));
+    let is_one_step = one == other && step.as_signed() == to.checked_sub(from) && step.is_constant();
+    (is_one_step || other_term(second, first) == Some(step)).then_some(())?;
+    let ahead = Builder::after(lagging).add(lagging, step);
+    counter.replace_uses(ahead);
+    Some(())
+}
+
+fn other_term(sum: Value, term: Value) -> Option<Value> {
+    let side = sum.is_sum().then(|| sum.operands().position(|input| input == term))??;
+    Some(sum.operand(1 - side))
+}
+
+fn is_inside(this: &Loop, value: Value) -> bool {
+    value.is_instruction() && this.blocks.contains(&value.block())
+}
