@@ -80,7 +80,14 @@ pub fn compile(
         });
         let (shared_bytes, needs) = (job.shared_bytes as usize, job.needs);
         let items_per_thread = job.items_per_thread.try_into().expect("a thread has an item");
-        modules.push(manifest::Module { target, file, items_per_thread, shared_bytes, needs, constants });
+        modules.push(manifest::Module {
+            target,
+            file,
+            items_per_thread,
+            shared_bytes,
+            needs,
+            constants,
+        });
     }
     let description = manifest::Kernel {
         name: signature.plain_name().into(),

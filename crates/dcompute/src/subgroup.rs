@@ -184,7 +184,8 @@ impl Lanes {
         let mut distance = 1;
         while distance < size() {
             let other = fetch(value, lane() ^ distance);
-            let (lower, higher) = if lane() & distance == 0 { (value, other) } else { (other, value) };
+            let (lower, higher) =
+                if lane() & distance == 0 { (value, other) } else { (other, value) };
             (value, distance) = (combine(lower, higher), 2 * distance);
         }
         value

@@ -126,7 +126,11 @@ impl Value {
     /// Drops what it promises about other accesses of the same call, which a copy is not part of.
     pub fn forget_alias_scopes(self) {
         for key in ["alias.scope", "noalias"] {
-            let kind = llvm!(LLVMGetMDKindIDInContext(self.ty().context(), key.as_ptr().cast(), key.len() as u32));
+            let kind = llvm!(LLVMGetMDKindIDInContext(
+                self.ty().context(),
+                key.as_ptr().cast(),
+                key.len() as u32
+            ));
             llvm!(LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
         }
     }

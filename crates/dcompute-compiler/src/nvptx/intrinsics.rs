@@ -18,7 +18,8 @@ const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign 
     ushl.sat usub.sat usub.with.overflow";
 
 pub fn run(job: &mut Job) -> Result<()> {
-    let asks_about_warps = [SUBGROUP_SIZE, SUBGROUP_COUNT, BALLOT].map(|name| job.module.calls_of(name));
+    let asks_about_warps =
+        [SUBGROUP_SIZE, SUBGROUP_COUNT, BALLOT].map(|name| job.module.calls_of(name));
     number_warps(job);
     job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
     for instruction in job.kernel().instructions() {

@@ -4,9 +4,9 @@
 //! each other no order, so the copies of each instruction stand together, and all their loads overlap.
 //! Where a copy fails a test, as at the end of the launch, the items take turns in the original code.
 
+use super::entry::reads_parameter;
 use super::panics::report::leads_to_claim;
 use super::placeholders::{BLOCK_ID, axis};
-use super::entry::reads_parameter;
 use crate::analysis::graph::Graph;
 use crate::ir::{Block, Builder, Op, Test, Value};
 use crate::{error::Result, job::Job};
@@ -33,7 +33,8 @@ pub fn run(job: &mut Job) -> Result<()> {
     let b = Builder::at_end(entry);
     let own = b.call_pure(BLOCK_ID, b.int(32), &[b.i32(0)]);
     let first = b.mul(own, u64::from(ITEMS));
-    let is_block_id = |call: Value| call.called_name().is_some_and(|name| name == BLOCK_ID) && axis(call) == 0;
+    let is_block_id =
+        |call: Value| call.called_name().is_some_and(|name| name == BLOCK_ID) && axis(call) == 0;
 
     let (mut copies, mut failures) = (vec![FxHashMap::default(); ITEMS as usize], Vec::new());
     let of = |copies: &FxHashMap<Value, Value>, value| *copies.get(&value).unwrap_or(&value);
@@ -46,7 +47,9 @@ pub fn run(job: &mut Job) -> Result<()> {
                         false => {
                             let copy = b.copy(instruction);
                             let inputs = instruction.operands().enumerate();
-                            inputs.for_each(|(index, input)| copy.set_operand(index, of(copies, input)));
+                            inputs.for_each(|(index, input)| {
+                                copy.set_operand(index, of(copies, input))
+                            });
                             copy.forget_alias_scopes();
                             copy
                         }
@@ -93,7 +96,8 @@ pub fn run(job: &mut Job) -> Result<()> {
 /// What a thread does that passes all tests, if that is short, and has no effect before the last test.
 fn main_path(job: &Job) -> Option<Vec<Step>> {
     let graph = Graph::of(job.kernel());
-    let has_loop = graph.successors.iter().enumerate().any(|(node, next)| next.iter().any(|&to| to <= node));
+    let has_loop =
+        graph.successors.iter().enumerate().any(|(node, next)| next.iter().any(|&to| to <= node));
     let is_end = |block: Block| block.first_instruction().is(Op::Return);
     let (mut steps, mut block, mut bytes, mut has_stored) = (Vec::new(), graph.blocks[0], 0, false);
     while !is_end(block) {
@@ -101,7 +105,10 @@ fn main_path(job: &Job) -> Option<Vec<Step>> {
             let is_call = instruction.is(Op::Call) && !instruction.is_speculatable();
             let is_access = instruction.accessed_pointer().is_some();
             let is_ordered = is_access && (instruction.is_atomic() || instruction.is_volatile());
-            if is_call || is_ordered || matches!(instruction.op()?, Op::Phi | Op::Alloca | Op::Fence) {
+            if is_call
+                || is_ordered
+                || matches!(instruction.op()?, Op::Phi | Op::Alloca | Op::Fence)
+            {
                 return None;
             }
             if is_access && !(instruction.is(Op::Load) && reads_parameter(instruction)) {

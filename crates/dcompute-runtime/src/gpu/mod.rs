@@ -92,7 +92,7 @@ impl<D: Driver> Gpu<D> {
             mailbox,
             loaded: Vec::new(),
             indices: FxHashMap::default(),
- parameters: Vec::new(),
+            parameters: Vec::new(),
         })
     }
 
@@ -260,7 +260,8 @@ impl<D: Driver> Engine for Gpu<D> {
         let (serial, most) = (self.mailbox.next_serial(), self.driver.abilities().max_grid);
         let (extent, blocks) = (shape.extent, shape.blocks());
         let spans = [loaded.items_per_thread, 1, 1];
-        let starts = |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize * spans[axis] as usize);
+        let starts =
+            |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize * spans[axis] as usize);
         for first_block in
             starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])))
         {
@@ -274,7 +275,9 @@ impl<D: Driver> Engine for Gpu<D> {
                 kernel: index as u64,
             };
             put(parameters, 0, bytes_of(&[header]));
-            let grid = array::from_fn(|axis| (blocks[axis] - first_block[axis]).div_ceil(spans[axis]).min(most[axis]));
+            let grid = array::from_fn(|axis| {
+                (blocks[axis] - first_block[axis]).div_ceil(spans[axis]).min(most[axis])
+            });
             let (parameters, fields, bindings) = (&**parameters, &*loaded.fields, &*bindings);
             let dispatch =
                 Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };

@@ -23,8 +23,10 @@ fn catch_up(this: &Loop, lagging: Value) -> Option<()> {
     let step = other_term(next, counter).filter(|step| !is_inside(this, *step))?;
     let [first, second] = [lagging, counter].map(|phi| phi.incoming_from(this.entry));
     let number = |value: Value| value.as_signed().map(|it| (value.ty().zero(), it));
-    let [(one, from), (other, to)] = [first, second].map(|it| number(it).unwrap_or(plus_constant(it)));
-    let is_one_step = one == other && step.as_signed() == to.checked_sub(from) && step.is_constant();
+    let [(one, from), (other, to)] =
+        [first, second].map(|it| number(it).unwrap_or(plus_constant(it)));
+    let is_one_step =
+        one == other && step.as_signed() == to.checked_sub(from) && step.is_constant();
     (is_one_step || other_term(second, first) == Some(step)).then_some(())?;
     let ahead = Builder::after(lagging).add(lagging, step);
     counter.replace_uses(ahead);

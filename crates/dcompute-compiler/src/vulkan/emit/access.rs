@@ -130,7 +130,8 @@ impl Emitter<'_> {
 
     pub(super) fn load_vector(&mut self, address: Value) -> Result<Word> {
         let uint = self.out.uint(32);
-        let (ty, place) = (self.out.vector(uint, 4), Place::Global { address, align: 16, read_only: true });
+        let (ty, place) =
+            (self.out.vector(uint, 4), Place::Global { address, align: 16, read_only: true });
         let (pointer, options) = self.locate(place, ty)?;
         Ok(self.out.compute(Op::Load, ty, [ids(&[pointer]), options].concat()))
     }

@@ -6,7 +6,8 @@ use crate::ir::{self, FloatTest, Kind, Test, Value};
 use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
 use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
 use crate::vulkan::calls::{
-    Access, FMA, LOAD_VECTOR, MAX, MIN, WORD, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
+    Access, FMA, LOAD_VECTOR, MAX, MIN, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
+    WORD,
 };
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};

@@ -17,8 +17,12 @@ struct Load {
 
 impl Load {
     fn of(call: Value) -> Option<Self> {
-        let Access { action: Action::Load, place, bits: 32, .. } = Access::of(call)? else { return None };
-        let Place::Global { address: mut base, align, read_only: true } = place else { return None };
+        let Access { action: Action::Load, place, bits: 32, .. } = Access::of(call)? else {
+            return None;
+        };
+        let Place::Global { address: mut base, align, read_only: true } = place else {
+            return None;
+        };
         let mut offset = 0i64;
         while let (rest, more) = plus_constant(base)
             && rest != base
@@ -34,7 +38,10 @@ pub fn run(job: &mut Job) -> Result<()> {
         let loads = Vec::from_iter(block.instructions().into_iter().filter_map(Load::of));
         let aligned = loads.iter().filter(|load| load.align >= 16);
         let phases = FxHashMap::from_iter(aligned.map(|load| (load.base, load.offset)));
-        let word = |load: &Load| Some(load.offset.wrapping_sub(*phases.get(&load.base)?) & 15).filter(|byte| byte % 4 == 0);
+        let word = |load: &Load| {
+            Some(load.offset.wrapping_sub(*phases.get(&load.base)?) & 15)
+                .filter(|byte| byte % 4 == 0)
+        };
         let (mut groups, mut numbers) = (Vec::<Vec<_>>::new(), FxHashMap::default());
         for (load, byte) in loads.iter().filter_map(|load| Some((*load, word(load)?))) {
             let start = load.offset.wrapping_sub(byte);
@@ -48,7 +55,9 @@ pub fn run(job: &mut Job) -> Result<()> {
             let b = Builder::before(first.call);
             let start = b.add(first.base, first.offset.wrapping_sub(byte) as u64);
             let vector = b.call_named(LOAD_VECTOR, b.int(32), &[start]);
-            let take = |(_, byte): &(Load, i64)| b.call_named(WORD, b.int(32), &[vector, b.i32(*byte as u64 / 4)]);
+            let take = |(_, byte): &(Load, i64)| {
+                b.call_named(WORD, b.int(32), &[vector, b.i32(*byte as u64 / 4)])
+            };
             let words = Vec::from_iter(group.iter().map(take));
             group.iter().zip(words).for_each(|((load, _), word)| load.call.replace_and_erase(word));
         }

@@ -48,7 +48,7 @@ impl Commands {
             open: None,
             in_flight: VecDeque::new(),
             idle: Vec::new(),
- last_busy: Instant::now(),
+            last_busy: Instant::now(),
             retired: 0,
             leftovers: VecDeque::new(),
         })

@@ -120,11 +120,14 @@ fn export(stretch: &Stretch, kernel: Value) {
     let is_inside = |value: Value| value.is_instruction() && blocks.contains(&value.block());
     let values = Vec::from_iter(stretch.blocks.iter().flat_map(|block| block.instructions()));
     let outside_users = |value: Value| value.users().into_iter().filter(|&user| !is_inside(user));
-    let is_free = |value: Value| value.is_speculatable() || value.is(Op::Load) && reads_parameter(value);
+    let is_free =
+        |value: Value| value.is_speculatable() || value.is(Op::Load) && reads_parameter(value);
 
     let mut free = FxHashSet::default();
     for &value in &values {
-        if is_free(value) && value.operands().all(|input| !is_inside(input) || free.contains(&input)) {
+        if is_free(value)
+            && value.operands().all(|input| !is_inside(input) || free.contains(&input))
+        {
             free.insert(value);
         }
     }
