@@ -145,9 +145,11 @@ impl Program {
         }
         let mut state = self.device.state();
         state.note_launch();
-        for (argument, parameter) in arguments.iter().zip(parameters) {
-            let kind = if parameter.kind.is_writable() { Use::Write } else { Use::Read };
-            argument.resource.map_or(Ok(()), |it| it.enlist(state.queue(), stream, kind))?;
+        if !state.has_one_stream() {
+            for (argument, parameter) in arguments.iter().zip(parameters) {
+                let kind = if parameter.kind.is_writable() { Use::Write } else { Use::Read };
+                argument.resource.map_or(Ok(()), |it| it.enlist(state.queue(), stream, kind))?;
+            }
         }
         // SAFETY: the caller's promise, and the checks above.
         unsafe { state.engine.launch(stream, kernel, shape, &arguments.map(|it| it.input)) }

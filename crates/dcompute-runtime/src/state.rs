@@ -34,8 +34,14 @@ impl State {
         Ok(self.stream_count - 1)
     }
 
+    /// Whether all work so far is in the main stream, which needs no ordering.
+    pub fn has_one_stream(&self) -> bool {
+        self.stream_count == 1
+    }
+
     pub fn note_launch(&mut self) {
-        let current = thread::current().id();
+        thread_local!(static CURRENT: ThreadId = thread::current().id());
+        let current = CURRENT.with(|id| *id);
         if !self.launchers.contains(&current) {
             self.launchers.push(current);
         }
@@ -43,7 +49,7 @@ impl State {
 
     /// Waits for one stream. If a kernel has reported anything, it waits for all, and delivers that.
     pub fn settle(&mut self, stream: StreamId) -> Result<()> {
-        if self.stream_count == 1 || self.engine.has_news(stream)? {
+        if self.has_one_stream() || self.engine.has_news(stream)? {
             return self.settle_all();
         }
         self.take_missed()

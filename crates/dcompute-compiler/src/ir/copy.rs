@@ -70,6 +70,15 @@ impl Block {
         edges.for_each(|(index, _)| self.set_successor(index, new));
     }
 
+    /// Drops the inputs of its phis from blocks that do not lead to it.
+    pub fn prune_phis(self) {
+        for phi in Vec::from_iter(self.phis()) {
+            let mut inputs = phi.incoming();
+            inputs.retain(|(_, from)| from.successors().contains(&self));
+            phi.replace_and_erase(Builder::before(phi).phi(phi.ty(), &inputs));
+        }
+    }
+
     /// Puts an empty block on an edge.
     pub fn split_edge(self, index: usize) {
         let target = self.successors()[index];

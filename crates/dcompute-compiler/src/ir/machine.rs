@@ -6,7 +6,7 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::*;
 use std::{ffi::CStr, sync::Once};
 
-const OPTIONS: [&CStr; 5] = [
+const OPTIONS: [&CStr; 6] = [
     c"dcompute",
     // Straight-line strength reduction takes quadratic time in a long kernel, and so does
     // `codegenprepare` unless it takes the kernel to be huge.
@@ -14,6 +14,8 @@ const OPTIONS: [&CStr; 5] = [
     c"-cgpp-huge-func=500",
     // A check is a second exit, and its loop gains most from being unrolled.
     c"-unroll-runtime-multi-exit",
+    // Lanes with different counts then start their long rounds together.
+    c"-unroll-runtime-epilog",
     c"-pragma-unroll-threshold=4096",
 ];
 

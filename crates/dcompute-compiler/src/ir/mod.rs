@@ -23,8 +23,8 @@ mod control;
 mod copy;
 mod debug;
 mod global;
+mod hints;
 mod instruction;
-mod loop_hints;
 mod machine;
 mod module;
 mod types;
@@ -35,12 +35,12 @@ pub use block::Block;
 pub use builder::Builder;
 pub use constant::Data;
 pub use copy::Copies;
+pub use hints::Unrolling;
 pub use inkwell::context::Context;
 pub use inkwell::llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMLinkage as Linkage,
 };
 pub use instruction::{FloatTest, Op, Test};
-pub use loop_hints::Unrolling;
 pub use machine::{Machine, llvm_version};
 pub use module::Module;
 pub use types::{Kind, Type};

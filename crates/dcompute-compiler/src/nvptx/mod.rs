@@ -2,6 +2,7 @@
 
 mod atomics;
 mod constants;
+mod exits;
 mod images;
 mod intrinsics;
 mod narrow_stores;
@@ -20,6 +21,7 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),
         ("nvptx-signs", signs::run),
+        ("nvptx-exits", exits::separate),
     ],
     emit,
 };

@@ -16,7 +16,7 @@ pub mod launch_header;
 mod legality;
 pub mod libcalls;
 pub mod limits;
-mod loops;
+pub mod loops;
 pub mod panics;
 pub mod placeholders;
 mod prepare;

@@ -8,6 +8,8 @@ pub const PUSH_CONSTANT: &str = "vk.push_constant";
 pub const LOAD_PARAMETER: &str = "vk.load.parameter.32";
 /// A barrier that all threads of a block are sure to reach together.
 pub const ALIGNED_BARRIER: &str = "vk.barrier";
+/// An [`ALIGNED_BARRIER`] that orders only shared memory.
+pub const SHARED_BARRIER: &str = "vk.shared_barrier";
 /// `(a, b, c) -> a * b + c`, followed by the width.
 pub const FMA: &str = "vk.fma.";
 /// `(a: f32, b: f32) -> f32`, which is a NaN only if both are.

@@ -27,6 +27,7 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-narrow-atomics", narrow_atomics::run),
         ("vulkan-fuse", floats::fuse),
         ("vulkan-memory", memory::run),
+        ("vulkan-strides", strides::run),
         ("vulkan-load-buffers", parameters::load_buffers),
         ("vulkan-integers", integers::run),
         ("vulkan-poison", poison::run),

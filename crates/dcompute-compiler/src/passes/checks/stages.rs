@@ -120,13 +120,22 @@ impl<'a, 'c> Stages<'a, 'c> {
 
     /// The address of `load`, and whether it lies in the slice. If not, a check before it must fail.
     fn locate(&self, b: &Builder, load: Value, read: SliceRead) -> (Value, Value) {
-        let (module, mut offset) = (&self.job.module, b.i64(0));
-        for (constant, terms) in read.steps.into_iter().map(|step| module.gep_terms(step)) {
-            let scale = |(index, stride): (Value, u64)| b.mul(b.resize_signed(index, 64), stride);
-            offset = terms.into_iter().map(scale).fold(offset, |sum, term| b.add(sum, term));
-            offset = b.add(offset, constant as u64);
+        let (module, align) = (&self.job.module, load.align());
+        let (mut varying, mut constant, mut strides) = (b.i64(0), 0u64, align);
+        for (bytes, terms) in read.steps.into_iter().map(|step| module.gep_terms(step)) {
+            constant = constant.wrapping_add(bytes as u64);
+            for (index, stride) in terms {
+                // Neighbouring loads then differ by a constant, which the instruction can hold.
+                let (index, more) = plus_constant(b.resize_signed(index, 64));
+                varying = b.add(varying, b.mul(b.freeze(index), stride));
+                constant = constant.wrapping_add(stride.wrapping_mul(more as u64));
+                strides |= stride;
+            }
         }
-        let offset = b.and(b.freeze(offset), load.align().wrapping_neg());
+        let mut offset = b.add(varying, constant);
+        if (strides | constant) % align != 0 {
+            offset = b.and(offset, align.wrapping_neg());
+        }
         let bytes = b.mul(read.length, read.element_size);
         let starts = b.intrinsic("usub.sat", bytes, module.size_of(load.ty()) - 1);
         (b.offset(read.start, offset), b.compare(Test::Ult, offset, starts))

@@ -19,11 +19,15 @@ const UNKNOWN: u64 = u32::MAX as u64;
 /// LLVM takes time that is quadratic in the number of a phi's inputs.
 const PANICS_PER_REPORT: usize = 128;
 
+/// Whether `pointer` points into the panic record. Users' pointers are generic when they are made.
+pub fn is_in_record(pointer: Value) -> bool {
+    let base = if pointer.is(Op::Gep) { pointer.operand(0) } else { pointer };
+    base.is(Op::IntToPtr) && base.ty().address_space() == GLOBAL
+}
+
 /// Whether `access` is the claim of the record, which orders nothing else.
 pub fn is_claim(access: Value) -> bool {
-    let through =
-        |pointer: Value| pointer.is(Op::IntToPtr) && pointer.ty().address_space() == GLOBAL;
-    access.is(Op::CmpXchg) && through(access.operand(0))
+    access.is(Op::CmpXchg) && is_in_record(access.operand(0))
 }
 
 /// Whether a thread that enters `block` goes straight on to report a panic.

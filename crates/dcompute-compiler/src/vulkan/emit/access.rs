@@ -4,7 +4,9 @@ use super::{Emitter, instruction::unsupported, writer::Writer, writer::ids};
 use crate::error::Result;
 use crate::ir::{self, AtomicOp, Ordering, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
-use crate::vulkan::calls::{ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
+use crate::vulkan::calls::{
+    ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, SHARED_BARRIER, WRITE_TEXEL,
+};
 use dcompute_abi::launch::SHARED_BYTES_CONSTANT;
 use dcompute_abi::manifest::Need;
 use rspirv::dr::Operand;
@@ -70,6 +72,10 @@ impl Emitter<'_> {
                 Some(BARRIER | ALIGNED_BARRIER) => {
                     (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)])
                 }
+                Some(SHARED_BARRIER) => (
+                    Op::ControlBarrier,
+                    vec![block, block, (BOTH | Semantics::WORKGROUP_MEMORY).bits()],
+                ),
                 Some(SUBGROUP_BARRIER) => {
                     self.out.needs.insert(Need::Subgroups);
                     (Op::ControlBarrier, vec![lanes, lanes, on_all_memory(BOTH)])

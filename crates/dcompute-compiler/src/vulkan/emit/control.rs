@@ -110,6 +110,53 @@ impl Emitter<'_> {
         Ok(*self.phis.entry(phi).or_insert_with(|| self.out.variable(StorageClass::Function, ty)))
     }
 
+    fn needs_spill(&self, value: Value, node: usize) -> bool {
+        let users = use_blocks(value).into_iter();
+        let mut users = users.filter_map(|user| self.graph.numbers.get(&user));
+        users.any(|&user| !self.scopes.reaches(node, user))
+    }
+
+    fn spill_variable(&mut self, value: Value) -> Result<Word> {
+        let ty = self.out.scalar(value.ty())?;
+        let create = || self.out.variable(StorageClass::Function, ty);
+        Ok(*self.spills.entry(value).or_insert_with(create))
+    }
+
+    /// Tells the driver that what a round of a loop leaves in variables is of no use to the next.
+    /// On the paths that never run it would seem to be, and so keep its registers all the way round.
+    fn forget(&mut self, statements: &[Statement], header: usize) -> Result<()> {
+        for statement in statements {
+            let mut variables = Vec::new();
+            match statement {
+                &Statement::Code(node) => {
+                    for value in self.graph.blocks[node].instructions() {
+                        if self.needs_spill(value, node) {
+                            variables.push((self.spill_variable(value)?, value));
+                        }
+                    }
+                }
+                &Statement::Edge { to, .. } if to > header => {
+                    let is_new = |phi: &Value| phi.operands().all(|input| input != *phi);
+                    for phi in self.graph.blocks[to].phis().filter(is_new) {
+                        variables.push((self.phi_variable(phi)?, phi));
+                    }
+                }
+                Statement::If(_, then, otherwise) => {
+                    self.forget(then, header)?;
+                    self.forget(otherwise, header)?;
+                }
+                Statement::Loop(body) => self.forget(body, header)?,
+                _ => {}
+            }
+            for (variable, value) in variables {
+                let ty = self.out.scalar(value.ty())?;
+                let undefined = self.out.intern(Op::Undef, Some(ty), vec![]);
+                self.out.perform(Op::Store, ids(&[variable, undefined]));
+            }
+        }
+        Ok(())
+    }
+
     fn code(&mut self, node: usize) -> Result<()> {
         self.node = node;
         let block = self.graph.blocks[node];
@@ -128,13 +175,9 @@ impl Emitter<'_> {
                 self.instruction(instruction, ty)?
             };
             self.ids.insert(instruction, id);
-            let mut users = use_blocks(instruction)
-                .into_iter()
-                .filter_map(|user| self.graph.numbers.get(&user));
-            if users.any(|&user| !self.scopes.reaches(node, user)) {
-                let variable = self.out.variable(StorageClass::Function, ty);
+            if self.needs_spill(instruction, node) {
+                let variable = self.spill_variable(instruction)?;
                 self.out.perform(Op::Store, ids(&[variable, id]));
-                self.spills.insert(instruction, variable);
             }
         }
         Ok(())
@@ -218,6 +261,9 @@ impl Emitter<'_> {
                     );
                     self.out.perform(Op::Branch, ids(&[start]));
                     self.out.begin_block(start);
+                    if let Some(&Statement::Code(header)) = body.first() {
+                        self.forget(body, header)?;
+                    }
                     self.statements(
                         body,
                         Surroundings { innermost_loop: [merge, repeat], ..around },

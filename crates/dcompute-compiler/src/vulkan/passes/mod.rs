@@ -18,4 +18,5 @@ pub mod narrow_atomics;
 pub mod parameters;
 pub mod poison;
 pub mod reducible;
+pub mod strides;
 pub mod vectors;

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 const MAX_BATCH: usize = 1024;
 /// A submit costs as much as dozens of launches, and asking whether the device is idle as much as one.
-const PATIENCE: Duration = Duration::from_micros(200);
+const PATIENCE: Duration = Duration::from_micros(500);
 const MAX_IN_FLIGHT: usize = 8;
+const ANY_WORK: Stage = Stage::from_raw(Stage::COMPUTE_SHADER.as_raw() | Stage::TRANSFER.as_raw());
 
 #[derive(Clone, Copy)]
 struct Batch {
@@ -24,6 +25,8 @@ pub struct Commands {
     pool: vk::CommandPool,
     /// The batch being recorded, and how many commands it has.
     open: Option<(Batch, usize)>,
+    /// That of the open batch's last command, if it was a dispatch.
+    last_pipeline: Option<vk::Pipeline>,
     in_flight: VecDeque<Batch>,
     idle: Vec<Batch>,
     /// When the device was last found busy, or given work.
@@ -46,6 +49,7 @@ impl Commands {
             pool: pool.map_err(failure)?,
             context,
             open: None,
+            last_pipeline: None,
             in_flight: VecDeque::new(),
             idle: Vec::new(),
             last_busy: Instant::now(),
@@ -56,13 +60,35 @@ impl Commands {
 
     /// Adds a command that sees all earlier ones' writes.
     pub fn record(&mut self, command: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        self.add(None, command)
+    }
+
+    /// As [`Self::record`], for a dispatch with a pipeline that lasts as long as the device.
+    pub fn record_with(
+        &mut self,
+        pipeline: vk::Pipeline,
+        command: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) -> Result<()> {
+        self.add(Some(pipeline), command)
+    }
+
+    fn add(
+        &mut self,
+        pipeline: Option<vk::Pipeline>,
+        command: impl FnOnce(&ash::Device, vk::CommandBuffer),
+    ) -> Result<()> {
         let (batch, count) = self.open.map_or_else(|| self.begin().map(|batch| (batch, 0)), Ok)?;
-        self.barrier(
-            batch,
-            Stage::COMPUTE_SHADER | Stage::TRANSFER,
-            Access::MEMORY_READ | Access::MEMORY_WRITE,
-        );
-        command(&self.context.device, batch.list);
+        let last = std::mem::replace(&mut self.last_pipeline, pipeline);
+        let stages = if last.and(pipeline).is_some() { Stage::COMPUTE_SHADER } else { ANY_WORK };
+        self.barrier(batch, [stages; 2], Access::MEMORY_READ | Access::MEMORY_WRITE);
+        let device = &self.context.device;
+        if let Some(pipeline) = pipeline.filter(|_| pipeline != last) {
+            // SAFETY: the batch is being recorded.
+            unsafe {
+                device.cmd_bind_pipeline(batch.list, vk::PipelineBindPoint::COMPUTE, pipeline)
+            }
+        }
+        command(device, batch.list);
         self.open = Some((batch, count + 1));
         Ok(())
     }
@@ -90,12 +116,11 @@ impl Commands {
         }
     }
 
-    fn barrier(&self, batch: Batch, before: Stage, access: Access) {
+    fn barrier(&self, batch: Batch, [after, before]: [Stage; 2], access: Access) {
         let memory = [vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(access)];
-        let (after, flags) =
-            (Stage::COMPUTE_SHADER | Stage::TRANSFER, vk::DependencyFlags::empty());
+        let flags = vk::DependencyFlags::empty();
         // SAFETY: the batch is being recorded.
         unsafe {
             self.context.device.cmd_pipeline_barrier(
@@ -112,6 +137,7 @@ impl Commands {
 
     fn begin(&mut self) -> Result<Batch> {
         self.retire_until(MAX_IN_FLIGHT - 1)?;
+        self.last_pipeline = None;
         let device = &self.context.device;
         let request = vk::CommandBufferAllocateInfo::default()
             .command_pool(self.pool)
@@ -149,7 +175,7 @@ impl Commands {
 
     fn submit(&mut self) -> Result<()> {
         let Some((batch, _)) = self.open.take() else { return Ok(()) };
-        self.barrier(batch, Stage::HOST, Access::HOST_READ | Access::HOST_WRITE);
+        self.barrier(batch, [ANY_WORK, Stage::HOST], Access::HOST_READ | Access::HOST_WRITE);
         let (device, lists) = (&self.context.device, [batch.list]);
         // SAFETY: the batch is being recorded, and its fence is reset.
         unsafe {

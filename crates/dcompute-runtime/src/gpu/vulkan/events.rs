@@ -42,7 +42,8 @@ impl Streams for Vulkan {
             vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(1);
         // SAFETY: the queue has timestamps, and the query is reset before it is written.
         unsafe {
-            let pool = self.context.device.create_query_pool(&info, None).map_err(failure)?;
+            let create = || self.context.device.create_query_pool(&info, None).map_err(failure);
+            let pool = self.spare_events.pop().map_or_else(create, Ok)?;
             self.commands.record(|device, list| {
                 device.cmd_reset_query_pool(list, pool, 0, 1);
                 device.cmd_write_timestamp(list, vk::PipelineStageFlags::BOTTOM_OF_PIPE, pool, 0);
@@ -75,9 +76,15 @@ impl Streams for Vulkan {
 
     fn forget(&mut self, event: u64) {
         self.events.remove(&event);
-        // SAFETY: by then no command uses it.
-        self.commands.defer(move |device| unsafe {
-            device.destroy_query_pool(vk::QueryPool::from_raw(event), None)
-        });
+        self.spare_events.push(vk::QueryPool::from_raw(event));
+    }
+}
+
+impl Drop for Vulkan {
+    fn drop(&mut self) {
+        for pool in self.spare_events.drain(..) {
+            // SAFETY: by then no command uses it.
+            self.commands.defer(move |device| unsafe { device.destroy_query_pool(pool, None) });
+        }
     }
 }

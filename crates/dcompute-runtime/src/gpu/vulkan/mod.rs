@@ -30,6 +30,8 @@ pub struct Vulkan {
     images: HashMap<u64, images::Image>,
     /// How many batches must finish for each event to be reached.
     events: HashMap<u64, u64>,
+    /// Those of dropped events. A new one costs as much as dozens of launches.
+    spare_events: Vec<vk::QueryPool>,
     staging: u64,
     /// Holds a parameter block that is too long to push.
     long_parameters: u64,
@@ -61,6 +63,7 @@ impl Vulkan {
             shaders: Vec::new(),
             images: HashMap::new(),
             events: HashMap::new(),
+            spare_events: Vec::new(),
         })
     }
 
@@ -168,8 +171,7 @@ impl Driver for Vulkan {
             (!bindings.is_empty()).then(|| self.descriptors(pipeline, bindings)).transpose()?;
         let (point, stages) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
         // SAFETY: the caller's promise.
-        self.commands.record(|device, list| unsafe {
-            device.cmd_bind_pipeline(list, point, pipeline.handle);
+        self.commands.record_with(pipeline.handle, |device, list| unsafe {
             if let Some((_, set)) = descriptors {
                 device.cmd_bind_descriptor_sets(list, point, pipeline.layout, 0, &[set], &[]);
             }

@@ -7,12 +7,13 @@
 mod dead;
 mod plan;
 mod rewrite;
+mod scope;
 
 use crate::analysis::loops::Loops;
 use crate::ir::{Builder, Op, Slot, Value};
 use crate::passes::placeholders::{BARRIER, CONVERGE};
 use crate::passes::suspend::hoist_locals;
-use crate::vulkan::calls::ALIGNED_BARRIER;
+use crate::vulkan::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
 use crate::{error::Result, job::Job};
 use plan::Plan;
 
@@ -21,6 +22,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     if !meets || job.is_huge() {
         return Ok(());
     }
+    let name = if scope::orders_global_memory(job) { ALIGNED_BARRIER } else { SHARED_BARRIER };
     let original = job.module.duplicate();
     job.llvm("function(lower-switch,unreachableblockelim,loop-simplify)")?;
     if align(job).is_none() {
@@ -30,7 +32,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
     for barrier in job.module.calls_of(BARRIER) {
         let builder = Builder::before(barrier);
-        let aligned = builder.call_named(ALIGNED_BARRIER, builder.void(), &[]);
+        let aligned = builder.call_named(name, builder.void(), &[]);
         aligned.callee().add_attributes(Slot::Function, &["convergent", "nomerge"]);
         barrier.erase();
     }

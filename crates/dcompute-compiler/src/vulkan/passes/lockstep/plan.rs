@@ -88,6 +88,33 @@ impl Plan {
         let exits = marked(planner.is_anchor).flat_map(edges).filter(|(_, to)| tails.contains(to));
         Some(Self { stretches, choices, counters, exits: exits.collect(), tails })
     }
+
+    /// The blocks that a thread may run after it has left the path within `stretch`.
+    pub fn tail_of(&self, stretch: &Stretch) -> Vec<Block> {
+        self.tail_from(stretch.blocks.iter().flat_map(|block| block.successors()).collect())
+    }
+
+    fn tail_from(&self, mut pending: Vec<Block>) -> Vec<Block> {
+        let (mut seen, mut tail) = (FxHashSet::default(), Vec::new());
+        while let Some(block) = pending.pop() {
+            if self.tails.contains(&block) && seen.insert(block) {
+                tail.push(block);
+                pending.extend(block.successors());
+            }
+        }
+        tail
+    }
+
+    /// Of each stretch's tail, the blocks that no other way leads to.
+    pub fn own_tails(&self, tails: &[Vec<Block>]) -> Vec<FxHashSet<Block>> {
+        let after_exits = self.tail_from(self.exits.iter().map(|&(_, tail)| tail).collect());
+        let mut ways = FxHashMap::<Block, usize>::default();
+        for &block in tails.iter().flatten().chain(&after_exits) {
+            *ways.entry(block).or_default() += 1;
+        }
+        let own = |tail: &Vec<Block>| tail.iter().copied().filter(|it| ways[it] == 1).collect();
+        tails.iter().map(own).collect()
+    }
 }
 
 impl Planner<'_> {

@@ -37,6 +37,8 @@ pub fn follow(job: &Job, plan: &Plan, barriers: &[Value], meetings: &[Value]) ->
         builder.block()
     }));
     move_to_slots(kernel, plan, &ends)?;
+    let own_tails = plan.own_tails(&tails);
+    plan.stretches.iter().zip(own_tails).for_each(|(stretch, tail)| export(stretch, tail, kernel));
 
     let b = Builder::before(kernel.entry_block().terminator());
     let alive = new_slot(kernel, b.int(1));
@@ -81,7 +83,7 @@ fn end_in(stretch: &Stretch, tail: &[Block], last: Block) {
     }
 }
 
-/// Puts all that crosses a stretch's border in variables. What the path depends on is computed anew
+/// Puts the phis outside the stretches in variables. What the path depends on is computed anew
 /// outside the stretches, where every thread passes.
 fn move_to_slots(kernel: Value, plan: &Plan, ends: &[Block]) -> Option<()> {
     let members = plan.stretches.iter().enumerate();
@@ -95,31 +97,44 @@ fn move_to_slots(kernel: Value, plan: &Plan, ends: &[Block]) -> Option<()> {
     let mut loads = Vec::new();
     for phi in outside.flat_map(Block::phis) {
         let (slot, mut inputs) = (new_slot(kernel, phi.ty()), FxHashMap::default());
-        for (input, from) in phi.incoming() {
-            if !plan.counters.contains(&phi) {
+        let incoming = phi.incoming();
+        for &(input, from) in &incoming {
+            let stretch = stretch_of.get(&from);
+            let place = stretch.map_or(from, |&index| ends[index]).terminator();
+            let is_from_before =
+                !input.is_instruction() || stretch_of.get(&input.block()) != stretch;
+            let agrees = |&(other, from): &(Value, Block)| {
+                other == input || stretch_of.get(&from) != stretch
+            };
+            if plan.counters.contains(&phi) {
+                (*inputs.entry(place).or_insert(input) == input).then_some(())?;
+                Builder::before(place).store(recompute(input, place), slot);
+            } else if is_from_before
+                && !plan.tails.contains(&phi.block())
+                && incoming.iter().all(agrees)
+            {
+                // Were only live threads to store it, the old value would need a register of its own.
+                Builder::before(place).store(input, slot);
+            } else {
                 Builder::before(from.terminator()).store(input, slot);
-                continue;
             }
-            let place = stretch_of.get(&from).map_or(from, |&index| ends[index]).terminator();
-            (*inputs.entry(place).or_insert(input) == input).then_some(())?;
-            Builder::before(place).store(recompute(input, place), slot);
         }
         loads.push((phi, slot));
     }
     for (phi, slot) in loads {
         phi.replace_and_erase(Builder::after(phi).load(phi.ty(), slot));
     }
-    plan.stretches.iter().for_each(|stretch| export(stretch, kernel));
     Some(())
 }
 
 /// Makes what `stretch` computes reach its users outside. An address must not pass through a variable,
 /// which would hide its strides from the driver.
-fn export(stretch: &Stretch, kernel: Value) {
+fn export(stretch: &Stretch, own_tail: FxHashSet<Block>, kernel: Value) {
     let blocks = FxHashSet::from_iter(stretch.blocks.iter().copied());
     let is_inside = |value: Value| value.is_instruction() && blocks.contains(&value.block());
     let values = Vec::from_iter(stretch.blocks.iter().flat_map(|block| block.instructions()));
-    let outside_users = |value: Value| value.users().into_iter().filter(|&user| !is_inside(user));
+    let is_outside = |user: Value| !is_inside(user) && !own_tail.contains(&user.block());
+    let outside_users = |value: Value| value.users().into_iter().filter(|&user| is_outside(user));
     let is_free =
         |value: Value| value.is_speculatable() || value.is(Op::Load) && reads_parameter(value);
 
@@ -133,7 +148,7 @@ fn export(stretch: &Stretch, kernel: Value) {
     }
     let (before, mut ahead) = (Builder::before(stretch.from.terminator()), FxHashSet::default());
     for &value in values.iter().rev() {
-        let is_wanted = |user: &Value| !is_inside(*user) || ahead.contains(user);
+        let is_wanted = |user: &Value| is_outside(*user) || ahead.contains(user);
         if free.contains(&value) && value.users().iter().any(is_wanted) {
             ahead.insert(value);
         } else if matches!(value.op(), Some(Op::Gep | Op::SpaceCast)) {
@@ -189,20 +204,4 @@ fn tidy(job: &Job) -> Option<()> {
     job.llvm("function(simplifycfg,adce)").ok()?;
     job.module.calls_of(OPAQUE).into_iter().for_each(reveal);
     Some(())
-}
-
-impl Plan {
-    /// The blocks that a thread may run after it has left the path within `stretch`.
-    fn tail_of(&self, stretch: &Stretch) -> Vec<Block> {
-        let (mut seen, mut tail) = (FxHashSet::default(), Vec::new());
-        let mut pending =
-            Vec::from_iter(stretch.blocks.iter().flat_map(|block| block.successors()));
-        while let Some(block) = pending.pop() {
-            if self.tails.contains(&block) && seen.insert(block) {
-                tail.push(block);
-                pending.extend(block.successors());
-            }
-        }
-        tail
-    }
 }

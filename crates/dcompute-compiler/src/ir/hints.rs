@@ -1,6 +1,6 @@
-//! What a loop's last branch tells the optimiser about it.
+//! What a block's branch tells the optimiser about its loop and its ways.
 
-use super::Block;
+use super::{Block, Value};
 use inkwell::llvm_sys::{core::*, debuginfo::*};
 
 #[derive(Clone, Copy)]
@@ -13,11 +13,27 @@ pub enum Unrolling {
 }
 
 impl Block {
+    fn metadata_kind(self, key: &str) -> u32 {
+        let context = self.terminator().ty().context();
+        llvm!(LLVMGetMDKindIDInContext(context, key.as_ptr().cast(), key.len() as u32))
+    }
+
+    /// The one of two successors that `llvm.expect` has called unlikely.
+    pub fn unlikely_successor(self) -> Option<Block> {
+        let node = llvm!(LLVMGetMetadata(self.terminator().0, self.metadata_kind("prof")));
+        let node = (!node.is_null()).then_some(Value(node))?;
+        let weights = Vec::from_iter(node.operands().filter_map(Value::as_integer));
+        let (&[first, second], &[then, otherwise]) = (&*weights, &*self.successors()) else {
+            return None;
+        };
+        let lesser = if first < second { then } else { otherwise };
+        (first.min(second) < first.max(second) / 1000).then_some(lesser)
+    }
+
     /// For the loop that this block closes.
     pub fn set_unrolling(self, unrolling: Unrolling) {
-        let (branch, key) = (self.terminator(), "llvm.loop");
-        let context = branch.ty().context();
-        let kind = llvm!(LLVMGetMDKindIDInContext(context, key.as_ptr().cast(), key.len() as u32));
+        let branch = self.terminator();
+        let (context, kind) = (branch.ty().context(), self.metadata_kind("llvm.loop"));
         let hint = match unrolling {
             Unrolling::Free => return llvm!(LLVMSetMetadata(branch.0, kind, std::ptr::null_mut())),
             Unrolling::Never => "llvm.loop.unroll.disable",
