@@ -5,7 +5,10 @@ use cargo_metadata::camino::Utf8PathBuf;
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::{fs, path::Path, sync::Mutex};
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed, xxh3_128_with_seed};
+
+/// The version of an entry's layout.
+const FORMAT: u64 = 1;
 
 /// Contents by relative path.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -22,6 +25,11 @@ pub fn stamp(file: &Path) -> Result<impl Hash + use<>> {
     let metadata =
         fs::metadata(file).with_context(|| format!("cannot read `{}`", file.display()))?;
     Ok((file.to_owned(), metadata.len(), metadata.modified()?))
+}
+
+/// It covers the key too, so that an entry is of no use under another name.
+fn checksum(key: &str, contents: &[u8]) -> [u8; 16] {
+    xxh3_128_with_seed(contents, xxh3_64_with_seed(key.as_bytes(), FORMAT)).to_le_bytes()
 }
 
 pub struct Cache {
@@ -42,9 +50,8 @@ impl Cache {
     /// An entry is a checksum, a line of JSON with each file's name and length, and the contents.
     pub fn get(&self, key: &str) -> Option<Files> {
         let entry = fs::read(self.path(key)).ok()?;
-        let (_, rest) = entry
-            .split_first_chunk()
-            .filter(|(sum, rest)| **sum == xxh3_128(rest).to_le_bytes())?;
+        let (_, rest) =
+            entry.split_first_chunk().filter(|(sum, rest)| **sum == checksum(key, rest))?;
         let (index, mut contents) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')? + 1);
         let index: Vec<(String, usize)> = serde_json::from_slice(index).ok()?;
         index
@@ -57,7 +64,7 @@ impl Cache {
         let index: Vec<_> = files.iter().map(|(name, contents)| (name, contents.len())).collect();
         let mut rest = (serde_json::to_string(&index)? + "\n").into_bytes();
         files.values().for_each(|contents| rest.extend(contents));
-        let (path, entry) = (self.path(key), [&xxh3_128(&rest).to_le_bytes(), &*rest].concat());
+        let (path, entry) = (self.path(key), [&checksum(key, &rest), &*rest].concat());
         fs::create_dir_all(&self.directory)
             .and_then(|()| fs::write(&path, entry))
             .with_context(|| format!("cannot write `{path}`"))
@@ -66,9 +73,9 @@ impl Cache {
     /// Removes the entries that were neither read nor written through this value.
     pub fn prune(self) -> Result<()> {
         let used = self.used.into_inner().expect("no holder panics");
-        for entry in self.directory.read_dir_utf8()? {
+        for entry in self.directory.read_dir()? {
             let entry = entry?;
-            if !used.contains(entry.file_name()) {
+            if !entry.path().is_dir() && !used.contains(&*entry.file_name().to_string_lossy()) {
                 fs::remove_file(entry.path())?;
             }
         }

@@ -4,7 +4,7 @@ use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use dcompute_abi::target::Target;
 use dcompute_runtime::Backend;
 use dcompute_runtime::testing::{DEFAULT_TIME_LIMIT, TIME_LIMIT};
-use std::{ffi::OsString, path::PathBuf};
+use std::{ffi::OsString, num::NonZero, path::PathBuf};
 
 /// Compile ordinary stable Rust for GPUs
 #[derive(Parser)]
@@ -110,6 +110,10 @@ pub struct Options {
     /// Leave the `default` feature off
     #[arg(long)]
     pub no_default_features: bool,
+    /// How many crates and kernels to compile at once; a negative number leaves that many cores free
+    #[arg(short, long, value_name = "N", env = "CARGO_BUILD_JOBS")]
+    #[arg(value_parser = jobs, allow_negative_numbers = true)]
+    pub jobs: Option<usize>,
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
@@ -134,6 +138,16 @@ pub struct Profile {
 impl Options {
     pub fn feature_names(&self) -> impl Iterator<Item = &str> {
         self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|name| !name.is_empty())
+    }
+}
+
+fn jobs(text: &str) -> Result<usize, &'static str> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    match text.parse::<i16>() {
+        Ok(count @ 1..) => Ok(count as usize),
+        Ok(free @ ..=-1) => Ok(cores.saturating_add_signed(free.into()).max(1)),
+        _ if text == "default" => Ok(cores),
+        _ => Err("give a number of jobs other than 0, or `default`"),
     }
 }
 

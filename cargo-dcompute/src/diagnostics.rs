@@ -46,7 +46,11 @@ impl Diagnostic {
                 )]
             }
             Error::Input(_) => {
-                vec![Self::at_kernel(kernel, message, "run `cargo clean`, and build again")]
+                vec![Self::at_kernel(
+                    kernel,
+                    message,
+                    "run `cargo dcompute clean`, and build again",
+                )]
             }
             Error::Bug(_) => vec![Self::at_kernel(
                 kernel,

@@ -2,13 +2,14 @@
 
 use crate::cache::{Cache, Files, digest, stamp};
 use crate::diagnostics::Diagnostic;
-use crate::front_end::{Rlib, Toolchain};
+use crate::front_end::{DAMAGED, Rlib, Toolchain};
 use crate::host_crate::{harness, launches, names};
 use crate::shell::{self, Shell};
 use crate::workspace::{DeviceCrate, Workspace};
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use dcompute_abi::manifest::{FORMAT, Manifest};
 use dcompute_compiler::{Error, Kernel, Library, Settings, compile, find_kernels};
+use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::{panic::AssertUnwindSafe, path::PathBuf, sync::OnceLock};
 
@@ -37,7 +38,8 @@ pub struct Compiler<'a> {
     goal: Goal,
     shell: Shell,
     /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
-    libraries: OnceLock<Result<Vec<Library>, Error>>,
+    libraries: Vec<(PathBuf, OnceLock<Result<Library, Error>>)>,
+    progress: ProgressBar,
 }
 
 impl<'a> Compiler<'a> {
@@ -48,13 +50,17 @@ impl<'a> Compiler<'a> {
         goal: Goal,
         shell: Shell,
     ) -> Self {
-        Self { workspace, toolchain, rlibs, goal, shell, libraries: OnceLock::new() }
+        let sysroot = ["alloc", "core", "compiler_builtins"].map(|name| toolchain.library(name));
+        let paths = rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot);
+        let libraries = paths.map(|path| (path, OnceLock::new())).collect();
+        Self { workspace, toolchain, rlibs, goal, shell, libraries, progress: shell.progress() }
     }
 
-    fn library_paths(&self) -> impl Iterator<Item = PathBuf> {
-        let sysroot =
-            ["alloc", "core", "compiler_builtins"].map(|name| self.toolchain.library(name));
-        self.rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot)
+    fn libraries(&self) -> Result<Vec<&Library>> {
+        let read = self.libraries.par_iter().map(|(path, cell)| {
+            cell.get_or_init(|| Library::read(path)).as_ref().map_err(|e| anyhow!("{e}{DAMAGED}"))
+        });
+        read.collect()
     }
 
     /// Prints the kernels' errors, if any, and then fails. `index` is that of the crate's rlib.
@@ -75,35 +81,37 @@ impl<'a> Compiler<'a> {
             return Ok(files);
         }
 
-        let libraries = self
-            .libraries
-            .get_or_init(|| self.library_paths().map(|path| Library::read(&path)).collect());
-        let (builtins, libraries) =
-            libraries.as_ref().map_err(Error::clone)?.split_last().expect("the sysroot has it");
-        let mut kernels = find_kernels(&libraries[index], &Vec::from_iter(libraries))?;
+        let libraries = self.libraries()?;
+        let (builtins, libraries) = libraries.split_last().expect("the sysroot has it");
+        let mut kernels = find_kernels(libraries[index], libraries)?;
         let tests = kernels.iter().filter(|kernel| kernel.signature.test.is_some());
         let test_list = String::from_iter(tests.map(|test| harness::path(&test.signature) + "\n"));
         let is_testing = self.goal == Goal::Tests;
         kernels.retain(|kernel| kernel.signature.test.is_some() == is_testing);
         if kernels.is_empty() && test_list.is_empty() && !is_testing {
-            shell::warning(format_args!(
-                "the device crate `{}` has no `#[kernel]` function",
-                package.name
-            ));
+            let name = &package.name;
+            self.progress.suspend(|| {
+                shell::warning(format_args!(
+                    "the device crate `{name}` has no `#[kernel]` function"
+                ))
+            });
         }
         let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
-        let (types, mut errors) = match is_testing {
-            true => Default::default(),
-            false => names::resolve(self.toolchain, &self.rlibs[index], &signatures)?,
+        let resolve = || match is_testing {
+            true => Ok(Default::default()),
+            false => names::resolve(self.toolchain, &self.rlibs[index], &signatures),
         };
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
         let stack_size =
             config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
-        self.shell.status("Generating", format_args!("{} ({count} for {targets})", package.name));
-        let (settings, progress) =
-            (Settings { builtins, stack_size }, self.shell.progress(kernels.len()));
+        let (settings, progress) = (Settings { builtins, stack_size }, &self.progress);
+        progress.suspend(|| {
+            self.shell
+                .status("Generating", format_args!("{} ({count} for {targets})", package.name))
+        });
+        progress.inc_length(kernels.len() as u64);
         let build = |kernel: &Kernel| {
             progress.set_message(kernel.signature.name.clone());
             let key = digest((&setup, &kernel.bitcode, format!("{:?}", kernel.signature)));
@@ -116,8 +124,9 @@ impl<'a> Compiler<'a> {
             progress.inc(1);
             (key, outcome)
         };
-        let outcomes: Vec<_> = kernels.par_iter().map(build).collect();
-        progress.finish_and_clear();
+        let (resolved, outcomes) =
+            rayon::join(resolve, || kernels.par_iter().map(build).collect::<Vec<_>>());
+        let (types, mut errors) = resolved?;
 
         let (mut files, mut manifest) =
             (Files::new(), Manifest { format: FORMAT, kernels: Vec::new() });
@@ -134,7 +143,7 @@ impl<'a> Compiler<'a> {
             }
         }
         if !errors.is_empty() {
-            errors.iter().for_each(|error| error.print(&self.workspace.root));
+            progress.suspend(|| errors.iter().for_each(|error| error.print(&self.workspace.root)));
             bail!(
                 "could not compile the kernels of `{}` due to {}",
                 package.name,

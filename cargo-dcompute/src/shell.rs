@@ -30,11 +30,11 @@ impl Shell {
     }
 
     /// A bar that shows only on a terminal.
-    pub fn progress(self, length: usize) -> ProgressBar {
+    pub fn progress(self) -> ProgressBar {
         let style = ProgressStyle::with_template(
             "{prefix:>12.cyan.bold} [{bar:27}] {pos}/{len}: {wide_msg}",
         );
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(length as u64) };
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(0) };
         bar.with_style(style.expect("the template is valid").progress_chars("=> "))
             .with_prefix("Building")
     }

@@ -5,7 +5,8 @@ use crate::config::{Config, HOST_CRATE_KEY};
 use crate::host_crate::HostCrate;
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::{MetadataCommand, Package, camino::Utf8PathBuf};
+use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{MetadataCommand, Package};
 use std::fs::{self, File, TryLockError};
 use std::process::Command;
 
@@ -42,6 +43,7 @@ pub fn cargo(subcommand: &str, options: &Options, shell: Shell) -> Command {
     ];
     command.args(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag));
     command.args(std::iter::repeat_n("--verbose", shell.verbose.into()));
+    command.envs(options.jobs.map(|jobs| ("CARGO_BUILD_JOBS", jobs.to_string())));
     command
 }
 
@@ -58,6 +60,17 @@ pub fn feature_arguments(options: &Options, applies: impl Fn(&str) -> bool) -> V
     names
         .chain(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_string()))
         .collect()
+}
+
+/// Waits until no other build holds `folder`, and holds it until the result is dropped.
+fn lock(folder: &Utf8Path, which: &str, shell: Shell) -> Result<File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder));
+    let lock = lock.with_context(|| format!("cannot write to `{folder}`"))?;
+    if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        shell.status("Blocking", format_args!("waiting for another build {which}"));
+        lock.lock()?;
+    }
+    Ok(lock)
 }
 
 impl DeviceCrate {
@@ -93,11 +106,7 @@ impl Workspace {
         )?;
         let manifest = Utf8PathBuf::from(located.trim_end_matches('\n'));
         let root = manifest.parent().context("the manifest has no folder")?.to_owned();
-        let lock = File::open(&root)?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            shell.status("Blocking", "waiting for another build of this workspace");
-            lock.lock()?;
-        }
+        let lock = lock(&root, "of this workspace", shell)?;
 
         let document: toml_edit::DocumentMut = fs::read_to_string(&manifest)?.parse()?;
         let path = ["workspace", "metadata", "dcompute", HOST_CRATE_KEY]
@@ -121,6 +130,11 @@ impl Workspace {
             _ => {}
         }
         workspace
+    }
+
+    /// Workspaces may share a target directory, where libraries of one name replace each other.
+    pub fn lock_build_directory(&self, shell: Shell) -> Result<File> {
+        lock(&self.build_directory, "in this target directory", shell)
     }
 
     fn discover(

@@ -6,6 +6,7 @@ use crate::modules::{Compiler, Goal, TEST_LIST};
 use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, shell, shell::Shell};
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
 
@@ -81,23 +82,28 @@ pub fn compile<'a>(
     for &each in crates {
         by_toolchain.entry(each.config.toolchain.as_deref()).or_default().push(each);
     }
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE).build()?;
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE);
+    // Zero means one for each core.
+    let workers = workers.num_threads(options.jobs.unwrap_or(0)).build()?;
+    let _lock = workspace.lock_build_directory(shell)?;
     let (mut built, mut failures) = (Vec::new(), Vec::new());
     for (toolchain, crates) in by_toolchain {
         let (toolchain, started) = (Toolchain::prepare(toolchain, shell)?, SystemTime::now());
         let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
         let compiler = Compiler::new(workspace, &toolchain, &rlibs, goal, shell);
-        for each in crates {
+        let build = |&each: &&'a DeviceCrate| {
             let index = rlibs.iter().position(|rlib| rlib.artifact.package_id == each.package.id);
             let index = index
                 .with_context(|| format!("cargo built no library for `{}`", each.package.name))?;
-            match workers.install(|| compiler.compile(each, index)) {
-                Ok(mut files) => {
-                    let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
-                    files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);
-                    let part = Part { files, features: rlibs[index].artifact.features.clone() };
-                    built.push(Built { device_crate: each, part, tests });
-                }
+            let mut files = compiler.compile(each, index)?;
+            let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
+            files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);
+            let part = Part { files, features: rlibs[index].artifact.features.clone() };
+            Ok(Built { device_crate: each, part, tests })
+        };
+        for outcome in workers.install(|| crates.par_iter().map(build).collect::<Vec<_>>()) {
+            match outcome {
+                Ok(each) => built.push(each),
                 Err(error) => failures.push(error),
             }
         }

@@ -30,6 +30,9 @@ const RUSTC_FLAGS: [&str; 5] = [
 /// quadratic time in a long function.
 const WITHOUT_MIR_PASSES: &str = "-Zmir-enable-passes=-JumpThreading,-DestinationPropagation";
 
+/// What to do about a library that cargo takes for fresh, and that cannot be read.
+pub const DAMAGED: &str = "\nhelp: the file may be damaged; run `cargo dcompute clean`";
+
 /// What a debug build adds to a profile.
 pub const CHECKS: [&str; 2] = ["overflow-checks=true", "debug-assertions=true"];
 
@@ -98,6 +101,7 @@ fn cargo_build(
     let settings = ["inherits='release'", "lto='off'", "incremental=false"].iter().chain(checks);
     command.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
     command.arg("--target-dir").arg(&workspace.build_directory);
+    command.env("CARGO_BUILD_BUILD_DIR", &workspace.build_directory);
     // This outranks every other source of flags, so the host's stay out.
     command.env("CARGO_ENCODED_RUSTFLAGS", [&RUSTC_FLAGS[..], &[&sysroot]].concat().join("\x1f"));
     command.env("RUSTC", &toolchain.rustc).env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);

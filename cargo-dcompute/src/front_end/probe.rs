@@ -1,6 +1,6 @@
 //! Asks rustc which types another crate can name.
 
-use super::{Rlib, TRIPLE, Toolchain};
+use super::{DAMAGED, Rlib, TRIPLE, Toolchain};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use std::{collections::HashSet, fs, process::Command};
@@ -50,12 +50,13 @@ pub fn unnameable<'a>(
         let report = String::from_utf8_lossy(&output.stderr);
         let errors =
             report.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
-        let spans =
-            errors.filter(|each| each.level == DiagnosticLevel::Error).flat_map(|each| each.spans);
+        let errors = Vec::from_iter(errors.filter(|each| each.level == DiagnosticLevel::Error));
+        let cause = errors.first().map_or(report.trim(), |first| &first.message);
+        let spans = errors.iter().flat_map(|each| &each.spans);
         let own_spans = spans.filter(|span| span.is_primary && source == span.file_name);
         refused.extend(own_spans.filter_map(|span| candidates.get(span.line_start - 1).copied()));
         let count = candidates.len();
         candidates.retain(|ty| !refused.contains(ty));
-        ensure!(candidates.len() < count, "rustc cannot read `{}`:\n{report}", library.path);
+        ensure!(candidates.len() < count, "rustc cannot read `{}`: {cause}{DAMAGED}", library.path);
     }
 }

@@ -3,7 +3,8 @@
 //! rustc is called directly, which needs no network. `alloc` is there so that crates which mention it
 //! compile; a kernel that really allocates is refused later, with its chain of calls.
 
-use super::{RUSTC_FLAGS, TRIPLE, WITHOUT_MIR_PASSES};
+use super::{RUSTC_FLAGS, TRIPLE, WITHOUT_MIR_PASSES, wrapper::UNSTABLE_FLAGS};
+use crate::cache::digest;
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -39,24 +40,41 @@ const COMMON_FLAGS: [&str; 6] = [
     WITHOUT_MIR_PASSES,
 ];
 
-pub fn libraries(sysroot: &Path) -> PathBuf {
+/// Lists the libraries' lengths, so that a damaged sysroot is built again.
+const LENGTHS_FILE: &str = "lengths";
+/// The version of the folder's layout.
+const FORMAT: u32 = 1;
+const FOLDER_PREFIX: &str = "sysroot-";
+
+fn libraries(sysroot: &Path) -> PathBuf {
     sysroot.join("lib/rustlib").join(TRIPLE).join("lib")
 }
 
-/// `description` is what `rustc -vV` prints.
-pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> {
-    let cache =
-        dirs::cache_dir().context("there is no cache folder\nhelp: set HOME")?.join("dcompute");
-    let sysroot = cache
-        .join(format!("sysroot-{}", crate::cache::digest((description, CRATES, COMMON_FLAGS))));
-    let is_whole = || {
-        CRATES
-            .iter()
-            .all(|(name, ..)| libraries(&sysroot).join(format!("lib{name}.rlib")).is_file())
-    };
-    if is_whole() {
-        return Ok(sysroot);
-    }
+pub fn library(sysroot: &Path, name: &str) -> PathBuf {
+    libraries(sysroot).join(format!("lib{name}.rlib"))
+}
+
+/// Arguments that have the effect of `--sysroot`.
+pub fn as_externs(sysroot: &Path) -> impl Iterator<Item = String> {
+    let externs = CRATES.map(|(name, ..)| {
+        format!("--extern=noprelude,nounused:{name}={}", library(sysroot, name).display())
+    });
+    let search = format!("-Ldependency={}", libraries(sysroot).display());
+    ["-Zunstable-options".into(), search].into_iter().chain(externs)
+}
+
+fn lengths(sysroot: &Path) -> String {
+    let length = |name| library(sysroot, name).metadata().map_or(0, |file| file.len());
+    CRATES.map(|(name, ..)| format!("{name} {}\n", length(name))).concat()
+}
+
+/// The folder that holds all sysroots.
+pub fn cache() -> Result<PathBuf> {
+    Ok(dirs::cache_dir().context("there is no cache folder\nhelp: set HOME")?.join("dcompute"))
+}
+
+/// The folder of the `rust-src` component.
+pub fn sources(rustc: &Path) -> Result<PathBuf> {
     let installed = capture(Command::new(rustc).arg("--print=sysroot"))?;
     let sources = Path::new(installed.trim_end_matches('\n')).join("lib/rustlib/src/rust");
     ensure!(
@@ -64,6 +82,21 @@ pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> 
         "the source of Rust's `core` library is not in `{}`\nhelp: run `rustup component add rust-src`",
         sources.display()
     );
+    Ok(sources)
+}
+
+/// `description` is what `rustc -vV` prints.
+pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> {
+    let cache = cache()?;
+    // Cargo never sees the wrapper's flags, but builds again when this path changes.
+    let key = digest((FORMAT, description, CRATES, COMMON_FLAGS, UNSTABLE_FLAGS));
+    let sysroot = cache.join(format!("{FOLDER_PREFIX}{key}"));
+    let is_whole =
+        || fs::read_to_string(sysroot.join(LENGTHS_FILE)).is_ok_and(|it| it == lengths(&sysroot));
+    if is_whole() {
+        return Ok(sysroot);
+    }
+    let sources = sources(rustc)?;
     let unwritable = || format!("cannot write to `{}`", cache.display());
     let lock =
         fs::create_dir_all(&cache).and_then(|()| File::open(&cache)).with_context(unwritable)?;
@@ -88,6 +121,7 @@ pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> 
         command.arg("--sysroot").arg(&staging).arg("--out-dir").arg(libraries(&staging));
         capture(&mut command).with_context(|| format!("cannot compile `{name}` for devices"))?;
     }
+    fs::write(staging.join(LENGTHS_FILE), lengths(&staging)).with_context(unwritable)?;
     fs::rename(&staging, &sysroot).with_context(unwritable)?;
     Ok(sysroot)
 }

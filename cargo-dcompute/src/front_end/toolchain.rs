@@ -3,7 +3,7 @@
 use super::sysroot;
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, ensure};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 pub struct Toolchain {
@@ -39,6 +39,6 @@ impl Toolchain {
 
     /// The sysroot's `core`, `alloc` or `compiler_builtins`.
     pub fn library(&self, name: &str) -> PathBuf {
-        sysroot::libraries(Path::new(&self.sysroot)).join(format!("lib{name}.rlib"))
+        sysroot::library(&self.sysroot, name)
     }
 }

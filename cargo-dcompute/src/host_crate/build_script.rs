@@ -1,11 +1,13 @@
-//! Fails the build if the modules are older than the kernels' sources.
+//! Fails the build if the modules are damaged, or older than the kernels' sources.
 
 use std::fs;
 
-/// FNV-1a, with CRLF taken as LF so that a checkout's line endings do not matter.
+/// FNV-1a, with CRLF in text taken as LF so that a checkout's line endings do not matter.
 pub fn fingerprint(bytes: &[u8]) -> String {
-    let is_kept =
-        |&(index, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(index + 1) != Some(&b'\n');
+    let is_binary = bytes.contains(&0);
+    let is_kept = |&(index, &byte): &(usize, &u8)| {
+        is_binary || byte != b'\r' || bytes.get(index + 1) != Some(&b'\n')
+    };
     let mix = |hash: u64, (_, &byte)| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().enumerate().filter(is_kept).fold(0xcbf2_9ce4_8422_2325, mix))
 }
@@ -28,7 +30,7 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=modules");
     for entry in fs::read_dir("modules")? {
         let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "sources")
+        if path.extension().is_some_and(|end| end == "sources" || end == "checksums")
             && let Some(changed) = fs::read_to_string(path)?.lines().find_map(check)
         {
             println!("cargo::error={changed} has changed since the kernels were compiled");

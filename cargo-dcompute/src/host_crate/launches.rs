@@ -1,6 +1,6 @@
 //! The struct whose methods launch one device crate's kernels.
 
-use super::{NOTICE, names};
+use super::{NOTICE, names, sources};
 use crate::cache::Files;
 use anyhow::Result;
 use dcompute_abi::{manifest::Manifest, record::ParameterKind};
@@ -92,6 +92,7 @@ pub fn with_modules(
     mut modules: Files,
 ) -> Result<Files> {
     modules.insert(format!("{name}.json"), (serde_json::to_string_pretty(manifest)? + "\n").into());
+    modules.extend([sources::checksums(name, &modules)]);
     let modules = modules.into_iter().map(|(file, contents)| (format!("modules/{file}"), contents));
     Ok(modules.chain([(path(name), code.into())]).collect())
 }

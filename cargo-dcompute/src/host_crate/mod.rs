@@ -7,6 +7,7 @@
 //! modules/<crate>.json               its manifest
 //! modules/<crate>.<kernel>.<target>  its modules
 //! modules/<crate>.sources            what they were built from, for build.rs to check
+//! modules/<crate>.checksums          the modules' own fingerprints, likewise
 //! ```
 
 mod directory;

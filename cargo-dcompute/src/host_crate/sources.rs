@@ -4,12 +4,20 @@
 #[path = "build_script.rs"]
 mod build_script;
 
-use crate::{front_end::Rlib, workspace::Workspace};
+use crate::{cache::Files, front_end::Rlib, workspace::Workspace};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
 use std::{collections::BTreeSet, fs, time::SystemTime};
 
-/// The name and contents of the list. `started` is when cargo began to read the sources.
+/// The name and contents of a list of the crate's `modules`. A driver may crash on a damaged one.
+pub fn checksums(name: &str, modules: &Files) -> (String, Vec<u8>) {
+    let lines = modules.iter().map(|(file, contents)| {
+        format!("{} modules/{file}\n", build_script::fingerprint(contents))
+    });
+    (format!("{name}.checksums"), String::from_iter(lines).into())
+}
+
+/// The name and contents of the list of sources. `started` is when cargo began to read the sources.
 pub fn list(
     workspace: &Workspace,
     own: &Rlib,
