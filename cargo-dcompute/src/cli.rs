@@ -1,10 +1,11 @@
 //! The command line.
 
+use cargo_metadata::camino::Utf8PathBuf;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use dcompute_abi::target::Target;
 use dcompute_runtime::Backend;
 use dcompute_runtime::testing::{DEFAULT_TIME_LIMIT, TIME_LIMIT};
-use std::{ffi::OsString, num::NonZero, path::PathBuf};
+use std::{ffi::OsString, fmt, num::NonZero, path::PathBuf};
 
 /// Compile ordinary stable Rust for GPUs
 #[derive(Parser)]
@@ -30,8 +31,31 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         template: Template,
     },
+    /// Add a device crate to an existing workspace or package
+    Init {
+        /// The crate's folder, from the workspace's root; its end is the crate's name
+        #[arg(default_value = "kernels")]
+        folder: Utf8PathBuf,
+        #[command(flatten)]
+        location: Location,
+    },
     /// Compile the device crates, and generate the host crate
-    Build(Options),
+    Build {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        reporting: Reporting,
+        /// Write nothing, but fail if the host crate is out of date
+        #[arg(long, conflicts_with_all = ["package", "watch"])]
+        check: bool,
+    },
+    /// Report errors in the device crates, and generate no code
+    Check {
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        reporting: Reporting,
+    },
     /// Build, then run a binary as `cargo run` does
     Run {
         #[command(flatten)]
@@ -57,6 +81,52 @@ pub enum Command {
         #[command(flatten)]
         testing: Testing,
     },
+    /// Remove what device builds have left in the target directory; the host crate stays
+    Clean {
+        #[command(flatten)]
+        location: Location,
+        /// Remove instead the builds of `core` that all your workspaces share
+        #[arg(long, conflicts_with = "manifest_path")]
+        sysroots: bool,
+    },
+    /// Examine the toolchain, the workspace, the drivers and the devices
+    Doctor(Location),
+    /// Print a script that makes a shell complete this command
+    Completions {
+        /// The shell
+        shell: Completed,
+    },
+}
+
+#[derive(Args)]
+pub struct Location {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// How to print errors and results
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub message_format: MessageFormat,
+    /// Do it again whenever a source changes
+    #[arg(long)]
+    pub watch: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum MessageFormat {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Completed {
+    Bash,
+    Fish,
+    Zsh,
 }
 
 #[derive(Args)]
@@ -88,6 +158,14 @@ pub enum Template {
     Basic,
     /// Blurs a PNG or JPEG
     Image,
+    /// Kernels behind an API of their own, to publish
+    Library,
+}
+
+impl fmt::Display for Template {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.to_possible_value().expect("none is skipped").get_name())
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -136,6 +214,10 @@ pub struct Profile {
 }
 
 impl Options {
+    pub fn at(manifest_path: Option<PathBuf>) -> Self {
+        Self { manifest_path, ..Self::default() }
+    }
+
     pub fn feature_names(&self) -> impl Iterator<Item = &str> {
         self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|name| !name.is_empty())
     }

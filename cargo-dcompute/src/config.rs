@@ -1,17 +1,41 @@
 //! The `dcompute` tables in manifests' metadata.
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use dcompute_abi::target::Target;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use toml_edit::{DocumentMut, Item};
 
-pub const HOST_CRATE_KEY: &str = "host-crate";
+const HOST_KEYS: [&str; 2] = ["host-crate", "publish"];
 const CRATE_KEYS: [&str; 3] = ["targets", "toolchain", "stack-size"];
 const MAX_STACK_SIZE: u32 = 256 << 10;
+
+/// Where the host crate goes. It is read without cargo, which cannot work until the crate exists.
+pub struct HostConfig {
+    pub path: String,
+    /// `[workspace.package]`, if the host crate is to be published.
+    pub published_as: Option<Item>,
+}
+
+impl HostConfig {
+    pub fn read(manifest: &DocumentMut) -> Result<Self> {
+        let get = |path: &[&str]| {
+            path.iter().try_fold(manifest.get("workspace")?, |table, key| table.get(key))
+        };
+        let [path, publish] = HOST_KEYS.map(|key| get(&["metadata", "dcompute", key]));
+        let path = path.map_or(Some("gpu"), Item::as_str).context("`host-crate` must be a path")?;
+        let publish = publish
+            .map_or(Some(false), Item::as_bool)
+            .context("`publish` must be true or false")?;
+        let published_as = publish.then(|| get(&["package"]).cloned().unwrap_or_default());
+        Ok(Self { path: path.into(), published_as })
+    }
+}
 
 /// How one device crate is built.
 #[derive(Clone, Debug)]
 pub struct Config {
+    /// With none, the crate is only checked.
     pub targets: Vec<Target>,
     /// A rustup toolchain for device code alone.
     pub toolchain: Option<String>,
@@ -23,14 +47,13 @@ impl Config {
     pub fn of_workspace(table: &Value) -> Result<Self> {
         let stack_size = dcompute_compiler::Settings::DEFAULT_STACK_SIZE;
         Self { targets: Target::DEFAULTS.into(), toolchain: None, stack_size }
-            .overridden(table, &[HOST_CRATE_KEY])
+            .overridden(table, &HOST_KEYS)
     }
 
     pub fn of_package(&self, table: &Value) -> Result<Self> {
-        ensure!(
-            table.get(HOST_CRATE_KEY).is_none(),
-            "`{HOST_CRATE_KEY}` belongs under `[workspace.metadata.dcompute]`"
-        );
+        if let Some(key) = HOST_KEYS.iter().find(|key| table.get(key).is_some()) {
+            bail!("`{key}` belongs under `[workspace.metadata.dcompute]`");
+        }
         self.clone().overridden(table, &[])
     }
 

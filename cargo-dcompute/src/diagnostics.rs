@@ -4,13 +4,15 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use cargo_metadata::camino::Utf8Path;
 use dcompute_abi::target::Target;
 use dcompute_compiler::{Error, Failure, Frame, Rejection, Signature};
+use serde_json::{Value, json};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// One error, at a place in the user's source.
 pub struct Diagnostic {
-    pub message: String,
+    message: String,
     place: (PathBuf, u32, u32),
-    label: String,
+    label: Option<String>,
     notes: Vec<String>,
     help: String,
 }
@@ -20,7 +22,7 @@ impl Diagnostic {
     pub fn at_kernel(kernel: &Signature, message: String, help: impl Into<String>) -> Self {
         let place =
             (kernel.location.file.clone().into(), kernel.location.line, kernel.location.column);
-        Self { message, place, label: String::new(), notes: Vec::new(), help: help.into() }
+        Self { message, place, label: None, notes: Vec::new(), help: help.into() }
     }
 
     pub fn of_failure(
@@ -58,9 +60,8 @@ impl Diagnostic {
                 "this is a bug in cargo-dcompute; please report it with the kernel",
             )],
         };
-        diagnostics
-            .iter_mut()
-            .for_each(|each| each.notes.push(format!("while compiling for {affected}")));
+        let note = (!affected.is_empty()).then(|| format!("while compiling for {affected}"));
+        diagnostics.iter_mut().for_each(|each| each.notes.extend(note.clone()));
         diagnostics
     }
 
@@ -75,7 +76,7 @@ impl Diagnostic {
         };
         if let Some(frame) = chain.iter().find(is_users) {
             diagnostic.place = (frame.file.clone(), frame.line, frame.column);
-            diagnostic.label = format!("reached from kernel `{}`", kernel.name);
+            diagnostic.label = Some(format!("reached from kernel `{}`", kernel.name));
         }
         let calls = chain.iter().rev().map(|frame| {
             format!("\n  {} at {}:{}", frame.function, short_path(&frame.file, root), frame.line)
@@ -84,34 +85,86 @@ impl Diagnostic {
         diagnostic
     }
 
-    pub fn print(&self, root: &Utf8Path) {
-        let (file, line, column) =
-            (root.as_std_path().join(&self.place.0), self.place.1 as usize, self.place.2 as usize);
-        let source = std::fs::read_to_string(&file).unwrap_or_default();
+    /// The place's line, and the word that stands there.
+    fn excerpt(&self, root: &Utf8Path) -> Option<Excerpt> {
+        let (line, column) = (self.place.1.max(1) as usize, self.place.2.max(1) as usize);
+        let source = std::fs::read_to_string(root.as_std_path().join(&self.place.0)).ok()?;
+        let text = source.trim_start_matches('\u{feff}').lines().nth(line - 1)?;
+        let start = text.char_indices().nth(column - 1).map_or(0, |(offset, _)| offset);
+        let word = text[start..]
+            .find(|c: char| !c.is_alphanumeric() && !"_:#".contains(c))
+            .unwrap_or(text.len() - start);
+        let word = start..text.ceil_char_boundary(start + word.max(1));
+        let offset = text.as_ptr().addr() - source.as_ptr().addr();
+        Some(Excerpt { text: text.into(), line, offset, word })
+    }
+
+    fn render(&self, root: &Utf8Path, renderer: Renderer) -> String {
         let mut report = Group::with_title(Level::ERROR.primary_title(&self.message));
-        if let Some(text) =
-            source.trim_start_matches('\u{feff}').lines().nth(line.saturating_sub(1))
-        {
-            let start =
-                text.char_indices().nth(column.saturating_sub(1)).map_or(0, |(offset, _)| offset);
-            let word = text[start..]
-                .find(|c: char| !c.is_alphanumeric() && !"_:#".contains(c))
-                .unwrap_or(text.len() - start);
-            let end = text.ceil_char_boundary(start + word.max(1));
-            let mark = AnnotationKind::Primary
-                .span(start..end)
-                .label(Some(&*self.label).filter(|label| !label.is_empty()));
-            report = report.element(
-                Snippet::source(text)
-                    .line_start(line)
-                    .path(short_path(&file, root))
-                    .annotation(mark),
-            );
+        if let Some(Excerpt { text, line, word, .. }) = self.excerpt(root) {
+            let mark = AnnotationKind::Primary.span(word).label(self.label.as_deref());
+            let path = short_path(&root.as_std_path().join(&self.place.0), root);
+            report =
+                report.element(Snippet::source(text).line_start(line).path(path).annotation(mark));
         }
         let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
         let report = report.elements(notes).element(Level::HELP.message(&self.help));
-        anstream::eprintln!("{}\n", Renderer::styled().render(&[report]));
+        renderer.render(&[report]) + "\n\n"
     }
+
+    pub fn print(&self, root: &Utf8Path) {
+        anstream::eprint!("{}", self.render(root, Renderer::styled()));
+    }
+
+    /// As `rustc --error-format json` would print it.
+    pub fn to_json(&self, root: &Utf8Path) -> Value {
+        let span = self.excerpt(root).map(|Excerpt { text, line, offset, word }| {
+            let [start, end] = [word.start, word.end].map(|byte| text[..byte].chars().count() + 1);
+            json!({
+                "file_name": self.place.0.strip_prefix(root).unwrap_or(&self.place.0),
+                "byte_start": offset + word.start,
+                "byte_end": offset + word.end,
+                "line_start": line,
+                "line_end": line,
+                "column_start": start,
+                "column_end": end,
+                "is_primary": true,
+                "text": [{"text": text, "highlight_start": start, "highlight_end": end}],
+                "label": self.label,
+                "suggested_replacement": null,
+                "suggestion_applicability": null,
+                "expansion": null,
+            })
+        });
+        let remarks = self.notes.iter().map(|note| ("note", note)).chain([("help", &self.help)]);
+        let children = remarks.map(|(level, message)| {
+            json!({
+                "message": message,
+                "code": null,
+                "level": level,
+                "spans": [],
+                "children": [],
+                "rendered": null,
+            })
+        });
+        json!({
+            "$message_type": "diagnostic",
+            "message": self.message,
+            "code": null,
+            "level": "error",
+            "spans": Vec::from_iter(span),
+            "children": Vec::from_iter(children),
+            "rendered": self.render(root, Renderer::plain()),
+        })
+    }
+}
+
+struct Excerpt {
+    text: String,
+    line: usize,
+    /// Where the line begins in its file.
+    offset: usize,
+    word: Range<usize>,
 }
 
 /// Relative to the workspace, or else beginning with the folder of its package.

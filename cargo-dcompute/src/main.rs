@@ -7,8 +7,10 @@ mod config;
 mod diagnostics;
 mod front_end;
 mod host_crate;
+mod messages;
 mod modules;
 mod shell;
+mod templates;
 mod workspace;
 
 use std::process::ExitCode;

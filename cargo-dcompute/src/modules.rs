@@ -4,8 +4,9 @@ use crate::cache::{Cache, Files, digest, stamp};
 use crate::diagnostics::Diagnostic;
 use crate::front_end::{DAMAGED, Rlib, Toolchain};
 use crate::host_crate::{harness, launches, names};
-use crate::shell::{self, Shell};
+use crate::shell::{self, Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
+use crate::{cli::Options, messages};
 use anyhow::{Result, anyhow, bail};
 use dcompute_abi::manifest::{FORMAT, Manifest};
 use dcompute_compiler::{Error, Kernel, Library, Settings, compile, find_kernels};
@@ -28,6 +29,12 @@ pub enum Goal {
     Kernels,
     DebugKernels,
     Tests,
+}
+
+impl Goal {
+    pub fn of(options: &Options) -> Self {
+        if options.debug { Self::DebugKernels } else { Self::Kernels }
+    }
 }
 
 /// Compiles the device crates of one run of cargo.
@@ -66,12 +73,11 @@ impl<'a> Compiler<'a> {
     /// Prints the kernels' errors, if any, and then fails. `index` is that of the crate's rlib.
     pub fn compile(&self, device_crate: &DeviceCrate, index: usize) -> Result<Files> {
         let DeviceCrate { name, config, package } = device_crate;
-        let cache = Cache::new(
-            self.workspace
-                .build_directory
-                .join("modules")
-                .join(digest((&package.manifest_path, self.goal))),
-        );
+        let cache = Cache::new(self.workspace.build_directory.join("modules").join(digest((
+            &package.manifest_path,
+            self.goal,
+            config.targets.is_empty(),
+        ))));
         let tool = stamp(&std::env::current_exe()?)?;
         let setup =
             digest((tool, &self.toolchain.sysroot, name, &config.targets, config.stack_size));
@@ -107,10 +113,11 @@ impl<'a> Compiler<'a> {
         let stack_size =
             config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
         let (settings, progress) = (Settings { builtins, stack_size }, &self.progress);
-        progress.suspend(|| {
-            self.shell
-                .status("Generating", format_args!("{} ({count} for {targets})", package.name))
-        });
+        let (verb, what) = match targets.is_empty() {
+            true => ("Checking", count),
+            false => ("Generating", format!("{count} for {targets}")),
+        };
+        progress.suspend(|| self.shell.status(verb, format_args!("{} ({what})", package.name)));
         progress.inc_length(kernels.len() as u64);
         let build = |kernel: &Kernel| {
             progress.set_message(kernel.signature.name.clone());
@@ -143,7 +150,7 @@ impl<'a> Compiler<'a> {
             }
         }
         if !errors.is_empty() {
-            progress.suspend(|| errors.iter().for_each(|error| error.print(&self.workspace.root)));
+            errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
             bail!(
                 "could not compile the kernels of `{}` due to {}",
                 package.name,
@@ -158,6 +165,14 @@ impl<'a> Compiler<'a> {
         cache.put(&crate_key, &files)?;
         cache.prune()?;
         Ok(files)
+    }
+
+    fn report(&self, error: &Diagnostic, library: &Rlib) {
+        let root = &self.workspace.root;
+        match self.shell.json {
+            true => messages::compiler_message(&library.artifact, error.to_json(root)),
+            false => self.progress.suspend(|| error.print(root)),
+        }
     }
 
     fn compile_kernel(
@@ -182,8 +197,4 @@ impl<'a> Compiler<'a> {
             serde_json::to_vec(&compiled.description).expect("a description is plain data");
         Ok(compiled.files.into_iter().chain([(DESCRIPTION.into(), description)]).collect())
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -9,6 +9,8 @@ use std::{fmt::Display, process::Command};
 pub struct Shell {
     pub quiet: bool,
     pub verbose: u8,
+    /// Whether diagnostics and results go to standard output, as JSON.
+    pub json: bool,
 }
 
 fn bold(color: AnsiColor) -> Style {
@@ -53,6 +55,10 @@ pub fn error(error: &anyhow::Error) {
 /// Indents `help:` and `note:` lines as rustc does.
 fn with_hanging_notes(message: &str) -> String {
     message.replace("\nhelp: ", "\n  = help: ").replace("\nnote: ", "\n  = note: ")
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Runs a command, and gives its output, or its complaint as the error.

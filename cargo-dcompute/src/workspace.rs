@@ -1,14 +1,14 @@
 //! Finds the workspace and its device crates, and makes cargo commands for it.
 
 use crate::cli::Options;
-use crate::config::{Config, HOST_CRATE_KEY};
+use crate::config::{Config, HostConfig};
 use crate::host_crate::HostCrate;
 use crate::shell::{Shell, capture};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{MetadataCommand, Package};
 use std::fs::{self, File, TryLockError};
-use std::process::Command;
+use std::{ffi::OsString, process::Command};
 
 pub struct DeviceCrate {
     pub package: Package,
@@ -28,9 +28,20 @@ pub struct Workspace {
     _lock: File,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the workspace at `{0}` has no device crate\n\
+     help: run `cargo dcompute init`, or add a `[package.metadata.dcompute]` table to the package that holds the kernels"
+)]
+struct NoDeviceCrate(Utf8PathBuf);
+
+pub fn cargo_program() -> OsString {
+    std::env::var_os("CARGO").unwrap_or("cargo".into())
+}
+
 /// A cargo command with the options that every one takes.
 pub fn cargo(subcommand: &str, options: &Options, shell: Shell) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut command = Command::new(cargo_program());
     command.arg(subcommand);
     if let Some(path) = &options.manifest_path {
         command.arg("--manifest-path").arg(path);
@@ -97,25 +108,47 @@ impl DeviceCrate {
     }
 }
 
+/// The path of the workspace's manifest. Unlike `cargo metadata`, this works while a member is missing.
+pub fn locate(options: &Options, shell: Shell) -> Result<Utf8PathBuf> {
+    let located = capture(
+        cargo("locate-project", options, shell).args(["--workspace", "--message-format=plain"]),
+    )?;
+    Ok(located.trim_end_matches('\n').into())
+}
+
 impl Workspace {
-    /// Locks the workspace, and puts a stub in place of a host crate that is missing.
-    pub fn open(options: &Options, shell: Shell) -> Result<Self> {
-        // Unlike `cargo metadata`, this works while a member is missing.
-        let located = capture(
-            cargo("locate-project", options, shell).args(["--workspace", "--message-format=plain"]),
-        )?;
-        let manifest = Utf8PathBuf::from(located.trim_end_matches('\n'));
+    /// Locks the workspace, and finds its root and host crate.
+    fn enter(options: &Options, shell: Shell) -> Result<(Utf8PathBuf, HostCrate, File)> {
+        let manifest = locate(options, shell)?;
         let root = manifest.parent().context("the manifest has no folder")?.to_owned();
         let lock = lock(&root, "of this workspace", shell)?;
+        let config = HostConfig::read(&fs::read_to_string(&manifest)?.parse()?)
+            .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{manifest}`"))?;
+        let host = HostCrate::at(&root, config)?;
+        Ok((root, host, lock))
+    }
 
-        let document: toml_edit::DocumentMut = fs::read_to_string(&manifest)?.parse()?;
-        let path = ["workspace", "metadata", "dcompute", HOST_CRATE_KEY]
-            .iter()
-            .try_fold(document.as_item(), |table, key| table.get(key));
-        let path = path
-            .map_or(Some("gpu"), toml_edit::Item::as_str)
-            .with_context(|| format!("`{HOST_CRATE_KEY}` in `{manifest}` must be a path"))?;
-        let host = HostCrate::at(&root, path)?;
+    /// Fails where [`Self::open`] would write a stub.
+    pub fn open_unchanged(options: &Options, shell: Shell) -> Result<Self> {
+        let (root, host, lock) = Self::enter(options, shell)?;
+        let outdated = format!(
+            "the host crate `{}` is missing or out of date\nhelp: run `cargo dcompute build`",
+            host.directory
+        );
+        let needs_stub = host.needs_stub();
+        match Self::discover(root, host, lock, options, shell) {
+            // A workspace that has no host crate may have no device crate either.
+            Err(error) if error.is::<NoDeviceCrate>() || !needs_stub => Err(error),
+            Ok(workspace) if !needs_stub && workspace.host.fits(&workspace.device_crates) => {
+                Ok(workspace)
+            }
+            _ => bail!(outdated),
+        }
+    }
+
+    /// Locks the workspace, and puts a stub in place of a host crate that cargo could not use.
+    pub fn open(options: &Options, shell: Shell) -> Result<Self> {
+        let (root, host, lock) = Self::enter(options, shell)?;
         let (is_new, is_stub) = (!host.directory.exists(), host.needs_stub());
         if is_stub {
             host.write_stub(&[])?;
@@ -124,7 +157,9 @@ impl Workspace {
         let workspace = Self::discover(root, host, lock, options, shell);
         match &workspace {
             // With its final dependencies, so that `--locked` holds.
-            Ok(workspace) if is_stub => workspace.host.write_stub(&workspace.device_crates)?,
+            Ok(Self { host, device_crates, .. }) if is_stub || !host.fits(device_crates) => {
+                host.write_stub(device_crates)?
+            }
             // This may not be a dcompute project at all.
             Err(_) if is_new => fs::remove_dir_all(directory)?,
             _ => {}
@@ -178,11 +213,7 @@ impl Workspace {
             );
             device_crates.push(DeviceCrate { name, package, config });
         }
-        ensure!(
-            !device_crates.is_empty(),
-            "the workspace at `{root}` has no device crate\n\
-             help: add a `[package.metadata.dcompute]` table to the package that holds the kernels, or start with `cargo dcompute new`"
-        );
+        ensure!(!device_crates.is_empty(), NoDeviceCrate(root));
         device_crates.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Self {
             root,

@@ -1,17 +1,21 @@
-//! `cargo dcompute build`.
+//! `cargo dcompute build` and `check`.
 
 use crate::front_end::{self, Toolchain};
 use crate::host_crate::{Part, sources};
 use crate::modules::{Compiler, Goal, TEST_LIST};
+use crate::shell::{self, Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
-use crate::{cli::Options, shell, shell::Shell};
-use anyhow::{Context, Result, bail};
+use crate::{cli::Options, messages};
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::camino::Utf8Path;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
 use std::time::{Instant, SystemTime};
+use std::{collections::BTreeMap, fmt::Display};
 
 /// LLVM recurses over long chains of values.
 const WORKER_STACK_SIZE: usize = 256 << 20;
+
+const MOST_FILES_NAMED: usize = 5;
 
 /// One device crate, compiled.
 pub struct Built<'a> {
@@ -21,13 +25,71 @@ pub struct Built<'a> {
     pub tests: String,
 }
 
+/// What the host crate is to hold.
+struct Contents<'a> {
+    parts: Vec<(&'a DeviceCrate, Part)>,
+    /// The crates that were compiled for it, and that have kernel tests.
+    tested: Vec<&'a DeviceCrate>,
+}
+
 /// Writes the host crate, and gives the crates that were compiled for it and that have kernel tests.
 pub fn run<'a>(
     workspace: &'a Workspace,
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<&'a DeviceCrate>> {
-    let (clock, mut parts) = (Instant::now(), BTreeMap::new());
+    let clock = Instant::now();
+    let Contents { parts, tested } = contents(workspace, options, shell)?;
+    let changed = workspace.host.write(parts)?;
+    if shell.json {
+        workspace.device_crates.iter().try_for_each(|it| messages::kernels(&workspace.host, it))?;
+        messages::host_crate(&workspace.host, &changed);
+    }
+    let state = if changed.is_empty() { "unchanged" } else { "written" };
+    finished(format_args!("host crate `{}` ({state})", host_folder(workspace)), clock, shell);
+    Ok(tested)
+}
+
+/// Fails if [`run`] would change the host crate.
+pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()> {
+    let (clock, host) = (Instant::now(), host_folder(workspace));
+    let changed = workspace.host.compare(contents(workspace, options, shell)?.parts)?;
+    if shell.json {
+        messages::host_crate(&workspace.host, &changed);
+    }
+    ensure!(
+        changed.is_empty(),
+        "the host crate `{host}` is out of date\nnote: {} would change: `{}`{}\n\
+         help: run `cargo dcompute build`, and commit the result",
+        counted(changed.len(), "file"),
+        changed[..changed.len().min(MOST_FILES_NAMED)].join("`, `"),
+        if changed.len() > MOST_FILES_NAMED { ", ..." } else { "" },
+    );
+    finished(format_args!("host crate `{host}` (up to date)"), clock, shell);
+    Ok(())
+}
+
+/// Takes the kernels as far as all targets share the way.
+pub fn check(mut workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
+    let clock = Instant::now();
+    ensure_known_packages(&workspace, options)?;
+    workspace.device_crates.iter_mut().for_each(|each| each.config.targets.clear());
+    let crates =
+        Vec::from_iter(workspace.device_crates.iter().filter(|it| it.is_selected(options)));
+    compile(&workspace, &crates, Goal::of(options), options, shell)?;
+    finished(format_args!("checking {}", counted(crates.len(), "device crate")), clock, shell);
+    Ok(())
+}
+
+fn finished(what: impl Display, clock: Instant, shell: Shell) {
+    shell.status("Finished", format_args!("{what} in {:.2}s", clock.elapsed().as_secs_f64()));
+}
+
+fn host_folder(Workspace { host, root, .. }: &Workspace) -> &Utf8Path {
+    host.directory.strip_prefix(root).unwrap_or(&host.directory)
+}
+
+fn ensure_known_packages(workspace: &Workspace, options: &Options) -> Result<()> {
     if let Some(unknown) = options
         .package
         .iter()
@@ -40,7 +102,12 @@ pub fn run<'a>(
             names.join("`, `")
         );
     }
-    let (mut wanted, mut tested) = (Vec::new(), Vec::new());
+    Ok(())
+}
+
+fn contents<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Contents<'a>> {
+    ensure_known_packages(workspace, options)?;
+    let (mut parts, mut wanted, mut tested) = (BTreeMap::new(), Vec::new(), Vec::new());
     for each in &workspace.device_crates {
         let is_selected = each.is_selected(options);
         // The host crate needs every device crate, so one that was never built is built regardless.
@@ -49,7 +116,7 @@ pub fn run<'a>(
             None => wanted.push(each),
         }
     }
-    let goal = if options.debug { Goal::DebugKernels } else { Goal::Kernels };
+    let goal = Goal::of(options);
     for Built { device_crate, part, tests } in compile(workspace, &wanted, goal, options, shell)? {
         parts.insert(&device_crate.package.id, part);
         tested.extend((!tests.is_empty()).then_some(device_crate));
@@ -59,14 +126,7 @@ pub fn run<'a>(
         .device_crates
         .iter()
         .filter_map(|each| Some((each, parts.remove(&each.package.id)?)));
-    let state = if workspace.host.write(parts.collect())? { "written" } else { "unchanged" };
-    let host =
-        workspace.host.directory.strip_prefix(&workspace.root).unwrap_or(&workspace.host.directory);
-    shell.status(
-        "Finished",
-        format_args!("host crate `{host}` ({state}) in {:.2}s", clock.elapsed().as_secs_f64()),
-    );
-    Ok(tested)
+    Ok(Contents { parts: parts.collect(), tested })
 }
 
 /// Compiles all of `crates`, even if one fails, so that one run shows every error.

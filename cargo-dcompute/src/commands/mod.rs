@@ -1,25 +1,41 @@
 //! The subcommands.
 
 mod build;
+mod clean;
+mod completions;
+mod doctor;
+mod init;
 mod new;
 mod test;
+mod watch;
 
 pub use test::SUPERVISE;
 
-use crate::cli::{Cli, Command, Options, Profile};
+use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting};
 use crate::workspace::{Workspace, cargo, feature_arguments};
-use crate::{front_end::CHECKS, shell::Shell};
+use crate::{front_end::CHECKS, messages, shell, shell::Shell};
 use anyhow::{Context, Result};
 use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
 
 pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
-    let shell = Shell { quiet, verbose };
+    let shell = Shell { quiet, verbose, json: false };
     match command {
         Command::New { name, template } => new::run(&name, template, shell)?,
-        Command::Build(options) => {
-            drop(build::run(&Workspace::open(&options, shell)?, &options, shell)?)
+        Command::Init { folder, location } => {
+            init::run(&folder, &Options::at(location.manifest_path), shell)?
         }
+        Command::Build { options, reporting, check } => {
+            report(&reporting, &options, shell, |shell| match check {
+                true => {
+                    build::compare(&Workspace::open_unchanged(&options, shell)?, &options, shell)
+                }
+                false => build::run(&Workspace::open(&options, shell)?, &options, shell).map(drop),
+            })?
+        }
+        Command::Check { options, reporting } => report(&reporting, &options, shell, |shell| {
+            build::check(Workspace::open(&options, shell)?, &options, shell)
+        })?,
         Command::Run { options, profile, bin, example, arguments } => {
             let workspace = Workspace::open(&options, shell)?;
             build::run(&workspace, &for_devices(&workspace, &options), shell)?;
@@ -33,8 +49,34 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
         Command::Test { options, profile, testing } => {
             test::run(&options, &profile, &testing, shell)?
         }
+        Command::Clean { location, sysroots } => {
+            clean::run(&Options::at(location.manifest_path), sysroots, shell)?
+        }
+        Command::Doctor(location) => doctor::run(&Options::at(location.manifest_path), shell)?,
+        Command::Completions { shell } => completions::run(shell)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Calls `build` once, or after each change.
+fn report(
+    reporting: &Reporting,
+    options: &Options,
+    shell: Shell,
+    build: impl Fn(Shell) -> Result<()>,
+) -> Result<()> {
+    let shell = Shell { json: reporting.message_format == MessageFormat::Json, ..shell };
+    let once = || {
+        let outcome = build(shell);
+        if shell.json {
+            messages::build_finished(&outcome);
+        }
+        outcome
+    };
+    match reporting.watch {
+        true => watch::run(options, shell, || once().unwrap_or_else(|error| shell::error(&error))),
+        false => once(),
+    }
 }
 
 fn is_for_devices(workspace: &Workspace, feature: &str) -> bool {

@@ -1,22 +1,13 @@
 //! `cargo dcompute new`.
 
 use crate::cli::{Options, Template};
-use crate::{shell::Shell, workspace::Workspace};
-use anyhow::{Context, Result, ensure};
-use std::{fs, path::Path};
+use crate::host_crate::launches::struct_name;
+use crate::{cache::Files, shell::Shell, templates, workspace::Workspace};
+use anyhow::{Result, ensure};
+use std::path::Path;
 
-/// Files of the checkout, by their paths in it.
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
-
-/// Where a file goes in a project, if anywhere. Templates rename what cargo and git would act on.
-fn destination(path: &str, template: &str) -> Option<String> {
-    let Some(in_templates) = path.strip_prefix("templates/") else {
-        return Some(format!("vendor/dcompute/{path}"));
-    };
-    let (_, path) =
-        in_templates.split_once('/').filter(|(folder, _)| ["common", template].contains(folder))?;
-    Some(path.replace("Cargo.toml.in", "Cargo.toml").replace("gitignore", ".gitignore"))
-}
+/// What the library template calls its package.
+const LIBRARY: &str = "my-library";
 
 pub fn run(project: &Path, template: Template, shell: Shell) -> Result<()> {
     let shown = project.display();
@@ -27,25 +18,33 @@ pub fn run(project: &Path, template: Template, shell: Shell) -> Result<()> {
     let is_free =
         !project.exists() || project.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_free, "`{shown}` exists already\nhelp: choose another name, or an empty folder");
-    let template = match template {
-        Template::Basic => "basic",
-        Template::Image => "image",
+    let (mut files, next) = match template {
+        Template::Library => (named_after(project, templates::files(template))?, "test"),
+        _ => (templates::files(template), "run"),
     };
-    for (path, contents) in EMBEDDED {
-        if let Some(path) = destination(path, template).map(|path| project.join(path)) {
-            let written = fs::create_dir_all(path.parent().unwrap_or(project))
-                .and_then(|()| fs::write(&path, contents));
-            written.with_context(|| format!("cannot write `{}`", path.display()))?;
-        }
-    }
+    files.extend(templates::vendored());
+    templates::write(project, &files)?;
     // Opening it writes the host crate's stub, without which editors could not load the workspace.
-    Workspace::open(
-        &Options { manifest_path: Some(project.join("Cargo.toml")), ..Options::default() },
-        shell,
-    )?;
+    Workspace::open(&Options::at(Some(project.join("Cargo.toml"))), shell)?;
     shell.status(
         "Created",
-        format_args!("`{shown}` from the {template} template; try `cargo dcompute run` in it"),
+        format_args!("`{shown}` from the {template} template; try `cargo dcompute {next}` in it"),
     );
     Ok(())
+}
+
+/// Packages that are published need names of their own.
+fn named_after(project: &Path, files: Files) -> Result<Files> {
+    let project = project.canonicalize().unwrap_or_else(|_| project.into());
+    let name = project.file_name().unwrap_or_default().to_string_lossy();
+    ensure!(
+        templates::is_crate_name(&name),
+        "a library is named after its folder, and `{name}` is not a package name\n\
+         help: begin with a letter, and use only ASCII letters, digits, `-` and `_`"
+    );
+    let [old, new] = [LIBRARY, &name].map(|name| struct_name(&format!("{name}_kernels")));
+    let rename = |(path, text)| {
+        Ok((path, String::from_utf8(text)?.replace(&old, &new).replace(LIBRARY, &name).into()))
+    };
+    files.into_iter().map(rename).collect()
 }

@@ -2,20 +2,20 @@
 
 mod hints;
 pub mod probe;
-mod sysroot;
-mod toolchain;
+pub mod sysroot;
+pub mod toolchain;
 pub mod wrapper;
 
 pub use toolchain::Toolchain;
 
 use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
-use crate::{cli::Options, shell::Shell};
+use crate::{cli::Options, messages, shell::Shell};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, camino::Utf8PathBuf};
 use std::process::{Command, Stdio};
 
 /// The Rust target whose bitcode every one of our targets starts from.
-const TRIPLE: &str = "nvptx64-nvidia-cuda";
+pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 /// MIR is optimised, but LLVM IR not yet, since it must first be marked `convergent`.
 const RUSTC_FLAGS: [&str; 5] = [
@@ -61,14 +61,19 @@ pub fn build(
     selection.push(format!("--target={TRIPLE}"));
 
     let build = || cargo_build(workspace, &selection, toolchain, options, shell);
+    let format = if shell.json { "json" } else { "json-render-diagnostics" };
     let output = build()?
-        .arg("--message-format=json-render-diagnostics")
+        .args(["--message-format", format])
         .stderr(Stdio::inherit())
         .output()
         .context("cannot run cargo")?;
+    if shell.json {
+        messages::forward(&output.stdout);
+    }
     if !output.status.success() {
         // Cargo prints diagnostics in order only if it withholds their JSON, so ask again for that.
-        let again = build()?.arg("--message-format=json").output()?;
+        let again =
+            if shell.json { output } else { build()?.arg("--message-format=json").output()? };
         let hints = hints::Hints::from_messages(&again.stdout);
         bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
     }

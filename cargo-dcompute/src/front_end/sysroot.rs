@@ -73,6 +73,21 @@ pub fn cache() -> Result<PathBuf> {
     Ok(dirs::cache_dir().context("there is no cache folder\nhelp: set HOME")?.join("dcompute"))
 }
 
+fn lock(cache: &Path) -> Result<File> {
+    let lock = fs::create_dir_all(cache).and_then(|()| File::open(cache));
+    let lock = lock.with_context(|| format!("cannot write to `{}`", cache.display()))?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+/// Those of every toolchain, and a lock that keeps new ones from being built.
+pub fn all() -> Result<(File, Vec<PathBuf>)> {
+    let cache = cache()?;
+    let (lock, entries) = (lock(&cache)?, cache.read_dir()?.flatten());
+    let ours = entries.filter(|it| it.file_name().to_string_lossy().starts_with(FOLDER_PREFIX));
+    Ok((lock, ours.map(|entry| entry.path()).collect()))
+}
+
 /// The folder of the `rust-src` component.
 pub fn sources(rustc: &Path) -> Result<PathBuf> {
     let installed = capture(Command::new(rustc).arg("--print=sysroot"))?;
@@ -98,9 +113,7 @@ pub fn ensure(rustc: &Path, description: &str, shell: Shell) -> Result<PathBuf> 
     }
     let sources = sources(rustc)?;
     let unwritable = || format!("cannot write to `{}`", cache.display());
-    let lock =
-        fs::create_dir_all(&cache).and_then(|()| File::open(&cache)).with_context(unwritable)?;
-    lock.lock()?;
+    let _lock = lock(&cache)?;
     if is_whole() {
         return Ok(sysroot);
     }

@@ -51,22 +51,38 @@ pub fn claim(directory: &Utf8Path) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether anything changed. Files that stay the same keep their times.
-pub fn replace(directory: &Utf8Path, mut files: Files) -> Result<bool> {
-    claim(directory)?;
+pub fn with_list(mut files: Files) -> Files {
     let list = files.keys().fold(format!("{LIST_HEADER}\n"), |list, name| list + name + "\n");
     files.insert(LIST.into(), list.into());
-    let is_current =
-        |name: &String| fs::read(directory.join(name)).is_ok_and(|old| old == files[name]);
-    if present(directory)?.iter().eq(files.keys()) && files.keys().all(is_current) {
-        return Ok(false);
+    files
+}
+
+/// The files that the folder lacks, has otherwise, or has beyond `files`; sorted.
+pub fn differences(directory: &Utf8Path, files: &Files) -> Result<Vec<String>> {
+    let mut names = present(directory)?;
+    names.extend(files.keys().cloned());
+    let is_current = |name: &String| {
+        files
+            .get(name)
+            .is_some_and(|new| fs::read(directory.join(name)).is_ok_and(|old| old == *new))
+    };
+    Ok(names.into_iter().filter(|name| !is_current(name)).collect())
+}
+
+/// Returns the files that changed. The others keep their times.
+pub fn replace(directory: &Utf8Path, files: Files) -> Result<Vec<String>> {
+    claim(directory)?;
+    let files = with_list(files);
+    let changed = differences(directory, &files)?;
+    if changed.is_empty() {
+        return Ok(changed);
     }
     let staging = staging(directory);
     let swap = || -> std::io::Result<()> {
         for (name, contents) in &files {
             let path = staging.join(name);
             fs::create_dir_all(path.parent().unwrap_or(&staging))?;
-            if is_current(name) {
+            if changed.binary_search(name).is_err() {
                 fs::hard_link(directory.join(name), path)?
             } else {
                 fs::write(path, contents)?
@@ -84,5 +100,5 @@ pub fn replace(directory: &Utf8Path, mut files: Files) -> Result<bool> {
     let outcome = swap().with_context(|| format!("cannot write the host crate `{directory}`"));
     // If this fails, the next build clears it.
     let _ = fs::remove_dir_all(&staging);
-    outcome.map(|()| true)
+    outcome.map(|()| changed)
 }

@@ -12,6 +12,10 @@ pub fn path(crate_name: &str) -> String {
     format!("src/{crate_name}_crate.rs")
 }
 
+pub fn manifest_file(crate_name: &str) -> String {
+    format!("{crate_name}.json")
+}
+
 pub fn struct_name(crate_name: &str) -> String {
     crate_name.to_upper_camel_case()
 }
@@ -91,7 +95,7 @@ pub fn with_modules(
     manifest: &Manifest,
     mut modules: Files,
 ) -> Result<Files> {
-    modules.insert(format!("{name}.json"), (serde_json::to_string_pretty(manifest)? + "\n").into());
+    modules.insert(manifest_file(name), (serde_json::to_string_pretty(manifest)? + "\n").into());
     modules.extend([sources::checksums(name, &modules)]);
     let modules = modules.into_iter().map(|(file, contents)| (format!("modules/{file}"), contents));
     Ok(modules.chain([(path(name), code.into())]).collect())

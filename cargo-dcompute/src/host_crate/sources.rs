@@ -4,10 +4,11 @@
 #[path = "build_script.rs"]
 mod build_script;
 
+use super::{HostCrate, directory};
 use crate::{cache::Files, front_end::Rlib, workspace::Workspace};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
-use std::{collections::BTreeSet, fs, time::SystemTime};
+use std::{collections::BTreeSet, fs, path::PathBuf, time::SystemTime};
 
 /// The name and contents of a list of the crate's `modules`. A driver may crash on a damaged one.
 pub fn checksums(name: &str, modules: &Files) -> (String, Vec<u8>) {
@@ -15,6 +16,14 @@ pub fn checksums(name: &str, modules: &Files) -> (String, Vec<u8>) {
         format!("{} modules/{file}\n", build_script::fingerprint(contents))
     });
     (format!("{name}.checksums"), String::from_iter(lines).into())
+}
+
+/// The files that the host crate's modules were built from.
+pub fn recorded(host: &HostCrate) -> Vec<PathBuf> {
+    let lists = directory::owned(&host.directory).into_iter().filter(|it| it.ends_with(".sources"));
+    let text = String::from_iter(lists.flat_map(|it| fs::read_to_string(host.directory.join(it))));
+    let files = text.lines().filter_map(|line| Some(host.directory.join(line.split_once(' ')?.1)));
+    files.flat_map(|file| file.canonicalize()).collect()
 }
 
 /// The name and contents of the list of sources. `started` is when cargo began to read the sources.

@@ -1,0 +1,110 @@
+//! `cargo dcompute doctor`.
+
+use crate::cli::Options;
+use crate::front_end::{sysroot, toolchain::Rustc};
+use crate::shell::{self, Shell, capture, counted};
+use crate::workspace::{self, Workspace};
+use anyhow::{Context, Result, ensure};
+use dcompute_runtime::{Backend, Device};
+use std::{collections::BTreeSet, fs, process::Command};
+
+struct Examination {
+    shell: Shell,
+    faults: usize,
+}
+
+impl Examination {
+    fn passes<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        self.faults += usize::from(outcome.is_err());
+        outcome.inspect_err(shell::error).ok()
+    }
+
+    fn report(&mut self, finding: Result<String>) {
+        if let Some(found) = self.passes(finding) {
+            self.shell.status("Found", found);
+        }
+    }
+
+    /// Gives the toolchains that the workspace uses, or the active one.
+    fn workspace(&mut self, options: &Options) -> BTreeSet<Option<String>> {
+        let has_manifest = |folder: &std::path::Path| folder.join("Cargo.toml").exists();
+        let is_wanted = options.manifest_path.is_some()
+            || std::env::current_dir().is_ok_and(|folder| folder.ancestors().any(has_manifest));
+        let opened = is_wanted.then(|| Workspace::open_unchanged(options, self.shell));
+        let Some(Workspace { root, device_crates, .. }) = opened.and_then(|it| self.passes(it))
+        else {
+            return [None].into();
+        };
+        self.report(Ok(format!("{} in `{root}`", counted(device_crates.len(), "device crate"))));
+        device_crates.into_iter().map(|each| each.config.toolchain).collect()
+    }
+
+    fn toolchain(&mut self, name: Option<&str>) {
+        let Some(rustc) = self.passes(Rustc::find(name)) else { return };
+        self.report(Ok(format!("rustc {}, with LLVM {}", rustc.version, rustc.llvm)));
+        let sources = sysroot::sources(&rustc.path);
+        self.report(sources.map(|folder| format!("rust-src in `{}`", folder.display())));
+    }
+
+    /// A back end that is absent is no fault, unless it is forced.
+    fn devices(&mut self) {
+        let listed = Device::list();
+        for &backend in Backend::ALL {
+            let mut own = listed.iter().filter(|each| each.backend == backend).peekable();
+            if own.peek().is_none() {
+                Device::new(backend).err().into_iter().for_each(shell::warning);
+            }
+            for each in own {
+                let is_emulated = each.is_software && backend != Backend::Cpu;
+                let note =
+                    if is_emulated { "; a software driver, used only if forced" } else { "" };
+                let opened = Device::open(each).map_err(Into::into);
+                self.report(opened.map(|_| format!("{backend}: {}{note}", each.name)));
+            }
+        }
+        let best = Device::best().context("`DCOMPUTE_BACKEND` cannot be obeyed");
+        self.report(best.map(|it| format!("that programs will run on {}", it.backend())));
+    }
+}
+
+fn cargo() -> Result<String> {
+    let version = capture(Command::new(workspace::cargo_program()).arg("--version"));
+    Ok(version.map_err(with_help("install Rust; see https://rustup.rs"))?.trim().into())
+}
+
+/// Procedural macros and build scripts are linked for the host.
+fn linker() -> Result<String> {
+    let version = capture(Command::new("cc").arg("--version"));
+    let version = version.map_err(with_help("install a C toolchain, such as `build-essential`"))?;
+    Ok(format!("a linker: {}", version.lines().next().unwrap_or_default()))
+}
+
+fn cache() -> Result<String> {
+    let folder = sysroot::cache()?;
+    fs::create_dir_all(&folder)
+        .and_then(|()| tempfile::tempfile_in(&folder))
+        .with_context(|| format!("cannot write to `{}`", folder.display()))
+        .map_err(with_help("set XDG_CACHE_HOME to a folder of yours"))?;
+    Ok(format!("a cache in `{}`", folder.display()))
+}
+
+fn with_help(help: &str) -> impl Fn(anyhow::Error) -> anyhow::Error {
+    move |error| anyhow::anyhow!("{error:#}\nhelp: {help}")
+}
+
+pub fn run(options: &Options, shell: Shell) -> Result<()> {
+    let mut examination = Examination { shell, faults: 0 };
+    let (version, llvm) = (env!("CARGO_PKG_VERSION"), dcompute_compiler::llvm_version());
+    for finding in
+        [Ok(format!("cargo-dcompute {version}, with LLVM {llvm}")), cargo(), linker(), cache()]
+    {
+        examination.report(finding);
+    }
+    for name in examination.workspace(options) {
+        examination.toolchain(name.as_deref());
+    }
+    examination.devices();
+    ensure!(examination.faults == 0, "found {}", counted(examination.faults, "fault"));
+    shell.status("Finished", "with no fault");
+    Ok(())
+}

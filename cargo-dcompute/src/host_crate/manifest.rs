@@ -1,0 +1,116 @@
+//! The host crate's `Cargo.toml`.
+
+use super::{HostCrate, NOTICE, harness};
+use crate::workspace::DeviceCrate;
+use anyhow::{Context, Result};
+use cargo_metadata::camino::Utf8Path;
+use std::fs;
+use toml_edit::{Array, DocumentMut, InlineTable, Item, value};
+
+/// What a published host crate takes from `[workspace.package]`. It gets copies, since cargo could
+/// not load it once a key that it inherits is gone.
+const SHARED_KEYS: [&str; 6] =
+    ["version", "authors", "homepage", "license", "repository", "rust-version"];
+
+fn read(folder: &Utf8Path) -> Option<DocumentMut> {
+    fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()
+}
+
+impl HostCrate {
+    /// Whether cargo would fail to load it: it is missing, or names a crate that is gone or renamed.
+    pub fn needs_stub(&self) -> bool {
+        let manifest = read(&self.directory).unwrap_or_default();
+        let Some(dependencies) = manifest.get("dependencies").and_then(Item::as_table) else {
+            return true;
+        };
+        let is_outdated = |(name, dependency): (&str, &Item)| {
+            let folder = self.directory.join(dependency.get("path")?.as_str()?);
+            if !folder.join("Cargo.toml").is_file() {
+                return Some(true);
+            }
+            // A broken manifest is for cargo to report, and must not cost the last good build.
+            Some(read(&folder)?.get("package")?.get("name")?.as_str()? != name)
+        };
+        dependencies.iter().filter_map(is_outdated).any(|outdated| outdated)
+            || !self.directory.join("src/lib.rs").is_file()
+    }
+
+    /// Whether cargo can resolve it: each version and feature that it names is still there.
+    pub fn fits(&self, crates: &[DeviceCrate]) -> bool {
+        let new = self.manifest(crates.iter().map(|each| (each, &[][..])));
+        let (Some(old), Some(new)) =
+            (read(&self.directory), new.ok().and_then(|it| it.parse().ok()))
+        else {
+            return false;
+        };
+        let agree = |path: &[&str]| {
+            let [old, new] = [&old, &new].map(|manifest: &DocumentMut| {
+                path.iter().try_fold(manifest.as_item(), |table, key| table.get(key))?.as_str()
+            });
+            old.is_none() || new.is_none() || old == new
+        };
+        let fits = |each: &DeviceCrate| {
+            let mut features = features(&old, each).into_iter().flatten();
+            features.all(|feature| each.package.features.contains_key(&feature))
+                && agree(&["dependencies", &each.package.name, "version"])
+        };
+        [["package", "name"], ["package", "version"], ["dependencies", "dcompute-runtime"]]
+            .iter()
+            .all(|path| agree(path))
+            && crates.iter().all(fits)
+    }
+
+    /// Those that the last build gave `device_crate`.
+    pub(super) fn features(&self, device_crate: &DeviceCrate) -> Option<Vec<String>> {
+        features(&read(&self.directory)?, device_crate)
+    }
+
+    pub(super) fn manifest<'a>(
+        &self,
+        crates: impl Iterator<Item = (&'a DeviceCrate, &'a [String])>,
+    ) -> Result<String> {
+        let mut manifest: DocumentMut = format!(
+            "# {NOTICE}\n\n[package]\nname = \"\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\
+             # Cargo rewrites the manifests that these list when it packages or vendors them.\n\
+             exclude = [\"modules/*.sources\"]\n\n[lib]\ntest = false\ndoctest = false\n\n{}\n[dependencies]\n",
+            harness::tables()
+        ).parse()?;
+        manifest["package"]["name"] = value(&self.name);
+        if let Some(shared) = &self.published_as {
+            self.describe(&mut manifest["package"], shared);
+        }
+        manifest["dependencies"]["dcompute-runtime"] = value(env!("CARGO_PKG_VERSION"));
+        for (DeviceCrate { package, .. }, features) in crates {
+            let folder = package.manifest_path.parent().context("a manifest has a folder")?;
+            let mut dependency = InlineTable::new();
+            dependency.insert("path", self.relative(folder).as_str().into());
+            if self.published_as.is_some() {
+                // The CPU back end must run the code that the modules were built from.
+                dependency.insert("version", format!("={}", package.version).into());
+            }
+            dependency.insert("default-features", false.into());
+            dependency.insert("features", Array::from_iter(features).into());
+            manifest["dependencies"][package.name.as_str()] = value(dependency);
+        }
+        Ok(manifest.to_string())
+    }
+
+    /// Adds what a registry asks for.
+    fn describe(&self, package: &mut Item, shared: &Item) {
+        package["description"] = value("Compiled GPU kernels, with a method to launch each");
+        for key in SHARED_KEYS {
+            if let Some(setting) = shared.get(key).and_then(Item::as_value) {
+                package[key] = value(setting.clone().decorated(" ", ""));
+            }
+        }
+        if let Some(file) = shared.get("license-file").and_then(Item::as_str) {
+            package["license-file"] = value(self.relative(&self.root.join(file)).as_str());
+        }
+    }
+}
+
+fn features(manifest: &DocumentMut, device_crate: &DeviceCrate) -> Option<Vec<String>> {
+    let dependency = manifest.get("dependencies")?.get(device_crate.package.name.as_str())?;
+    let features = dependency.get("features")?.as_array()?.iter();
+    Some(features.filter_map(|feature| Some(feature.as_str()?.into())).collect())
+}
