@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 pub struct Diagnostic {
     message: String,
     place: (PathBuf, u32, u32),
+    /// Columns count bytes in debug information, and characters elsewhere.
+    counts_bytes: bool,
     label: Option<String>,
     notes: Vec<String>,
     help: String,
@@ -22,7 +24,14 @@ impl Diagnostic {
     pub fn at_kernel(kernel: &Signature, message: String, help: impl Into<String>) -> Self {
         let place =
             (kernel.location.file.clone().into(), kernel.location.line, kernel.location.column);
-        Self { message, place, label: None, notes: Vec::new(), help: help.into() }
+        Self {
+            message,
+            place,
+            counts_bytes: false,
+            label: None,
+            notes: Vec::new(),
+            help: help.into(),
+        }
     }
 
     pub fn of_failure(
@@ -76,6 +85,7 @@ impl Diagnostic {
         };
         if let Some(frame) = chain.iter().find(is_users) {
             diagnostic.place = (frame.file.clone(), frame.line, frame.column);
+            diagnostic.counts_bytes = true;
             diagnostic.label = Some(format!("reached from kernel `{}`", kernel.name));
         }
         let calls = chain.iter().rev().map(|frame| {
@@ -90,7 +100,10 @@ impl Diagnostic {
         let (line, column) = (self.place.1.max(1) as usize, self.place.2.max(1) as usize);
         let source = std::fs::read_to_string(root.as_std_path().join(&self.place.0)).ok()?;
         let text = source.trim_start_matches('\u{feff}').lines().nth(line - 1)?;
-        let start = text.char_indices().nth(column - 1).map_or(0, |(offset, _)| offset);
+        let start = match self.counts_bytes {
+            true => text.floor_char_boundary(column - 1),
+            false => text.char_indices().nth(column - 1).map_or(0, |(offset, _)| offset),
+        };
         let word = text[start..]
             .find(|c: char| !c.is_alphanumeric() && !"_:#".contains(c))
             .unwrap_or(text.len() - start);

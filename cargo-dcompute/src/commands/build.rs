@@ -69,7 +69,7 @@ pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result
     Ok(())
 }
 
-/// Takes the kernels as far as all targets share the way.
+/// Finds the errors that need no optimisation and no target.
 pub fn check(mut workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
     let clock = Instant::now();
     ensure_known_packages(&workspace, options)?;

@@ -13,6 +13,8 @@ pub fn unnameable<'a>(
 ) -> Result<HashSet<&'a str>> {
     let folder = tempfile::tempdir()?;
     let (source, mut candidates) = (folder.path().join("probe.rs"), types.to_vec());
+    // If the library is damaged, this line fails however few types are left.
+    let head = format!("#![no_std] extern crate r#{} as _;\n", library.artifact.target.name);
     let mut refused = HashSet::new();
     // An error of one stage of rustc hides those of later stages, so this goes on until none is left.
     loop {
@@ -20,7 +22,7 @@ pub fn unnameable<'a>(
             .iter()
             .enumerate()
             .map(|(index, ty)| format!("pub fn f{index}(_: &{ty}) {{}}\n"));
-        fs::write(&source, String::from("#![no_std] ") + &String::from_iter(lines))?;
+        fs::write(&source, head.clone() + &String::from_iter(lines))?;
         let mut rustc = Command::new(&toolchain.rustc);
         rustc.args([
             "--edition=2024",
@@ -54,9 +56,11 @@ pub fn unnameable<'a>(
         let cause = errors.first().map_or(report.trim(), |first| &first.message);
         let spans = errors.iter().flat_map(|each| &each.spans);
         let own_spans = spans.filter(|span| span.is_primary && source == span.file_name);
-        refused.extend(own_spans.filter_map(|span| candidates.get(span.line_start - 1).copied()));
+        let indices = own_spans.filter_map(|span| span.line_start.checked_sub(2));
+        refused.extend(indices.filter_map(|index| candidates.get(index).copied()));
         let count = candidates.len();
         candidates.retain(|ty| !refused.contains(ty));
-        ensure!(candidates.len() < count, "rustc cannot read `{}`: {cause}{DAMAGED}", library.path);
+        let help = if errors.iter().all(|each| each.spans.is_empty()) { "" } else { DAMAGED };
+        ensure!(candidates.len() < count, "rustc failed on `{}`: {cause}{help}", library.path);
     }
 }

@@ -47,7 +47,7 @@ fn an_unknown_target() {
 }
 
 #[test]
-fn a_misspelt_key() {
+fn situation_17_a_misspelt_key() {
     refused(&["unknown key `tragets`", "did you mean `targets`?"], |project, _| {
         project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntragets = []\n");
     });

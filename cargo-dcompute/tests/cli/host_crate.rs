@@ -1,11 +1,11 @@
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, files_in};
 use std::fs;
 
 #[test]
 fn situation_10_stale_modules_never_run() {
     let project = Project::built();
     project.cargo(&["build"]).passes();
-    project.replace("kernels/src/lib.rs", "*y += a * x", "*y -= a * x");
+    project.edit_kernel();
     project.cargo(&["build"]).fails_with(&["lib.rs", "run `cargo dcompute build`"]);
     let printed = project.tool(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
     assert_eq!(printed, "[8.0, 16.0, 24.0] on vulkan\n");
@@ -29,7 +29,7 @@ fn situation_15_files_of_the_user_are_never_overwritten() {
         assert!(project.host_crate() == before);
     };
     project.write("gpu/src/mine.rs", "// mine");
-    project.replace("kernels/src/lib.rs", "*y += a * x", "*y -= a * x");
+    project.edit_kernel();
     refuses();
 
     fs::remove_dir_all(project.path("gpu")).unwrap();
@@ -39,10 +39,10 @@ fn situation_15_files_of_the_user_are_never_overwritten() {
 }
 
 #[test]
-fn a_build_with_no_change_touches_no_file() {
+fn situation_9_a_build_with_no_change_touches_no_file() {
     let project = Project::built();
     let times = || {
-        let files = project.host_crate().into_keys();
+        let files = files_in(&project.path("gpu")).into_iter();
         Vec::from_iter(files.map(|file| file.metadata().unwrap().modified().unwrap()))
     };
     let before = times();
@@ -50,28 +50,88 @@ fn a_build_with_no_change_touches_no_file() {
     assert_eq!(times(), before);
 }
 
-#[test]
-fn a_removed_kernel_leaves_nothing_behind() {
-    let project = Project::built();
-    project.replace("kernels/src/lib.rs", "count_above", "tally");
-    project.tool(&["build"]).passes();
-    let everything =
-        format!("{:?}", project.host_crate().keys()) + &project.read("gpu/modules/kernels.json");
-    assert!(everything.contains("tally") && !everything.contains("count_above"), "{everything}");
+/// Whether any file of the host crate has `word` in its name or in its text.
+fn mentions(project: &Project, word: &str) -> bool {
+    project.host_crate().iter().any(|(file, contents)| {
+        file.to_str().unwrap().contains(word) || String::from_utf8_lossy(contents).contains(word)
+    })
 }
 
 #[test]
-fn files_saved_on_windows_give_the_same_modules() {
-    let project = Project::built();
-    let modules = || {
-        let mut files = project.host_crate();
-        files.retain(|file, _| file.extension().is_some_and(|end| end == "ptx" || end == "spv"));
-        files
-    };
-    let before = modules();
-    for file in ["Cargo.toml", "kernels/Cargo.toml", "kernels/src/lib.rs"] {
-        project.write(file, format!("\u{feff}{}", project.read(file).replace('\n', "\r\n")));
-    }
+fn situation_12_a_removed_kernel_or_crate_leaves_nothing_behind() {
+    let project = Project::new();
+    project.add_device_crate("surplus", &project.read("kernels/src/lib.rs"));
     project.tool(&["build"]).passes();
-    assert!(before.len() == 4 && modules() == before);
+    assert!(mentions(&project, "surplus") && mentions(&project, "count_above"));
+
+    project.replace("kernels/src/lib.rs", "count_above", "tally");
+    project.replace("Cargo.toml", "\"surplus\", ", "");
+    fs::remove_dir_all(project.path("surplus")).unwrap();
+    project.tool(&["run"]).passes();
+    assert!(mentions(&project, "tally"));
+    assert!(!mentions(&project, "surplus") && !mentions(&project, "count_above"));
+}
+
+#[test]
+fn situation_12_a_device_crate_may_have_no_kernels() {
+    let project = Project::built();
+    project.write("kernels/src/lib.rs", "#![no_std]\npub fn plain() {}\n");
+    project
+        .tool(&["build"])
+        .passes_with(&["warning: the device crate `kernels` has no `#[kernel]`"]);
+    assert!(project.modules().is_empty());
+    project.cargo(&["check", "--package=gpu"]).passes();
+
+    project.write("kernels/src/lib.rs", "");
+    project.tool(&["build"]).fails_with(&["device code must be `#![no_std]`"]);
+}
+
+#[test]
+fn situation_12_two_kernels_of_one_name_are_both_shown() {
+    let project = Project::new();
+    let twin = "pub mod twin { #[dcompute::kernel] pub fn saxpy(#[item] x: &mut u8) { *x = 1; } }";
+    project.append("kernels/src/lib.rs", twin);
+    let words = ["two kernels are called `saxpy`", "lib.rs:8:", "lib.rs:19:", "rename one"];
+    project.tool(&["build"]).fails_with(&words);
+}
+
+#[test]
+fn check_fails_when_it_is_out_of_date_and_writes_nothing() {
+    let project = Project::built();
+    let fails_with = |words: &[&str]| {
+        let before = project.host_crate();
+        project.tool(&["build", "--check"]).fails_with(words);
+        assert!(project.host_crate() == before);
+    };
+    project.tool(&["build", "--check"]).passes_with(&["up to date"]);
+    project.edit_kernel();
+    fails_with(&["out of date", "kernels.saxpy.sm_75.ptx", "run `cargo dcompute build`"]);
+    project.edit_kernel();
+    project.tool(&["build", "--check"]).passes();
+    project.append("gpu/src/lib.rs", "// mine");
+    fails_with(&["1 file would change: `src/lib.rs`"]);
+
+    fs::remove_dir_all(project.path("gpu")).unwrap();
+    project.tool(&["build", "--check"]).fails_with(&["missing or out of date"]);
+    assert!(!project.path("gpu").exists());
+}
+
+/// `scripts/test-install` does this with LLVM and rust-src really gone.
+#[test]
+fn a_clone_runs_with_cargo_alone_whatever_its_line_ends() {
+    let project = Project::built();
+    project.command("git", &["init", "--quiet"]).passes();
+    project.command("git", &["add", "."]).passes();
+    let commit = ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "--no-gpg-sign", "-m."];
+    project.command("git", &commit).passes();
+    project.command("git", &["clone", "--config=core.autocrlf=true", ".", "clone"]).passes();
+    assert!(project.read("clone/kernels/src/lib.rs").contains("\r\n"));
+
+    let cargo = |arguments: &[&str]| {
+        let mut cargo = project.cargo(arguments);
+        cargo.current_dir(project.path("clone")).env("DCOMPUTE_BACKEND", "vulkan").passes()
+    };
+    assert_eq!(cargo(&["run", "--locked", "--quiet"]), "[12.0, 24.0, 36.0] on vulkan\n");
+    let lock = project.read("clone/Cargo.lock");
+    assert!(!lock.contains("llvm-sys") && !lock.contains("dcompute-compiler"), "{lock}");
 }

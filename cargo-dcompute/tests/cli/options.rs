@@ -1,6 +1,6 @@
 //! Packages, features and cargo's other options.
 
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, targets};
 
 /// Adds a library with an optional `std`, which the kernels use as `dependency` says.
 fn add_library(project: &Project, dependency: &str) {
@@ -61,9 +61,7 @@ fn features_reach_the_device_and_the_cpu() {
 #[test]
 fn every_device_crate_is_found_and_p_picks_among_them() {
     let project = Project::new();
-    project.write("more/Cargo.toml", project.read("kernels/Cargo.toml").replace("kernels", "more"));
-    project.write("more/src/lib.rs", project.read("kernels/src/lib.rs"));
-    project.replace("Cargo.toml", "\"kernels\"]", "\"kernels\", \"more\"]");
+    project.add_device_crate("more", &project.read("kernels/src/lib.rs"));
     project.tool(&["build"]).passes();
     let module = |name| project.read(&format!("gpu/modules/{name}.saxpy.sm_75.ptx"));
     for name in ["kernels", "more"] {
@@ -101,4 +99,38 @@ fn a_panic_on_the_cpu_gives_its_place_though_the_profile_aborts() {
     let printed = project.tool(&["run", "-q"]).output().unwrap().stderr;
     let printed = String::from_utf8_lossy(&printed);
     assert!(printed.contains("panicked at kernels/src/lib.rs:"), "{printed}");
+}
+
+#[test]
+fn the_runtime_takes_the_newest_version_that_the_device_runs() {
+    let project = Project::new();
+    let version =
+        "if let dcompute::Target::Vulkan { minor } = dcompute::target() { *y = minor as f32; }";
+    project.replace("kernels/src/lib.rs", "*y += a * x;", &format!("*y += a * x; {version}"));
+    let list = r#"["spirv-vulkan:1.3", "spirv-vulkan", "nvptx64", "nvptx64:sm_90"]"#;
+    project.append("Cargo.toml", &format!("[workspace.metadata.dcompute]\ntargets = {list}\n"));
+    let run = |arguments: &[&str]| {
+        project.tool(&["run", "-q"]).args(arguments).env("DCOMPUTE_BACKEND", "vulkan").passes()
+    };
+    assert_eq!(run(&[]), "[3.0, 3.0, 3.0] on vulkan\n");
+    for gpu in ["sm_75", "sm_90"] {
+        let module = format!("gpu/modules/kernels.count_above.{gpu}.ptx");
+        assert!(project.read(&module).contains(&format!(".target {gpu}")));
+        project.command("ptxas", &["-arch", gpu, &module]).passes();
+    }
+    assert_eq!(run(&["--target=spirv-vulkan:1.2"]), "[2.0, 2.0, 2.0] on vulkan\n");
+    assert_eq!(project.modules().len(), 2);
+}
+
+#[test]
+fn the_number_of_jobs_does_not_change_the_result() {
+    let project = Project::new();
+    project.add_device_crate("more", &project.read("kernels/src/lib.rs"));
+    let build = |jobs| {
+        let _ = std::fs::remove_dir_all(targets().join("dcompute/modules"));
+        project.tool(&["build", "-j", jobs]).passes_with(&["Generating more"]);
+        project.host_crate()
+    };
+    assert!(build("1") == build("8"));
+    project.tool(&["build", "-j0"]).fails_with(&["other than 0"]);
 }

@@ -13,18 +13,45 @@ pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// The target directory of all projects.
+pub fn targets() -> PathBuf {
+    checkout().join("target/projects")
+}
+
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(|file| file.into_path()).collect()
+}
+
+/// Contents by path from `folder`.
+pub fn contents_of(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let read = |file: PathBuf| (file.strip_prefix(folder).unwrap().into(), fs::read(file).unwrap());
+    files_in(folder).into_iter().map(read).collect()
+}
+
+/// What follows `verb` in each status line that has it.
+pub fn statuses<'a>(printed: &'a str, verb: &str) -> Vec<&'a str> {
+    let rests = printed.lines().filter_map(|line| line.trim_start().strip_prefix(verb));
+    rests.filter_map(|rest| rest.split_whitespace().next()).collect()
+}
+
 pub struct Project {
     folder: TempDir,
     _turn: MutexGuard<'static, ()>,
 }
 
 impl Project {
-    /// What `cargo dcompute new` makes.
-    pub fn from_template(template: &str) -> Self {
+    /// An empty folder.
+    pub fn empty() -> Self {
         // All projects share a target directory, where their packages have the same names.
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let project = Self { folder: tempfile::tempdir().unwrap(), _turn };
+        Self { folder: tempfile::tempdir().unwrap(), _turn }
+    }
+
+    /// What `cargo dcompute new` makes.
+    pub fn from_template(template: &str) -> Self {
+        let project = Self::empty();
         project.tool(&["new", ".", "--template", template]).passes();
         project
     }
@@ -83,15 +110,35 @@ impl Project {
 
     /// Every file of the host crate.
     pub fn host_crate(&self) -> BTreeMap<PathBuf, Vec<u8>> {
-        let entries = walkdir::WalkDir::new(self.path("gpu")).into_iter().map(Result::unwrap);
-        let files = entries.filter(|entry| entry.file_type().is_file());
-        files.map(|file| (file.path().into(), fs::read(file.path()).unwrap())).collect()
+        contents_of(&self.path("gpu"))
+    }
+
+    /// Its PTX and SPIR-V files.
+    pub fn modules(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = self.host_crate();
+        files.retain(|file, _| file.extension().is_some_and(|end| end == "ptx" || end == "spv"));
+        files
+    }
+
+    /// Adds a device crate with the dependencies of `kernels`.
+    pub fn add_device_crate(&self, name: &str, source: &str) {
+        let manifest = self.read("kernels/Cargo.toml").replace("kernels", name);
+        self.write(&format!("{name}/Cargo.toml"), manifest);
+        self.write(&format!("{name}/src/lib.rs"), source);
+        self.replace("Cargo.toml", "members = [", &format!("members = [{name:?}, "));
+    }
+
+    /// Makes `saxpy` subtract, or add again.
+    pub fn edit_kernel(&self) {
+        let adds = self.read("kernels/src/lib.rs").contains("*y +=");
+        let [old, new] = if adds { ["*y +=", "*y -="] } else { ["*y -=", "*y +="] };
+        self.replace("kernels/src/lib.rs", old, new);
     }
 
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.folder.path());
-        command.env("CARGO_TARGET_DIR", checkout().join("target/projects"));
+        command.env("CARGO_TARGET_DIR", targets());
         command.env("CARGO_TERM_COLOR", "never").env("DCOMPUTE_BACKEND", "cpu");
         command
     }
@@ -108,8 +155,22 @@ impl Project {
 /// Runs a command, and gives all that it printed.
 pub trait Outcome {
     fn passes(&mut self) -> String;
+    /// What it prints must hold each of `words`.
+    #[track_caller]
+    fn passes_with(&mut self, words: &[&str]) -> String {
+        let text = self.passes();
+        assert_holds(&text, words);
+        text
+    }
     /// The command must end by itself, with an error that holds each of `words`.
     fn fails_with(&mut self, words: &[&str]) -> String;
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "`{word}` is not in:\n{text}");
+    }
 }
 
 fn printed(output: &Output) -> String {
@@ -129,9 +190,7 @@ impl Outcome for Command {
         let output = self.output().unwrap();
         let text = printed(&output);
         assert!(matches!(output.status.code(), Some(1..)), "{}:\n{text}", output.status);
-        for word in words {
-            assert!(text.contains(word), "`{word}` is not in:\n{text}");
-        }
+        assert_holds(&text, words);
         text
     }
 }

@@ -1,4 +1,5 @@
-use crate::project::{Outcome, Project, checkout};
+use crate::project::{Outcome, Project, assert_holds, checkout, targets};
+use std::process::Command;
 
 /// Makes a project, and runs its tests and lints on its own copy of the libraries.
 fn check(template: &str) -> Project {
@@ -38,4 +39,44 @@ fn new_keeps_out_of_a_folder_with_files() {
     project.write("taken/notes", "mine");
     project.tool(&["new", "taken"]).fails_with(&["`taken` exists already", "choose another name"]);
     assert_eq!(project.path("taken").read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_library_can_be_packaged_and_used_with_cargo_alone() {
+    let project = Project::empty();
+    project.tool(&["new", "a b", "--template=library"]).fails_with(&["not a package name"]);
+    assert!(!project.path("a b").exists());
+    project.tool(&["new", "curves", "--template=library"]).passes();
+    let within = |command: &mut Command| command.current_dir(project.path("curves")).passes();
+    let report = within(&mut project.tool(&["test", "--backend=vulkan"]));
+    assert_holds(&report, &["the_constant_comes_first ... ok", "a_parabola ... ok"]);
+    within(&mut project.cargo(&["clippy", "--all-targets", "--", "-Dwarnings"]));
+    // A lock file could not name our crates, which are in no registry.
+    within(&mut project.cargo(&["package", "--workspace", "--no-verify", "--exclude-lockfile"]));
+
+    let mut manifest = String::from(
+        "[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\ncurves = \"0.1\"\n\
+         [patch.crates-io]\n",
+    );
+    for name in ["curves", "curves-gpu", "curves-kernels"] {
+        let package = targets().join(format!("package/{name}-0.1.0.crate"));
+        project.command("tar", &["-xf"]).arg(package).passes();
+        manifest += &format!("{name}.path = '{name}-0.1.0'\n");
+    }
+    for name in ["dcompute", "dcompute-runtime"] {
+        manifest += &format!("{name}.path = {:?}\n", checkout().join("crates").join(name));
+    }
+    std::fs::remove_dir_all(project.path("curves")).unwrap();
+    project.write("Cargo.toml", manifest);
+    let program = "fn main() -> curves::runtime::Result<()> {
+        let device = curves::runtime::Device::best()?;
+        let mut points = device.upload(&[5.0])?;
+        curves::Polynomial::new(&device, &[1.0, 2.0])?.evaluate(&mut points)?;
+        points.to_vec().map(|values| println!(\"{values:?}\"))
+    }";
+    project.write("src/main.rs", program);
+    assert_eq!(
+        project.cargo(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes(),
+        "[11.0]\n"
+    );
 }

@@ -25,6 +25,9 @@ pub use library::Library;
 use dcompute_abi::{manifest, target::Target};
 use job::{Backend, Job};
 
+/// The pass at which a kernel that is only checked stops.
+const FIRST_OPTIMISATION: &str = "simplify";
+
 /// A kernel, compiled.
 pub struct Compiled {
     /// Its entry in the manifest.
@@ -43,7 +46,8 @@ fn backend(target: Target) -> &'static Backend {
     }
 }
 
-/// Compiles `kernel` for each of `targets`, into files whose names begin with `stem`.
+/// Compiles `kernel` for each of `targets`, into files whose names begin with `stem`. With no
+/// target it is only checked.
 pub fn compile(
     kernel: &Kernel,
     targets: &[Target],
@@ -55,7 +59,12 @@ pub fn compile(
         ir::Module::parse(&context, &kernel.bitcode).map_err(|e| (None, Error::Input(e)))?;
     let mut shared = Job::new(module, signature, settings);
     let reflects = passes::placeholders::asks_for_target(&shared.module);
-    if !reflects {
+    if targets.is_empty() {
+        // Any target serves: what is legal does not depend on it.
+        shared.target = Some(Target::DEFAULTS[0]);
+        let checks = passes::PASSES.iter().take_while(|(name, _)| *name != FIRST_OPTIMISATION);
+        shared.run(&passes::PASSES[..checks.count()]).map_err(|error| (None, error))?;
+    } else if !reflects {
         shared.run(passes::PASSES).map_err(|error| (None, error))?;
     }
 
