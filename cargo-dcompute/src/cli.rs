@@ -81,6 +81,16 @@ pub enum Command {
         #[command(flatten)]
         testing: Testing,
     },
+    /// Show what a kernel compiles to
+    Inspect {
+        /// Its name, or its path as in `kernels::saxpy`
+        kernel: String,
+        /// Show its code with source lines, and not a summary
+        #[arg(long, value_enum, value_name = "FORM")]
+        emit: Option<Emit>,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Remove what device builds have left in the target directory; the host crate stays
     Clean {
         #[command(flatten)]
@@ -120,6 +130,13 @@ pub enum MessageFormat {
     #[default]
     Human,
     Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    LlvmIr,
+    Ptx,
+    Spirv,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -176,6 +193,9 @@ pub struct Options {
     /// Give kernels overflow checks, debug assertions and whole panic messages
     #[arg(long)]
     pub debug: bool,
+    /// Put Rust lines into PTX, for NVIDIA's profiler and sanitizer
+    #[arg(long)]
+    pub line_info: bool,
     /// The package to build, run or test; repeatable
     #[arg(short, long, value_name = "NAME")]
     pub package: Vec<String>,

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use cargo_metadata::camino::Utf8Path;
 use dcompute_abi::target::Target;
-use dcompute_compiler::{Error, Failure, Frame, Rejection, Signature};
+use dcompute_compiler::{Error, Failure, Rejection, Signature};
 use serde_json::{Value, json};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -80,10 +80,7 @@ impl Diagnostic {
         root: &Utf8Path,
     ) -> Self {
         let mut diagnostic = Self::at_kernel(kernel, message, help);
-        let is_users = |frame: &&Frame| {
-            frame.file.starts_with(root) && !frame.function.contains("dcompute::") && frame.line > 0
-        };
-        if let Some(frame) = chain.iter().find(is_users) {
+        if let Some(frame) = chain.iter().find(|frame| frame.is_users(root.as_ref())) {
             diagnostic.place = (frame.file.clone(), frame.line, frame.column);
             diagnostic.counts_bytes = true;
             diagnostic.label = Some(format!("reached from kernel `{}`", kernel.name));

@@ -9,7 +9,9 @@ use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Result, anyhow, bail};
 use dcompute_abi::manifest::{FORMAT, Manifest};
-use dcompute_compiler::{Error, Kernel, Library, Settings, compile, find_kernels};
+use dcompute_abi::target::Target;
+use dcompute_compiler::{Error, Inspection, Kernel, Library, Settings};
+use dcompute_compiler::{compile, find_kernels, inspect};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::{panic::AssertUnwindSafe, path::PathBuf, sync::OnceLock};
@@ -43,6 +45,7 @@ pub struct Compiler<'a> {
     toolchain: &'a Toolchain,
     rlibs: &'a [Rlib],
     goal: Goal,
+    keeps_lines: bool,
     shell: Shell,
     /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
     libraries: Vec<(PathBuf, OnceLock<Result<Library, Error>>)>,
@@ -55,12 +58,14 @@ impl<'a> Compiler<'a> {
         toolchain: &'a Toolchain,
         rlibs: &'a [Rlib],
         goal: Goal,
+        keeps_lines: bool,
         shell: Shell,
     ) -> Self {
         let sysroot = ["alloc", "core", "compiler_builtins"].map(|name| toolchain.library(name));
         let paths = rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot);
         let libraries = paths.map(|path| (path, OnceLock::new())).collect();
-        Self { workspace, toolchain, rlibs, goal, shell, libraries, progress: shell.progress() }
+        let progress = shell.progress();
+        Self { workspace, toolchain, rlibs, goal, keeps_lines, shell, libraries, progress }
     }
 
     fn libraries(&self) -> Result<Vec<&Library>> {
@@ -68,6 +73,38 @@ impl<'a> Compiler<'a> {
             cell.get_or_init(|| Library::read(path)).as_ref().map_err(|e| anyhow!("{e}{DAMAGED}"))
         });
         read.collect()
+    }
+
+    /// The kernels and tests of the crate whose rlib is at `index`.
+    pub fn kernels(&self, index: usize) -> Result<Vec<Kernel>> {
+        let libraries = self.libraries()?;
+        let (_builtins, libraries) = libraries.split_last().expect("the sysroot has it");
+        Ok(find_kernels(libraries[index], libraries)?)
+    }
+
+    fn settings(&self, DeviceCrate { config, .. }: &DeviceCrate) -> Result<Settings<'_>> {
+        let for_messages = if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
+        Ok(Settings {
+            builtins: self.libraries()?.pop().expect("the sysroot has it"),
+            stack_size: config.stack_size + for_messages,
+            lines_under: self.keeps_lines.then_some(self.workspace.root.as_ref()),
+        })
+    }
+
+    /// Prints the kernel's errors, if any, and then fails.
+    pub fn inspect(
+        &self,
+        device_crate: &DeviceCrate,
+        index: usize,
+        kernel: &Kernel,
+        target: Target,
+    ) -> Result<Inspection> {
+        inspect(kernel, target, &self.settings(device_crate)?).map_err(|error| {
+            let (signature, root) = (&kernel.signature, &self.workspace.root);
+            let errors = Diagnostic::of_failure(signature, (None, error), &[target], root);
+            errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
+            anyhow!("could not compile kernel `{}`", signature.name)
+        })
     }
 
     /// Prints the kernels' errors, if any, and then fails. `index` is that of the crate's rlib.
@@ -79,17 +116,15 @@ impl<'a> Compiler<'a> {
             config.targets.is_empty(),
         ))));
         let tool = stamp(&std::env::current_exe()?)?;
-        let setup =
-            digest((tool, &self.toolchain.sysroot, name, &config.targets, config.stack_size));
+        let choices = (&config.targets, config.stack_size, self.keeps_lines);
+        let setup = digest((tool, &self.toolchain.sysroot, name, choices));
         // Cargo rebuilds a crate whenever one of its dependencies changes.
         let crate_key = digest((&setup, stamp(self.rlibs[index].path.as_ref())?));
         if let Some(files) = cache.get(&crate_key) {
             return Ok(files);
         }
 
-        let libraries = self.libraries()?;
-        let (builtins, libraries) = libraries.split_last().expect("the sysroot has it");
-        let mut kernels = find_kernels(libraries[index], libraries)?;
+        let mut kernels = self.kernels(index)?;
         let tests = kernels.iter().filter(|kernel| kernel.signature.test.is_some());
         let test_list = String::from_iter(tests.map(|test| harness::path(&test.signature) + "\n"));
         let is_testing = self.goal == Goal::Tests;
@@ -110,9 +145,7 @@ impl<'a> Compiler<'a> {
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
-        let stack_size =
-            config.stack_size + if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
-        let (settings, progress) = (Settings { builtins, stack_size }, &self.progress);
+        let (settings, progress) = (self.settings(device_crate)?, &self.progress);
         let (verb, what) = match targets.is_empty() {
             true => ("Checking", count),
             false => ("Generating", format!("{count} for {targets}")),

@@ -1,6 +1,6 @@
 //! `cargo dcompute build` and `check`.
 
-use crate::front_end::{self, Toolchain};
+use crate::front_end::{self, Rlib, Toolchain};
 use crate::host_crate::{Part, sources};
 use crate::modules::{Compiler, Goal, TEST_LIST};
 use crate::shell::{self, Shell, counted};
@@ -72,10 +72,8 @@ pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result
 /// Finds the errors that need no optimisation and no target.
 pub fn check(mut workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
     let clock = Instant::now();
-    ensure_known_packages(&workspace, options)?;
     workspace.device_crates.iter_mut().for_each(|each| each.config.targets.clear());
-    let crates =
-        Vec::from_iter(workspace.device_crates.iter().filter(|it| it.is_selected(options)));
+    let crates = selected(&workspace, options)?;
     compile(&workspace, &crates, Goal::of(options), options, shell)?;
     finished(format_args!("checking {}", counted(crates.len(), "device crate")), clock, shell);
     Ok(())
@@ -103,6 +101,34 @@ fn ensure_known_packages(workspace: &Workspace, options: &Options) -> Result<()>
         );
     }
     Ok(())
+}
+
+pub fn selected<'a>(workspace: &'a Workspace, options: &Options) -> Result<Vec<&'a DeviceCrate>> {
+    ensure_known_packages(workspace, options)?;
+    Ok(workspace.device_crates.iter().filter(|each| each.is_selected(options)).collect())
+}
+
+/// Each group takes one run of cargo.
+pub fn by_toolchain<'a>(
+    crates: &[&'a DeviceCrate],
+) -> BTreeMap<Option<&'a str>, Vec<&'a DeviceCrate>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &each in crates {
+        groups.entry(each.config.toolchain.as_deref()).or_default().push(each);
+    }
+    groups
+}
+
+/// The threads that compile kernels.
+pub fn workers(options: &Options) -> Result<rayon::ThreadPool> {
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE);
+    // Zero means one for each core.
+    Ok(workers.num_threads(options.jobs.unwrap_or(0)).build()?)
+}
+
+pub fn library_index(rlibs: &[Rlib], DeviceCrate { package, .. }: &DeviceCrate) -> Result<usize> {
+    let index = rlibs.iter().position(|rlib| rlib.artifact.package_id == package.id);
+    index.with_context(|| format!("cargo built no library for `{}`", package.name))
 }
 
 fn contents<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Contents<'a>> {
@@ -138,23 +164,15 @@ pub fn compile<'a>(
     shell: Shell,
 ) -> Result<Vec<Built<'a>>> {
     let options = &Options { debug: goal != Goal::Kernels, ..options.clone() };
-    let mut by_toolchain = BTreeMap::<_, Vec<_>>::new();
-    for &each in crates {
-        by_toolchain.entry(each.config.toolchain.as_deref()).or_default().push(each);
-    }
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_SIZE);
-    // Zero means one for each core.
-    let workers = workers.num_threads(options.jobs.unwrap_or(0)).build()?;
+    let workers = workers(options)?;
     let _lock = workspace.lock_build_directory(shell)?;
     let (mut built, mut failures) = (Vec::new(), Vec::new());
-    for (toolchain, crates) in by_toolchain {
+    for (toolchain, crates) in by_toolchain(crates) {
         let (toolchain, started) = (Toolchain::prepare(toolchain, shell)?, SystemTime::now());
         let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
-        let compiler = Compiler::new(workspace, &toolchain, &rlibs, goal, shell);
+        let compiler = Compiler::new(workspace, &toolchain, &rlibs, goal, options.line_info, shell);
         let build = |&each: &&'a DeviceCrate| {
-            let index = rlibs.iter().position(|rlib| rlib.artifact.package_id == each.package.id);
-            let index = index
-                .with_context(|| format!("cargo built no library for `{}`", each.package.name))?;
+            let index = library_index(&rlibs, each)?;
             let mut files = compiler.compile(each, index)?;
             let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
             files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);

@@ -5,6 +5,7 @@ mod clean;
 mod completions;
 mod doctor;
 mod init;
+mod inspect;
 mod new;
 mod test;
 mod watch;
@@ -49,6 +50,7 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
         Command::Test { options, profile, testing } => {
             test::run(&options, &profile, &testing, shell)?
         }
+        Command::Inspect { kernel, emit, options } => inspect::run(&kernel, emit, &options, shell)?,
         Command::Clean { location, sysroots } => {
             clean::run(&Options::at(location.manifest_path), sysroots, shell)?
         }

@@ -1,7 +1,7 @@
 //! One kernel on its way through the passes.
 
 use crate::error::{Error, Result};
-use crate::ir::{Machine, Module, Value};
+use crate::ir::{Context, Machine, Module, Value};
 use crate::{Library, Signature, passes::panics::Tables};
 use dcompute_abi::{manifest::Need, target::Target};
 use std::{collections::BTreeSet, path::Path};
@@ -18,6 +18,8 @@ pub struct Settings<'a> {
     pub builtins: &'a Library,
     /// The bytes of stack that each thread has for recursive calls.
     pub stack_size: u32,
+    /// If set, PTX and listings give the lines of the sources in this folder.
+    pub lines_under: Option<&'a Path>,
 }
 
 impl Settings<'_> {
@@ -39,6 +41,13 @@ pub struct ConstantData {
     pub bytes: Vec<u8>,
     pub align: usize,
     pub relocations: Vec<usize>,
+}
+
+/// All of a job that outlasts the shared passes, in a form that can go to another thread.
+pub struct Optimized {
+    pub target: Target,
+    bitcode: Vec<u8>,
+    items_per_thread: u32,
 }
 
 pub struct Job<'c> {
@@ -75,7 +84,25 @@ impl<'c> Job<'c> {
         }
     }
 
-    /// A copy for one target to lower.
+    /// What the shared passes have left, for `target` to lower.
+    pub fn hand_over(&self, target: Target) -> Optimized {
+        let bitcode = self.module.to_bitcode();
+        Optimized { target, bitcode, items_per_thread: self.items_per_thread }
+    }
+
+    /// A context serves only one thread, so each target reads the module into its own.
+    pub fn for_target(
+        context: &'c Context,
+        optimized: Optimized,
+        signature: &'c Signature,
+        settings: &'c Settings<'c>,
+    ) -> Self {
+        let Optimized { target, bitcode, items_per_thread } = optimized;
+        let module = Module::parse(context, &bitcode).expect("LLVM has just written it");
+        Self { target: Some(target), items_per_thread, ..Self::new(module, signature, settings) }
+    }
+
+    /// A copy of the module, with no state.
     pub fn fork(&self) -> Self {
         let copy = Self::new(self.module.duplicate(), self.signature, self.settings);
         Self { items_per_thread: self.items_per_thread, ..copy }
@@ -121,7 +148,7 @@ impl<'c> Job<'c> {
     pub fn run(&mut self, passes: &[Pass]) -> Result<()> {
         let is_huge = self.is_huge();
         for (done, (name, pass)) in (1..).zip(passes) {
-            pass(self)?;
+            crate::lines::keep_through(self, *pass)?;
             self.dump(name)?;
             if !is_huge || done == passes.len() {
                 let blame = |error| {

@@ -6,10 +6,12 @@
 
 mod analysis;
 mod error;
+mod inspect;
 mod ir;
 mod job;
 mod kernel;
 mod library;
+mod lines;
 mod nvptx;
 mod passes;
 #[doc(hidden)]
@@ -17,13 +19,15 @@ pub mod testing;
 mod vulkan;
 
 pub use error::{Error, Frame, Rejection};
+pub use inspect::{Inspection, Listing, inspect};
 pub use ir::llvm_version;
 pub use job::Settings;
 pub use kernel::{Kernel, Signature, Test, find_kernels};
 pub use library::Library;
 
 use dcompute_abi::{manifest, target::Target};
-use job::{Backend, Job};
+use job::{Backend, Job, Optimized};
+use rayon::prelude::*;
 
 /// The pass at which a kernel that is only checked stops.
 const FIRST_OPTIMISATION: &str = "simplify";
@@ -68,9 +72,9 @@ pub fn compile(
         shared.run(passes::PASSES).map_err(|error| (None, error))?;
     }
 
-    let (mut modules, mut files) = (Vec::new(), Vec::new());
+    let mut optimized = Vec::new();
     for &target in targets {
-        let (backend, mut job) = (backend(target), shared.fork());
+        let mut job = shared.fork();
         if reflects {
             // All modules of a kernel number their panics in one table.
             (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
@@ -79,6 +83,12 @@ pub fn compile(
             job.run(passes::PASSES).map_err(blame)?;
             (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
         }
+        optimized.push(job.hand_over(target));
+    }
+    let lower = |optimized: Optimized| {
+        let target = optimized.target;
+        let (context, backend, mut files) = (ir::Context::create(), backend(target), Vec::new());
+        let mut job = Job::for_target(&context, optimized, signature, settings);
         let code = job.run(backend.passes).and_then(|()| (backend.emit)(&mut job, target));
         let file = format!("{stem}.{}", target.file_suffix());
         files.push((file.clone(), code.map_err(|error| (Some(target), error))?));
@@ -89,15 +99,14 @@ pub fn compile(
         });
         let (shared_bytes, needs) = (job.shared_bytes as usize, job.needs);
         let items_per_thread = job.items_per_thread.try_into().expect("a thread has an item");
-        modules.push(manifest::Module {
-            target,
-            file,
-            items_per_thread,
-            shared_bytes,
-            needs,
-            constants,
-        });
-    }
+        Ok((
+            manifest::Module { target, file, items_per_thread, shared_bytes, needs, constants },
+            files,
+        ))
+    };
+    // Collected in two steps, so that the error is always the first target's.
+    let lowered: Vec<_> = optimized.into_par_iter().map(lower).collect();
+    let (modules, files): (_, Vec<_>) = lowered.into_iter().collect::<Result<_, Failure>>()?;
     let description = manifest::Kernel {
         name: signature.plain_name().into(),
         entry: signature.entry_name(),
@@ -107,5 +116,5 @@ pub fn compile(
         panics: shared.panics.finish(),
         modules,
     };
-    Ok(Compiled { description, files })
+    Ok(Compiled { description, files: files.concat() })
 }

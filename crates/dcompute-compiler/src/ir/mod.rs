@@ -25,6 +25,7 @@ mod debug;
 mod global;
 mod hints;
 mod instruction;
+mod lines;
 mod machine;
 mod module;
 mod types;

@@ -1,0 +1,52 @@
+//! Compiles a kernel for people to read.
+
+mod checks;
+mod listing;
+
+use crate::error::{Error, Result};
+use crate::ir::{Context, Module, Op};
+use crate::job::{Job, Settings};
+use crate::{Kernel, backend, passes};
+use dcompute_abi::{manifest::Need, panic_table::Location, target::Target};
+use std::collections::BTreeSet;
+
+/// Lines of code, each with the line of Rust that it comes from, if that is known.
+pub type Listing = Vec<(Option<Location>, String)>;
+
+/// What a kernel becomes on one target.
+pub struct Inspection {
+    /// The shared memory that a block takes, without the launch-sized arrays.
+    pub shared_bytes: u64,
+    /// Each thread's arrays and stack that are not in registers.
+    pub private_bytes: u64,
+    /// The optional device features that it uses.
+    pub needs: BTreeSet<Need>,
+    /// The places that can still panic.
+    pub checks: BTreeSet<Location>,
+    /// The optimised LLVM IR, before the target's own passes.
+    pub ir: Listing,
+    /// The PTX, or the SPIR-V disassembled.
+    pub code: Listing,
+}
+
+/// Takes `kernel` through the passes of [`compile`](crate::compile).
+pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<Inspection> {
+    let context = Context::create();
+    let module = Module::parse(&context, &kernel.bitcode).map_err(Error::Input)?;
+    let mut shared = Job::new(module, &kernel.signature, settings);
+    shared.target = passes::placeholders::asks_for_target(&shared.module).then_some(target);
+    shared.run(passes::PASSES)?;
+    let locals = shared.module.instructions().into_iter().filter(|local| local.is(Op::Alloca));
+    let private_bytes = locals.map(|local| shared.module.extent_of(local).0).sum();
+    let (checks, ir) = (checks::remaining(&mut shared), listing::ir(&shared));
+
+    let context = Context::create();
+    let mut job = Job::for_target(&context, shared.hand_over(target), &kernel.signature, settings);
+    job.run(backend(target).passes)?;
+    let code = match target {
+        Target::Nvptx { .. } => listing::ptx(&mut job, target)?,
+        _ => listing::spirv(&mut job, target)?,
+    };
+    let Job { shared_bytes, needs, .. } = job;
+    Ok(Inspection { shared_bytes, private_bytes, needs, checks, ir, code })
+}
