@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 pub type Listing = Vec<(Option<Location>, String)>;
 
 /// What a kernel becomes on one target.
+#[non_exhaustive]
 pub struct Inspection {
     /// The shared memory that a block takes, without the launch-sized arrays.
     pub shared_bytes: u64,
