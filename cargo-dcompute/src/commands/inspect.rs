@@ -112,7 +112,7 @@ impl Sources<'_> {
     fn line(&mut self, Location { file, line, .. }: &Location) -> &str {
         let lines = self.files.entry(file.clone()).or_insert_with(|| {
             let text = fs::read_to_string(self.root.join(file)).unwrap_or_default();
-            text.lines().map(|line| line.trim().into()).collect()
+            text.trim_start_matches('\u{feff}').lines().map(|line| line.trim().into()).collect()
         });
         lines.get((*line as usize).wrapping_sub(1)).map_or("", String::as_str)
     }

@@ -10,6 +10,7 @@ mod diagnostics;
 mod doctor;
 mod host_crate;
 mod init;
+mod inspect;
 mod interruptions;
 mod kernel_tests;
 mod launch_types;

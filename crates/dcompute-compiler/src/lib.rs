@@ -89,7 +89,8 @@ pub fn compile(
         let target = optimized.target;
         let (context, backend, mut files) = (ir::Context::create(), backend(target), Vec::new());
         let mut job = Job::for_target(&context, optimized, signature, settings);
-        let code = job.run(backend.passes).and_then(|()| (backend.emit)(&mut job, target));
+        let lowered = job.run(backend.passes).map(|()| lines::simplify_names(&job));
+        let code = lowered.and_then(|()| (backend.emit)(&mut job, target));
         let file = format!("{stem}.{}", target.file_suffix());
         files.push((file.clone(), code.map_err(|error| (Some(target), error))?));
         let constants = job.constants.map(|constants| {

@@ -38,3 +38,13 @@ pub fn keep_through(job: &mut Job, pass: fn(&mut Job) -> Result<()>) -> Result<(
     }
     Ok(())
 }
+
+/// Puts `_` for what a file's name in PTX cannot hold: `ptxas` takes only ASCII, and reads no escapes.
+pub fn simplify_names(job: &Job) {
+    let Some(root) = job.settings.lines_under else { return };
+    let mut places = places(&job.module, root);
+    for Location { file, .. } in places.iter_mut().flatten() {
+        *file = file.replace(|c| !(' '..='~').contains(&c) || c == '"' || c == '\\', "_");
+    }
+    job.module.set_lines(places);
+}
