@@ -143,12 +143,16 @@ fn summary(
     for (parameter, ty) in kernel.parameters.iter().zip(&kernel.type_names) {
         writeln!(text, "  parameter       {}", declaration(parameter, ty))?;
     }
-    for (target, Inspection { shared_bytes, private_bytes, needs, checks, code, .. }) in found {
+    for (target, each) in found {
+        let Inspection { shared_bytes, private_bytes, needs, checks, code, .. } = each;
         writeln!(text, "\n{target}")?;
         writeln!(text, "  shared memory   {}", counted(*shared_bytes as usize, "byte"))?;
         writeln!(text, "  private memory  {}", counted(*private_bytes as usize, "byte"))?;
         if let Target::Nvptx { capability } = target {
             writeln!(text, "  registers       {}", registers(code, *capability)?)?;
+        }
+        if each.items_per_thread > 1 {
+            writeln!(text, "  items           {} for each thread", each.items_per_thread)?;
         }
         needs.iter().try_for_each(|need| writeln!(text, "  needs           {need}"))?;
         writeln!(text, "  checks left     {}", checks.len())?;

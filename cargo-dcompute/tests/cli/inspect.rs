@@ -72,7 +72,8 @@ fn the_summary_has_memory_needs_and_the_checks_that_remain() {
     assert_holds(ptx, &["b.rs:6:17  let place = from[global_index()];", "b.rs:10:9  out."]);
     assert!(!ptx.contains("b.rs:7:5") && !ptx.contains("b.rs:8:"), "{ptx}");
 
-    inspect(&project, &["saxpy"]).passes_with(&["#[item] y: &mut f32", "checks left     0"]);
+    let rows = ["#[item] y: &mut f32", "items           4 for each thread", "checks left     0"];
+    inspect(&project, &["saxpy"]).passes_with(&rows);
     project.script("broken/ptxas", "echo 'no licence' >&2; exit 1");
     let path = format!("{}:{}", project.path("broken").display(), std::env::var("PATH").unwrap());
     inspect(&project, &["saxpy"]).env("PATH", path).passes_with(&["unknown; no licence"]);

@@ -20,6 +20,8 @@ pub struct Inspection {
     pub shared_bytes: u64,
     /// Each thread's arrays and stack that are not in registers.
     pub private_bytes: u64,
+    /// How many items each of the driver's threads takes.
+    pub items_per_thread: u32,
     /// The optional device features that it uses.
     pub needs: BTreeSet<Need>,
     /// The places that can still panic.
@@ -48,6 +50,6 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
         Target::Nvptx { .. } => listing::ptx(&mut job, target)?,
         _ => listing::spirv(&mut job, target)?,
     };
-    let Job { shared_bytes, needs, .. } = job;
-    Ok(Inspection { shared_bytes, private_bytes, needs, checks, ir, code })
+    let Job { shared_bytes, items_per_thread, needs, .. } = job;
+    Ok(Inspection { shared_bytes, private_bytes, items_per_thread, needs, checks, ir, code })
 }
