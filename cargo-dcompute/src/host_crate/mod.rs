@@ -17,7 +17,7 @@ mod manifest;
 pub mod names;
 pub mod sources;
 
-use crate::{cache::Files, config::HostConfig, workspace::DeviceCrate};
+use crate::{cache::Files, config::HostConfig, templates, workspace::DeviceCrate};
 use anyhow::{Result, bail, ensure};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use std::{collections::BTreeMap, fmt::Write, fs};
@@ -44,12 +44,11 @@ impl HostCrate {
     /// Refuses a folder that holds files of the user's.
     pub fn at(root: &Utf8Path, HostConfig { path, published_as }: HostConfig) -> Result<Self> {
         let named = root.join(&path);
-        let name = named.file_name().unwrap_or_default().to_owned();
-        let is_package_name = name.starts_with(char::is_alphabetic)
-            && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let name = Utf8Path::new(&path).file_name().unwrap_or_default().to_owned();
         ensure!(
-            is_package_name,
-            "the host crate is named after its folder, and `{path}` does not end in a package name\nhelp: change `host-crate`"
+            templates::is_crate_name(&name),
+            "the host crate is named after its folder, and `{path}` does not end in a crate's name\n\
+             help: end `host-crate` in ASCII letters, digits, `-` and `_`, with a letter first"
         );
         let directory = if named.exists() { named.canonicalize_utf8()? } else { named };
         directory::claim(&directory)?;

@@ -54,6 +54,16 @@ fn situation_17_a_misspelt_key() {
 }
 
 #[test]
+fn a_host_crate_that_nothing_could_depend_on() {
+    for name in ["größe", "gpu.", ""] {
+        refused(&["does not end in a crate's name", "ASCII"], |project, _| {
+            let table = format!("[workspace.metadata.dcompute]\nhost-crate = {name:?}\n");
+            project.append("Cargo.toml", &table);
+        });
+    }
+}
+
+#[test]
 fn an_error_of_rustc_passes_through() {
     refused(&["error[E0308]: mismatched types", "kernels/src/lib.rs:9:"], |project, _| {
         project.replace("kernels/src/lib.rs", "*y += a * x;", "*y = true;");

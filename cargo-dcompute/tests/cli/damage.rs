@@ -3,8 +3,10 @@
 use crate::project::{Outcome, Project, TOOL, files_in, targets};
 use std::{fs, path::Path};
 
-/// Each takes a file's contents, and those of another file of its kind.
-const DAMAGES: [fn(&[u8], &[u8]) -> Vec<u8>; 4] = [
+/// Takes a file's contents, and those of another file of its kind.
+type Damage = fn(&[u8], &[u8]) -> Vec<u8>;
+
+const DAMAGES: [Damage; 4] = [
     |_, _| Vec::new(),
     |own, _| own[..own.len() / 2].into(),
     |own, _| own.iter().map(|byte| byte ^ 0x55).collect(),
