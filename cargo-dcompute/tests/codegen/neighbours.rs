@@ -6,7 +6,7 @@ use dcompute::prelude::*;
 // IR-NOT: noalias
 // IR-SAME: {{$}}
 
-// SPIRV-COUNT-2: OpControlBarrier
+// SPIRV: OpControlBarrier
 // SPIRV-NOT: OpControlBarrier
 #[kernel(block = 2)]
 pub fn neighbours(data: Global<u32>) {

@@ -4,6 +4,7 @@
 //! can be left out. All functions but `main` have one signature, so that they fit in one table.
 
 mod expression;
+mod indexing;
 mod statement;
 mod types;
 
@@ -36,7 +37,10 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> Program {
-    let mut random = Rng::with_seed(seed);
+    let (name, mut random) = (format!("seed_{seed}"), Rng::with_seed(seed));
+    if seed % 4 == 3 {
+        return Program { name, nodes: indexing::Nest::program(random) };
+    }
     let mut aggregates = Vec::new();
     for _ in 0..3 {
         aggregates.push(Type::aggregate(&mut random, &aggregates));
@@ -54,7 +58,7 @@ pub fn program(seed: u64) -> Program {
         result: Type::Bool,
     };
     generator.signature = [generator.any_type(), generator.any_type()];
-    Program { name: format!("seed_{seed}"), nodes: generator.items() }
+    Program { name, nodes: generator.items() }
 }
 
 impl Generator {

@@ -28,6 +28,10 @@ pub fn separate(job: &mut Job) -> Result<()> {
             continue;
         }
         let blocks = reverse_postorder(to, Block::successors);
+        // A thread with several items goes on to the next one after a report.
+        if blocks.contains(&from) {
+            continue;
+        }
         let instructions = Vec::from_iter(blocks.iter().flat_map(|block| block.instructions()));
         let Some(rest) = budget.checked_sub(instructions.len()) else { break };
         budget = rest;

@@ -33,10 +33,10 @@ define void @__dcompute_kernel(ptr byval([56 x i8]) align 8 %header, ptr %out) {
   ; CHECK: store float -3.000000e+00,
   %fmul = call float @llvm.vector.reduce.fmul(float 0.5, <2 x float> <float 6.0, float -1.0>)
   store float %fmul, ptr %out
-  ; CHECK: store float -1.000000e+00,
+  ; CHECK: @vk.min(float 6.000000e+00, float -1.000000e+00)
   %fmin = call float @llvm.vector.reduce.fmin(<2 x float> <float 6.0, float -1.0>)
   store float %fmin, ptr %out
-  ; CHECK: store float 6.000000e+00,
+  ; CHECK: @vk.max(float 6.000000e+00, float -1.000000e+00)
   %fmax = call float @llvm.vector.reduce.fmax(<2 x float> <float 6.0, float -1.0>)
   store float %fmax, ptr %out
   ; CHECK: store float -1.000000e+00,

@@ -3,5 +3,6 @@
 
 pub mod cooperation;
 pub mod failures;
+pub mod moved_checks;
 pub mod narrow;
 pub mod parameters;

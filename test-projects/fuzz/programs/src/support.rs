@@ -72,6 +72,10 @@ impl<'a> Bytes<'a> {
         unsafe { AtomicU32::from_ptr(self.aligned(index)) }
     }
 
+    pub fn words(self) -> &'a [AtomicU32] {
+        unsafe { core::slice::from_raw_parts(self.at(0), REGION_BYTES / 4) }
+    }
+
     pub fn copy_from(self, to: usize, source: Self, from: usize, length: usize) {
         unsafe { self.at::<u8>(to % 32).copy_from(source.at(from % 32), length % 32) }
     }

@@ -48,6 +48,19 @@ family! {
     fast, FAST, (instances(f32), float = "fast"),
     sqrt() exp() exp2() ln() log2() log10() powf(y) sin() cos() tan()
 }
+family! {
+    contracted, CONTRACTED, (instances(f32), float = "contract"),
+    exp()
+}
+
+#[dcompute::test(float = "contract")]
+fn a_contracted_exp_has_the_right_extremes() {
+    let exp = |x: f32| core::hint::black_box(x).exp();
+    assert!(exp(0.0) == 1.0 && exp(f32::NAN).is_nan());
+    assert!(exp(f32::NEG_INFINITY) == 0.0 && exp(-1e30) == 0.0 && exp(-110.0) == 0.0);
+    assert!(exp(f32::INFINITY).is_infinite() && exp(1e30).is_infinite() && exp(88.8).is_infinite());
+    assert!((exp(88.7) / 3.325_977e38 - 1.0).abs() < 1e-5);
+}
 
 #[dcompute::test(float = "fast")]
 fn a_fast_power_keeps_signs_and_zeros() {

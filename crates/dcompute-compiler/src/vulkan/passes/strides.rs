@@ -1,5 +1,6 @@
 //! Steps the addresses in loops by sums. Drivers would compute each with 64-bit products.
 
+use super::{division, intrinsics};
 use crate::ir::Value;
 use crate::passes::loops;
 use crate::{error::Result, job::Job};
@@ -10,5 +11,8 @@ pub fn run(job: &mut Job) -> Result<()> {
     if loops.all.iter().any(|this| this.instructions().any(Value::is_convergent)) {
         return Ok(());
     }
-    job.llvm("function(loop(loop-reduce),early-cse,simplifycfg)")
+    job.llvm("function(loop(loop-reduce),early-cse)")?;
+    // A loop's new end may be written with a division or a minimum.
+    division::run(job)?;
+    intrinsics::run(job)
 }

@@ -63,6 +63,7 @@ impl Context {
         let mut wanted_12 = vk::PhysicalDeviceVulkan12Features::default()
             .buffer_device_address(true)
             .vulkan_memory_model(true)
+            .vulkan_memory_model_device_scope(physical.has_device_scope)
             .storage_buffer8_bit_access(has(Need::Storage8))
             .shader_buffer_int64_atomics(has(Need::Atomics64))
             .shader_shared_int64_atomics(has(Need::SharedAtomics64));

@@ -18,6 +18,8 @@ pub struct Physical {
     pub max_allocation: u64,
     /// The nanoseconds of a timestamp's tick, and how many of its bits count.
     pub timestamps: (f32, u32),
+    /// Whether atomics may have the scope that GLSL gives them, in a foreign module.
+    pub has_device_scope: bool,
     kind: Kind,
 }
 
@@ -163,6 +165,7 @@ impl Physical {
         let family = families.iter().position(computes).ok_or("has no compute queue")?;
         Ok(Self {
             instance,
+            has_device_scope: has_12.vulkan_memory_model_device_scope == vk::TRUE,
             handle: physical,
             properties,
             abilities,

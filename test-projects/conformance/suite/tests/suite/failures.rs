@@ -1,18 +1,9 @@
-use crate::setup;
-use gpu::runtime::{Backend, Error, Panic, Result};
+use crate::{panic_in, setup};
+use gpu::runtime::{Backend, Panic, Result};
 
-/// The panic in `outcome`, which must be at the line that ends in the comment `mark`.
 #[track_caller]
 fn panic_at<T>(mark: &str, outcome: Result<T>) -> Panic {
-    let Err(Error::Panic(panic)) = outcome else { panic!("no panic, but {:?}", outcome.err()) };
-    let line =
-        situations::failures::SOURCE.lines().position(|line| line.ends_with(&format!("// {mark}")));
-    assert_eq!(
-        (panic.file(), panic.line()),
-        (Some("situations/src/failures.rs"), line.map(|index| index as u32 + 1)),
-        "{panic}"
-    );
-    *panic
+    panic_in(["situations/src/failures.rs", situations::failures::SOURCE], mark, outcome)
 }
 
 #[test]

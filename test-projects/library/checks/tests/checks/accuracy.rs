@@ -114,11 +114,18 @@ fn approximation(name: &str) -> (Range<f64>, f64, f64) {
 
 fn measure<F: Measured>(names: &[&str], kernel: Kernel<F>) -> Result<()> {
     let ((device, kernels), mut faults) = (setup()?, Vec::new());
-    let label = if names == FAST { "fast" } else { std::any::type_name::<F>() };
+    let label = match names {
+        FAST => "fast",
+        CONTRACTED => "contracted",
+        _ => std::any::type_name::<F>(),
+    };
     for (index, name) in names.iter().enumerate() {
         let (reference, range, most) = specification(name);
-        let (range, most, floor) =
-            if names == FAST { approximation(name) } else { (range, most, 0.0) };
+        let (range, most, floor) = match names {
+            FAST => approximation(name),
+            CONTRACTED => (range, 4.0, 0.0),
+            _ => (range, most, 0.0),
+        };
         let inputs = Vec::from_iter(arguments(&range).into_iter().map(|it| it.map(F::nearest)));
         let mut out = device.zeros(SAMPLES)?;
         kernel(&kernels, SAMPLES, index, &device.upload(&inputs)?, &mut out)?;
@@ -156,6 +163,7 @@ tests! {
     HYPERBOLIC: hyperbolic_f32 hyperbolic_f64;
     SPECIAL: special_f32 special_f64;
     FAST: fast_f32;
+    CONTRACTED: contracted_f32;
 }
 
 #[test]
