@@ -17,6 +17,9 @@ pub const SHARED_GRANULE: usize = 16;
 /// are the axes of a block whose size the launch chooses.
 pub const SHARED_BYTES_CONSTANT: u32 = 3;
 
+/// The specialisation constant that is 1 for a driver that would load for lanes that are not active.
+pub const MASK_LOADS_CONSTANT: u32 = 4;
+
 /// The start of every parameter block.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]

@@ -34,7 +34,7 @@ pub fn gather(table: &[u32], #[item] item: &mut u32) {
 }
 
 #[kernel(block = [8, 4])]
-pub fn positions(#[item] item: &mut [u32; 2]) {
+pub fn own_positions(#[item] item: &mut [u32; 2]) {
     *item = [global_id().x as u32, (global_id().y * 1000 + block_id().x) as u32];
 }
 

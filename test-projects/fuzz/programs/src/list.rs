@@ -3,6 +3,7 @@
 macro_rules! with_all_programs {
     ($each:ident) => {
         $each! {
+            seed_75
             seed_106
             seed_120
             seed_130

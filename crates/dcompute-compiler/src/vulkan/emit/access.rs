@@ -7,10 +7,12 @@ use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
 use crate::vulkan::calls::{
     ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, SHARED_BARRIER, WRITE_TEXEL,
 };
-use dcompute_abi::launch::SHARED_BYTES_CONSTANT;
+use dcompute_abi::launch::{MASK_LOADS_CONSTANT, SHARED_BYTES_CONSTANT};
 use dcompute_abi::manifest::Need;
 use rspirv::dr::Operand;
-use rspirv::spirv::{MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word};
+use rspirv::spirv::{
+    BuiltIn, Capability, MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word,
+};
 
 const ACQUIRE: Semantics = Semantics::ACQUIRE.union(Semantics::MAKE_VISIBLE);
 const RELEASE: Semantics = Semantics::RELEASE.union(Semantics::MAKE_AVAILABLE);
@@ -94,6 +96,19 @@ impl Emitter<'_> {
         Ok(())
     }
 
+    /// Computes a zero that is added to each device address. lavapipe loads from an address that it
+    /// takes to be the same in all lanes even if none is active, so there the zero seems to vary.
+    pub(super) fn start_lane_zero(&mut self) {
+        self.out.capabilities.push(Capability::GroupNonUniform);
+        let (uint, wide, first) = (self.out.uint(32), self.out.uint(64), self.out.u32(0));
+        // The first word is that of an aligned address.
+        let bits = [self.push_constant(first), self.out.specialized(MASK_LOADS_CONSTANT, 0)];
+        let zero = self.out.compute(Op::BitwiseAnd, uint, ids(&bits));
+        let lane = self.out.built_in(BuiltIn::SubgroupLocalInvocationId, uint);
+        let zero = self.out.compute(Op::BitwiseAnd, uint, ids(&[zero, lane]));
+        self.lane_zero = self.out.compute(Op::UConvert, wide, ids(&[zero]));
+    }
+
     /// A pointer to the scalar, and the operands that a plain access through it takes.
     fn locate(&mut self, place: Place, scalar: Word) -> Result<(Word, Vec<Operand>)> {
         match place {
@@ -116,6 +131,8 @@ impl Emitter<'_> {
             Place::Global { address, align, read_only } => {
                 let class = StorageClass::PhysicalStorageBuffer;
                 let (ty, address) = (self.out.pointer(class, scalar), self.value(address)?);
+                let wide = self.out.uint(64);
+                let address = self.out.compute(Op::IAdd, wide, ids(&[address, self.lane_zero]));
                 let aligned = |flags: MemoryAccess| {
                     vec![(flags | MemoryAccess::ALIGNED).into(), (align as u32).into()]
                 };

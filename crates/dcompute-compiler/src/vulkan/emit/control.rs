@@ -71,6 +71,7 @@ impl Emitter<'_> {
     pub(super) fn body(&mut self, structure: &Structure) -> Result<()> {
         let (entry, uint) = (self.out.id(), self.out.uint(32));
         self.out.begin_block(entry);
+        self.start_lane_zero();
         let next = self.out.variable(StorageClass::Function, uint);
         self.statements(
             &structure.statements,

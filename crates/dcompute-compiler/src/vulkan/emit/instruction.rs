@@ -187,7 +187,7 @@ impl Emitter<'_> {
         self.out.component(uint, all, axis as u32)
     }
 
-    fn push_constant(&mut self, index: Word) -> Word {
+    pub(super) fn push_constant(&mut self, index: Word) -> Word {
         let uint = self.out.uint(32);
         let variable = self.out.once(PUSH_CONSTANT.into(), |out| {
             let length = out.u32(PUSH_CONSTANT_BYTES as u32 / 4);

@@ -28,6 +28,8 @@ struct Emitter<'a> {
     /// The variables of values that are used outside the construct that defines them.
     spills: FxHashMap<Value, Word>,
     scopes: control::Scopes,
+    /// See [`Self::start_lane_zero`].
+    lane_zero: Word,
     /// The node whose code is being written.
     node: usize,
 }
@@ -46,6 +48,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         phis: FxHashMap::default(),
         spills: FxHashMap::default(),
         scopes: control::Scopes::of(&structure)?,
+        lane_zero: 0,
         node: 0,
     };
     emitter.body(&structure)?;

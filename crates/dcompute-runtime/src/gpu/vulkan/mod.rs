@@ -161,8 +161,15 @@ impl Driver for Vulkan {
     unsafe fn dispatch(&mut self, handle: usize, dispatch: Dispatch) -> Result<()> {
         let Dispatch { grid: [x, y, z], shape, is_ours, parameters, bindings, .. } = dispatch;
         let [width, height, depth] = shape.block;
+        let masks_loads = self.context.physical.is_lavapipe.into();
         let variant = Variant {
-            constants: is_ours.then_some([width, height, depth, shape.shared_bytes as u32]),
+            constants: is_ours.then_some([
+                width,
+                height,
+                depth,
+                shape.shared_bytes as u32,
+                masks_loads,
+            ]),
             bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
         };
         let (pipeline, pushed) =

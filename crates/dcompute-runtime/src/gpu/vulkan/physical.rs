@@ -20,6 +20,7 @@ pub struct Physical {
     pub timestamps: (f32, u32),
     /// Whether atomics may have the scope that GLSL gives them, in a foreign module.
     pub has_device_scope: bool,
+    pub is_lavapipe: bool,
     kind: Kind,
 }
 
@@ -94,9 +95,8 @@ impl Physical {
             instance.get_physical_device_features2(physical, &mut has);
             (has.features, instance.get_physical_device_queue_family_properties(physical))
         };
-        if limits_12.driver_id == vk::DriverId::MESA_LLVMPIPE
-            && vk::api_version_major(basic.driver_version) < OLDEST_LAVAPIPE
-        {
+        let is_lavapipe = limits_12.driver_id == vk::DriverId::MESA_LLVMPIPE;
+        if is_lavapipe && vk::api_version_major(basic.driver_version) < OLDEST_LAVAPIPE {
             return Err(format!(
                 "is older than Mesa {OLDEST_LAVAPIPE}, and would cut long loops short"
             ));
@@ -165,6 +165,7 @@ impl Physical {
         let family = families.iter().position(computes).ok_or("has no compute queue")?;
         Ok(Self {
             instance,
+            is_lavapipe,
             has_device_scope: has_12.vulkan_memory_model_device_scope == vk::TRUE,
             handle: physical,
             properties,

@@ -3,14 +3,14 @@
 use super::{Context, failure};
 use crate::{Error, Result};
 use ash::vk;
-use dcompute_abi::launch::{PUSH_CONSTANT_BYTES, SHARED_BYTES_CONSTANT};
+use dcompute_abi::launch::{MASK_LOADS_CONSTANT, PUSH_CONSTANT_BYTES};
 use rustc_hash::FxHashMap;
 use std::{ffi::CString, io::Cursor};
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Variant {
-    /// The block's size and the launch-sized shared memory, unless the module is foreign.
-    pub constants: Option<[u32; SHARED_BYTES_CONSTANT as usize + 1]>,
+    /// The specialisation constants in their order, unless the module is foreign.
+    pub constants: Option<[u32; MASK_LOADS_CONSTANT as usize + 1]>,
     pub bindings: Vec<(u32, vk::DescriptorType)>,
 }
 

@@ -89,7 +89,7 @@ fn each_item_is_visited_once_and_a_panic_names_its_own() -> Result<()> {
 fn each_item_sees_its_own_position() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut items = device.zeros(75 * 6)?;
-    kernels.positions([75, 6], &mut items)?;
+    kernels.own_positions([75, 6], &mut items)?;
     let expected = (0..6).flat_map(|y| (0..75).map(move |x| [x, y * 1000 + x / 8]));
     assert_eq!(items.to_vec()?, Vec::from_iter(expected));
     Ok(())
