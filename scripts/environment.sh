@@ -10,3 +10,13 @@ build_tool() {
     cargo build --locked --manifest-path "$ROOT/Cargo.toml" --target-dir "$ROOT/target"
     PATH="$ROOT/target/debug:$PATH"
 }
+
+microseconds() {
+    local start=${EPOCHREALTIME//[!0-9]/}
+    "$@"
+    echo $((${EPOCHREALTIME//[!0-9]/} - start))
+}
+
+median() {
+    printf '%s\n' "$@" | sort --numeric-sort | sed -n "$(($# / 2 + 1))p"
+}
