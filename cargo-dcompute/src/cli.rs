@@ -149,7 +149,7 @@ pub enum Completed {
 #[derive(Args)]
 pub struct Testing {
     /// Test only on this back end, and fail if it is absent; repeatable
-    #[arg(long, value_name = "cuda|vulkan|cpu")]
+    #[arg(long, value_name = "cuda|vulkan|opencl|cpu")]
     pub backend: Vec<Backend>,
     /// Run on the CPU, and report races, unwritten shared memory and barriers that only some reach
     #[arg(long, conflicts_with = "backend")]
@@ -187,7 +187,7 @@ impl fmt::Display for Template {
 
 #[derive(Args, Clone, Default)]
 pub struct Options {
-    /// `nvptx64` or `spirv-vulkan`, with an optional version as in `nvptx64:sm_90`; repeatable
+    /// `nvptx64`, `spirv-vulkan` or `spirv-opencl`, with an optional version as in `nvptx64:sm_90`; repeatable
     #[arg(long)]
     pub target: Vec<Target>,
     /// Give kernels overflow checks, debug assertions and whole panic messages

@@ -11,6 +11,7 @@ use project::Project;
 use std::{fs, path::PathBuf};
 
 const BATCH: usize = 100;
+const TARGETS: [&str; 3] = ["nvptx64", "spirv-vulkan", "spirv-opencl"];
 
 /// Runs random Rust programs natively and on devices, and reduces each that differs to a test
 #[derive(Parser)]
@@ -23,10 +24,10 @@ struct Options {
     #[arg(long, default_value_t = 1000)]
     count: u64,
     /// Where to run them; repeatable
-    #[arg(long, default_value = "vulkan", value_parser = ["cuda", "vulkan"])]
+    #[arg(long, default_value = "vulkan", value_parser = ["cuda", "vulkan", "opencl"])]
     backend: Vec<String>,
     /// What to compile them for and validate; repeatable
-    #[arg(long, default_values = ["nvptx64", "spirv-vulkan"], value_parser = ["nvptx64", "spirv-vulkan"])]
+    #[arg(long, default_values = TARGETS, value_parser = TARGETS)]
     target: Vec<String>,
     /// Keep each batch's runner here. It needs no Rust, and takes back ends as arguments
     #[arg(long, value_name = "FOLDER")]

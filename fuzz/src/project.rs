@@ -141,6 +141,7 @@ impl Project {
             let validator: &[_] = match name.to_str().and_then(|name| name.strip_prefix(&prefix)) {
                 Some("sm_75.ptx") => &["ptxas", "-arch=sm_75", "-O0", "-o", "/dev/null"],
                 Some("vulkan1.2.spv") => &["spirv-val", "--target-env", "vulkan1.2"],
+                Some("opencl2.1.spv") => &["spirv-val", "--target-env", "opencl2.1"],
                 _ => continue,
             };
             if let Err(complaint) =

@@ -53,6 +53,9 @@ impl Examination {
             let mut own = listed.iter().filter(|each| each.backend == backend).peekable();
             if own.peek().is_none() {
                 Device::new(backend).err().into_iter().for_each(shell::warning);
+            } else {
+                let left_out = Device::unusable(backend).into_iter();
+                left_out.for_each(|why| shell::warning(format!("unusable on {backend}: {why}")));
             }
             for each in own {
                 let is_emulated = each.is_software && backend != Backend::Cpu;

@@ -3,8 +3,14 @@ use crate::project::{Outcome, Project};
 #[test]
 fn doctor_lists_what_it_finds() {
     let project = Project::new();
-    let found =
-        ["with LLVM", "Found rustc", "Found rust-src", "Found 1 device crate", "Found vulkan: "];
+    let found = [
+        "with LLVM",
+        "Found rustc",
+        "Found rust-src",
+        "Found 1 device crate",
+        "Found vulkan: ",
+        "Found opencl: ",
+    ];
     project.tool(&["doctor"]).passes_with(&found);
     let elsewhere = tempfile::tempdir().unwrap();
     project.tool(&["doctor"]).current_dir(&elsewhere).passes_with(&["with no fault"]);

@@ -164,8 +164,21 @@ fn an_archive_runs_with_the_project_and_the_toolchain_gone() {
         report.contains("skipped cuda: NVIDIA") || report.contains("Passed on cuda"),
         "{report}"
     );
+    assert!(report.contains("skipped opencl: no device crate has a target"), "{report}");
     run(&["unequal"])
         .env("DCOMPUTE_BACKEND", "cpu")
         .fails_with(&["left: 1", "tests failed on cpu"]);
     run(&[]).env("DCOMPUTE_BACKEND", "metal").fails_with(&["unknown back end `metal`"]);
+}
+
+#[test]
+fn a_back_end_with_no_modules_is_skipped_unless_it_is_asked_for() {
+    let project = Project::new();
+    let report =
+        project.tool(&["test", "--target=spirv-opencl"]).env("DCOMPUTE_BACKEND", "").passes();
+    for words in ["Passed on opencl, cpu", "skipped vulkan: no device crate has a target for it"] {
+        assert!(report.contains(words), "`{words}` is not in:\n{report}");
+    }
+    let words = ["build for the target `spirv-opencl", "tests failed on opencl"];
+    project.tool(&["test", "--backend=opencl"]).fails_with(&words);
 }

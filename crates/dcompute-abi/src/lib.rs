@@ -8,6 +8,8 @@ pub mod launch;
 #[cfg(feature = "manifest")]
 pub mod manifest;
 #[cfg(feature = "manifest")]
+pub mod opencl;
+#[cfg(feature = "manifest")]
 pub mod panic_table;
 pub mod record;
 pub mod report;

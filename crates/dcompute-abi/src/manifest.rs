@@ -118,6 +118,9 @@ pub struct Module {
     pub items_per_thread: NonZeroU32,
     /// The shared memory that a block takes, without the launch-sized arrays.
     pub shared_bytes: usize,
+    /// On OpenCL, about how much memory a thread's locals take. Elsewhere it is zero.
+    #[serde(default)]
+    pub private_bytes: usize,
     /// The optional device features that it uses.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub needs: BTreeSet<Need>,

@@ -6,6 +6,9 @@ use std::{fmt, str::FromStr};
 /// The compute capabilities that PTX can be written for.
 const COMPUTE_CAPABILITIES: [u32; 11] = [75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121];
 
+const OPENCL_NAMES: [&str; 3] =
+    ["spirv-opencl", "spirv64-unknown-unknown", "spirv64-unknown-opencl"];
+
 /// A kind of module, with the oldest hardware or API version that it runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -20,6 +23,11 @@ pub enum Target {
         /// The minor version: 2 for Vulkan 1.2.
         minor: u32,
     },
+    /// SPIR-V for OpenCL.
+    OpenCl {
+        /// The version: 21 for OpenCL 2.1.
+        version: u32,
+    },
 }
 
 impl Target {
@@ -31,6 +39,7 @@ impl Target {
         match self {
             Self::Nvptx { capability } => format!("sm_{capability}.ptx"),
             Self::Vulkan { minor } => format!("vulkan1.{minor}.spv"),
+            Self::OpenCl { .. } => format!("opencl{}.spv", self.version()),
         }
     }
 
@@ -38,6 +47,7 @@ impl Target {
         match self {
             Self::Nvptx { capability } => format!("sm_{capability}"),
             Self::Vulkan { minor } => format!("1.{minor}"),
+            Self::OpenCl { version } => format!("{}.{}", version / 10, version % 10),
         }
     }
 }
@@ -47,6 +57,7 @@ impl fmt::Display for Target {
         let family = match self {
             Self::Nvptx { .. } => "nvptx64",
             Self::Vulkan { .. } => "spirv-vulkan",
+            Self::OpenCl { .. } => "spirv-opencl",
         };
         write!(f, "{family}:{}", self.version())
     }
@@ -66,10 +77,12 @@ impl FromStr for Target {
         } else if family == "spirv-vulkan" || vulkan_triple.is_some() {
             version = version.or(vulkan_triple.filter(|version| !version.is_empty()));
             (2..=4).map(|minor| Self::Vulkan { minor }).collect()
+        } else if OPENCL_NAMES.contains(&family) {
+            [21, 22, 30].map(|version| Self::OpenCl { version }).into()
         } else {
             return Err(format!(
-                "unknown target `{text}`; use `nvptx64` or `spirv-vulkan`, with an optional \
-                 version as in `nvptx64:sm_90` or `spirv-vulkan:1.3`"
+                "unknown target `{text}`; use `nvptx64`, `spirv-vulkan` or `spirv-opencl`, with an \
+                 optional version as in `nvptx64:sm_90` or `spirv-vulkan:1.3`"
             ));
         };
         let Some(version) = version else { return Ok(known[0]) };
@@ -107,6 +120,8 @@ mod tests {
             ("spirv-vulkan:1.3", "spirv-vulkan:1.3"),
             ("spirv-unknown-vulkan", "spirv-vulkan:1.2"),
             ("spirv-unknown-vulkan1.3", "spirv-vulkan:1.3"),
+            ("spirv-opencl", "spirv-opencl:2.1"),
+            ("spirv64-unknown-unknown:3.0", "spirv-opencl:3.0"),
         ] {
             assert_eq!(text.parse::<Target>().unwrap().to_string(), expected);
         }

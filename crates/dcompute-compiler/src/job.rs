@@ -56,13 +56,14 @@ pub struct Job<'c> {
     pub signature: &'c Signature,
     pub settings: &'c Settings<'c>,
     pub panics: Tables,
-    /// Set during the shared passes only if the kernel asks for it.
+    /// During the shared passes, it is set only if the kernel asks for it.
     pub target: Option<Target>,
     /// Whether it can reach a barrier or a subgroup operation on any target.
     pub cooperates: bool,
     /// How many blocks of a launch, along x, one of the driver's stands for.
     pub items_per_thread: u32,
     pub shared_bytes: u64,
+    pub private_bytes: u64,
     pub needs: BTreeSet<Need>,
     pub constants: Option<ConstantData>,
 }
@@ -79,6 +80,7 @@ impl<'c> Job<'c> {
             cooperates: false,
             items_per_thread: 1,
             shared_bytes: 0,
+            private_bytes: 0,
             needs: BTreeSet::new(),
             constants: None,
         }

@@ -13,7 +13,9 @@ mod kernel;
 mod library;
 mod lines;
 mod nvptx;
+mod opencl;
 mod passes;
+mod spirv;
 #[doc(hidden)]
 pub mod testing;
 mod vulkan;
@@ -47,6 +49,7 @@ fn backend(target: Target) -> &'static Backend {
     match target {
         Target::Nvptx { .. } => &nvptx::BACKEND,
         Target::Vulkan { .. } => &vulkan::BACKEND,
+        Target::OpenCl { .. } => &opencl::BACKEND,
     }
 }
 
@@ -101,7 +104,15 @@ pub fn compile(
         let (shared_bytes, needs) = (job.shared_bytes as usize, job.needs);
         let items_per_thread = job.items_per_thread.try_into().expect("a thread has an item");
         Ok((
-            manifest::Module { target, file, items_per_thread, shared_bytes, needs, constants },
+            manifest::Module {
+                target,
+                file,
+                items_per_thread,
+                shared_bytes,
+                private_bytes: job.private_bytes as usize,
+                needs,
+                constants,
+            },
             files,
         ))
     };

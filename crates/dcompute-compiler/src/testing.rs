@@ -8,9 +8,8 @@ use dcompute_abi::target::Target;
 
 /// The shared passes, then those of each target.
 pub fn passes() -> impl Iterator<Item = &'static Pass> {
-    passes::PASSES
-        .iter()
-        .chain(Target::DEFAULTS.into_iter().flat_map(|target| backend(target).passes))
+    let targets = Target::DEFAULTS.into_iter().chain([Target::OpenCl { version: 21 }]);
+    passes::PASSES.iter().chain(targets.flat_map(|target| backend(target).passes))
 }
 
 /// Runs the passes called `names`. Gives the IR and the panic tables, or with a `target` its module.

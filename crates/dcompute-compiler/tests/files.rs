@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
-//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions |
+//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions. `Slice*3` is three |
 //! | `; REPEAT`, `; END` | The lines between are there 100 times, with a number for each `.N` |
 //!
 //! An error is checked as a line that begins with `error: `.
@@ -39,6 +39,10 @@ fn signature(kinds: &str) -> Signature {
             image,
         }
     };
+    let repeated = |word: &str| {
+        let (name, count) = word.split_once('*').unwrap_or((word, "1"));
+        vec![parameter(name); count.parse().expect("a count")]
+    };
     Signature {
         name: "example".into(),
         module: "tests".into(),
@@ -48,7 +52,7 @@ fn signature(kinds: &str) -> Signature {
         float: FloatMode::Contract,
         test: None,
         is_unsafe: false,
-        parameters: kinds.split_whitespace().map(parameter).collect(),
+        parameters: kinds.split_whitespace().flat_map(repeated).collect(),
         type_names: Vec::new(),
     }
 }

@@ -11,13 +11,15 @@ pub enum Backend {
     Cuda,
     /// SPIR-V, through any driver of Vulkan 1.2.
     Vulkan,
+    /// SPIR-V, through any driver of OpenCL 2.1 or later that takes it.
+    OpenCl,
     /// The natively compiled kernels, on all cores.
     Cpu,
 }
 
 impl Backend {
     /// Every back end, the preferred ones first.
-    pub const ALL: &[Self] = &[Self::Cuda, Self::Vulkan, Self::Cpu];
+    pub const ALL: &[Self] = &[Self::Cuda, Self::Vulkan, Self::OpenCl, Self::Cpu];
 }
 
 impl fmt::Display for Backend {
@@ -25,6 +27,7 @@ impl fmt::Display for Backend {
         f.pad(match self {
             Self::Cuda => "cuda",
             Self::Vulkan => "vulkan",
+            Self::OpenCl => "opencl",
             Self::Cpu => "cpu",
         })
     }

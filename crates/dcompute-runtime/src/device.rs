@@ -1,7 +1,7 @@
 //! Choosing and using a device.
 
 use crate::engine::{Engine, Placement};
-use crate::gpu::{Gpu, cuda::Cuda, vulkan::Vulkan};
+use crate::gpu::{Gpu, cuda::Cuda, opencl::OpenCl, vulkan::Vulkan};
 use crate::{Backend, Buffer, Error, Properties, Result, cpu::Cpu, state::State};
 use bytemuck::AnyBitPattern;
 use std::fmt;
@@ -23,20 +23,23 @@ fn candidates(backend: Backend) -> Result<Vec<Properties>> {
     let found = match backend {
         Backend::Cuda => Cuda::list(),
         Backend::Vulkan => Vulkan::list(),
+        Backend::OpenCl => OpenCl::list(),
         Backend::Cpu => Ok(vec![Cpu::properties()]),
     };
     found.map_err(|reason| Error::Unavailable { backend, reason })
 }
 
 impl Device {
-    /// A real GPU if there is one, and otherwise the CPU; never a software driver.
+    /// A real GPU if there is one, and otherwise the CPU; never a software driver. Nor does it
+    /// take OpenCL, for which a default build has no modules.
     ///
     /// The environment variable `DCOMPUTE_BACKEND` forces a back end, as [`Device::new`] does.
     pub fn best() -> Result<Self> {
         if let Some(name) = std::env::var_os("DCOMPUTE_BACKEND").filter(|name| !name.is_empty()) {
             return Self::new(name.to_string_lossy().parse()?);
         }
-        let gpus = Self::usable().filter(|device| !device.is_software);
+        let gpus = [Backend::Cuda, Backend::Vulkan].into_iter().flat_map(candidates).flatten();
+        let gpus = gpus.filter(|device| !device.is_software);
         gpus.filter_map(|gpu| Self::start(gpu).ok())
             .next()
             .map_or_else(|| Self::new(Backend::Cpu), Ok)
@@ -51,11 +54,17 @@ impl Device {
     ///
     /// A GPU is listed once for each back end that drives it.
     pub fn list() -> Vec<Properties> {
-        Self::usable().collect()
+        Backend::ALL.iter().flat_map(|&backend| candidates(backend).unwrap_or_default()).collect()
     }
 
-    fn usable() -> impl Iterator<Item = Properties> {
-        Backend::ALL.iter().flat_map(|&backend| candidates(backend).unwrap_or_default())
+    /// The devices of `backend` that cannot run kernels, each as its name and the reason.
+    pub fn unusable(backend: Backend) -> Vec<String> {
+        match backend {
+            Backend::Vulkan => Vulkan::objections(),
+            Backend::OpenCl => OpenCl::objections(),
+            Backend::Cuda => Cuda::objections(),
+            Backend::Cpu => Vec::new(),
+        }
     }
 
     /// Opens one of the devices that [`Device::list`] gave.
@@ -78,6 +87,9 @@ impl Device {
             }
             Backend::Vulkan => {
                 Box::new(Gpu::start(Vulkan::open(index).map_err(unavailable)?, &properties)?)
+            }
+            Backend::OpenCl => {
+                Box::new(Gpu::start(OpenCl::open(index).map_err(unavailable)?, &properties)?)
             }
             Backend::Cpu => Box::new(Cpu::new()),
         };

@@ -31,7 +31,7 @@ pub enum Error {
         reason: String,
     },
     /// A name is not that of a back end.
-    #[error("unknown back end `{name}`; use `cuda`, `vulkan` or `cpu`")]
+    #[error("unknown back end `{name}`; use `cuda`, `vulkan`, `opencl` or `cpu`")]
     #[non_exhaustive]
     UnknownBackend {
         /// The name.

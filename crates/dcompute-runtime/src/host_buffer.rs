@@ -25,7 +25,7 @@ impl Device {
     /// A zeroed buffer that both sides use in place.
     ///
     /// CUDA moves its pages to whoever touches them. Vulkan takes device memory that the host can map,
-    /// where there is any; the host may read that slowly.
+    /// where there is any; the host may read that slowly. On OpenCL it is the same as pinned memory.
     pub fn unified<T: AnyBitPattern>(&self, length: usize) -> Result<HostBuffer<T>> {
         HostBuffer::new(self, length, Placement::Unified)
     }

@@ -21,6 +21,9 @@ impl Image {
         sampler: Option<Sampler>,
     ) -> Result<Self> {
         let (ty, most) = (image_type::<T, D>(), device.properties().max_image_side[D - 1]);
+        if most == 0 {
+            return Err(Error::invalid(format!("{} has no textures or surfaces", device.name())));
+        }
         if size.iter().any(|side| !(1..=most).contains(side)) {
             let name = device.name();
             return Err(Error::invalid(format!(

@@ -12,7 +12,7 @@ use crate::gpu::{Binding, Dispatch, cuda::Cuda, vulkan::Vulkan};
 use crate::resource::{Owned, Resource, Use};
 use crate::{Backend, Buffer, Device, Error, Launch, Result, Slice, Stream};
 use bytemuck::AnyBitPattern;
-use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
+use dcompute_abi::{launch::PUSH_CONSTANT_BYTES, opencl::Argument};
 use std::{any::Any, ffi::c_void, mem::MaybeUninit};
 
 /// The handles of CUDA's driver API.
@@ -77,7 +77,7 @@ impl Device {
         }
     }
 
-    /// Loads the entry point of a PTX module on CUDA, or of a SPIR-V module on Vulkan.
+    /// Loads the entry point of a PTX module on CUDA, or of a SPIR-V module on Vulkan or OpenCL.
     ///
     /// # Safety
     /// The module must be valid. On Vulkan it may need only those features that our own modules do.
@@ -151,8 +151,8 @@ impl<'a> ForeignArgument<'a> {
 impl ForeignKernel {
     /// Queues the kernel. The launch must give the block size that the kernel expects.
     ///
-    /// On CUDA each argument is one parameter. On Vulkan those that are not bound are laid out as a C
-    /// struct, in up to 128 bytes of push constants.
+    /// On CUDA and OpenCL each argument is one parameter. On Vulkan those that are not bound are laid
+    /// out as a C struct, in up to 128 bytes of push constants.
     ///
     /// # Safety
     /// The arguments must be what the kernel takes, and it must stay within their buffers. A bound
@@ -166,6 +166,7 @@ impl ForeignKernel {
         let (launch, is_vulkan) = (launch.into(), self.device.backend() == Backend::Vulkan);
         let (stream, shape) = launch.plan(&self.device, None).map_err(refusal)?;
         let (mut parameters, mut fields, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut listed = Vec::new();
         for argument in arguments {
             if let Some((resource, _)) = argument.buffer {
                 self.device.check_owns("a buffer", &resource.device).map_err(refusal)?;
@@ -182,6 +183,10 @@ impl ForeignKernel {
             parameters
                 .resize(parameters.len().next_multiple_of(argument.align), MaybeUninit::new(0));
             fields.push(parameters.len());
+            listed.push(match argument.buffer {
+                Some(_) => Argument::Address(parameters.len()),
+                None => Argument::Value { offset: parameters.len(), size: bytes.len() },
+            });
             parameters.extend(bytes);
         }
         if is_vulkan && parameters.len() > PUSH_CONSTANT_BYTES {
@@ -204,8 +209,17 @@ impl ForeignKernel {
             resource.enlist(driver, stream, kind)?;
         }
         let (parameters, fields, bindings) = (&*parameters, &*fields, &*bindings);
-        let dispatch =
-            Dispatch { stream, grid, shape, is_ours: false, parameters, fields, bindings };
+        let dispatch = Dispatch {
+            stream,
+            grid,
+            shape,
+            is_ours: false,
+            parameters,
+            fields,
+            bindings,
+            arguments: &listed,
+            shared_bytes: 0,
+        };
         // SAFETY: the caller's promise.
         unsafe { driver.dispatch(self.handle, dispatch) }
     }

@@ -1,4 +1,4 @@
-//! Runs dcompute kernels on CUDA, Vulkan and the CPU.
+//! Runs dcompute kernels on CUDA, Vulkan, OpenCL and the CPU.
 //!
 //! A generated host crate re-exports this crate as `runtime`. Drivers are loaded at run time, so one
 //! binary starts on any machine.

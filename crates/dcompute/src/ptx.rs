@@ -9,7 +9,7 @@ use crate::sealed::Sealed;
 /// be `()`, one value, or a tuple. There may be up to eight results and eight arguments.
 ///
 /// The instructions may read and write any memory, and are never moved, merged or removed. They must
-/// lie behind a test of [`target`](crate::target): a Vulkan build refuses them, and the CPU panics.
+/// lie behind a test of [`target`](crate::target): a SPIR-V build refuses them, and the CPU panics.
 ///
 /// ```
 /// use dcompute::{Target, ptx, target};

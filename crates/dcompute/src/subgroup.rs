@@ -1,7 +1,8 @@
 //! Operations among the lanes of a subgroup: the threads that the hardware runs together, which CUDA
 //! calls a warp.
 //!
-//! A subgroup has 32 lanes on CUDA, 16 on the CPU, and from 1 to 128 on Vulkan. Ask [`size`].
+//! A subgroup has 32 lanes on CUDA, 16 on the CPU, 1 on OpenCL, and from 1 to 128 on Vulkan. Ask
+//! [`size`].
 //!
 //! Every lane that has not returned must make the same call; the operation then works on those
 //! lanes. The CPU back end panics if they do not, and a GPU may hang or give any value.

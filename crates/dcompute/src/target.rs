@@ -14,6 +14,11 @@ pub enum Target {
         /// The minor version: 2 for Vulkan 1.2.
         minor: u32,
     },
+    /// SPIR-V for OpenCL.
+    OpenCl {
+        /// The version: 21 for OpenCL 2.1.
+        version: u32,
+    },
     /// The host's own code.
     Cpu,
 }

@@ -2,11 +2,12 @@
 //!
 //! An archive holds all that it needs, so no later release has to read it.
 
-use super::kernel_tests::KernelTests;
+use super::{UNBUILT, kernel_tests::KernelTests};
 use crate::host_crate::harness::{SUPERVISOR_TARGET, TESTS_TARGET};
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Message, camino::Utf8PathBuf};
+use dcompute_runtime::Backend;
 use std::process::{Command, Stdio};
 use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 
@@ -16,6 +17,7 @@ pub fn write(
     file: &Path,
     kernel_tests: &KernelTests,
     ordinary: Command,
+    unbuilt: &[Backend],
     shell: Shell,
 ) -> Result<()> {
     let unwritable = || format!("cannot write `{}`", file.display());
@@ -38,7 +40,7 @@ pub fn write(
     for (_, program) in programs(ordinary)? {
         fs::copy(&program, root.join("tests").join(program.file_name().unwrap_or_default()))?;
     }
-    fs::write(root.join("run"), include_str!("run.sh"))?;
+    fs::write(root.join("run"), script(unbuilt))?;
     fs::set_permissions(root.join("run"), fs::Permissions::from_mode(0o755))?;
 
     // tar chooses a compression by the name's end.
@@ -52,6 +54,14 @@ pub fn write(
         format_args!("`{}`; unpack it with tar, and start `{FOLDER}/run`", file.display()),
     );
     Ok(())
+}
+
+fn script(unbuilt: &[Backend]) -> String {
+    let built = Backend::ALL.iter().filter(|each| !unbuilt.contains(each));
+    let skipped = unbuilt.iter().map(|backend| format!("warning: skipped {backend}: {UNBUILT}\n"));
+    include_str!("run.sh")
+        .replace("@BUILT@", &Vec::from_iter(built.map(Backend::to_string)).join(" "))
+        .replace("@SKIPPED@", &String::from_iter(skipped))
 }
 
 /// Builds what `cargo_test` would run. Gives each target's name and program.

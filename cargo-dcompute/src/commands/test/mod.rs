@@ -8,6 +8,7 @@ use crate::cli::{Options, Profile, Testing};
 use crate::shell::{self, Shell};
 use crate::workspace::{Workspace, cargo};
 use anyhow::{Context, Result, ensure};
+use dcompute_abi::target::Target;
 use dcompute_runtime::testing::{SANITIZE, TIME_LIMIT};
 use dcompute_runtime::{Backend, Device, Error};
 use kernel_tests::KernelTests;
@@ -30,6 +31,7 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
     let kernel_tests = KernelTests::generate(&workspace, &tested, &device_options, shell)?;
     let mut arguments = for_host(&workspace, options, profile);
     arguments.extend(options.package.is_empty().then(|| "--workspace".into()));
+    let unbuilt = unbuilt_backends(&workspace);
     // A test may itself build this workspace.
     drop(workspace);
     let ordinary = || {
@@ -38,10 +40,10 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
         cargo
     };
     if let Some(file) = &testing.archive {
-        return archive::write(file, &kernel_tests, ordinary(), shell);
+        return archive::write(file, &kernel_tests, ordinary(), &unbuilt, shell);
     }
 
-    let Devices { present, skipped } = Devices::find(testing)?;
+    let Devices { present, skipped } = Devices::find(testing, &unbuilt)?;
     let mut failed = BTreeSet::new();
     let mut run_on_each = |what: &str, command: &dyn Fn() -> Command| -> Result<()> {
         for (backend, device) in &present {
@@ -91,6 +93,20 @@ fn runner() -> Result<String> {
     ))
 }
 
+const UNBUILT: &str = "no device crate has a target for it";
+
+/// Those for which the host crate holds no module.
+fn unbuilt_backends(workspace: &Workspace) -> Vec<Backend> {
+    let targets = workspace.device_crates.iter().flat_map(|each| &each.config.targets);
+    let built = Vec::from_iter(targets.map(|target| match target {
+        Target::Nvptx { .. } => Backend::Cuda,
+        Target::Vulkan { .. } => Backend::Vulkan,
+        Target::OpenCl { .. } => Backend::OpenCl,
+    }));
+    let all = Backend::ALL.iter().copied();
+    all.filter(|each| *each != Backend::Cpu && !built.contains(each)).collect()
+}
+
 #[derive(Default)]
 struct Devices {
     /// With the device's name.
@@ -100,8 +116,8 @@ struct Devices {
 }
 
 impl Devices {
-    /// Those that are asked for, which must be present, or else all that are.
-    fn find(testing: &Testing) -> Result<Self> {
+    /// Those that are asked for, which must be present, or else all that are and have modules.
+    fn find(testing: &Testing, unbuilt: &[Backend]) -> Result<Self> {
         let mut required =
             if testing.sanitize { vec![Backend::Cpu] } else { testing.backend.clone() };
         let forced = std::env::var("DCOMPUTE_BACKEND").ok();
@@ -112,6 +128,10 @@ impl Devices {
         for &backend in
             Backend::ALL.iter().filter(|each| required.is_empty() || required.contains(each))
         {
+            if required.is_empty() && unbuilt.contains(&backend) {
+                devices.skipped.push((backend, UNBUILT.into()));
+                continue;
+            }
             match Device::new(backend) {
                 Ok(device) => devices.present.push((backend, device.name().to_owned())),
                 Err(Error::Unavailable { reason, .. }) if required.is_empty() => {

@@ -9,7 +9,8 @@
 here=$(dirname -- "$0")
 forced=$DCOMPUTE_BACKEND
 passed='' failed='' skipped=''
-for backend in ${forced:-cuda vulkan cpu}; do
+[ -n "$forced" ] || skipped='@SKIPPED@'
+for backend in ${forced:-@BUILT@}; do
     export DCOMPUTE_BACKEND="$backend"
     if ! device=$("$here/supervisor" 2>&1); then
         [ -z "$forced" ] || { printf 'error: cannot use %s: %s\n' "$backend" "$device" >&2; exit 1; }

@@ -155,6 +155,7 @@ fn replacement(job: &Job, name: &str, call: Value) -> Option<Value> {
     let target = || match job.target.expect("`asks_for_target` has seen the call") {
         Target::Nvptx { capability } => [0, capability],
         Target::Vulkan { minor } => [1, minor],
+        Target::OpenCl { version } => [2, version],
     };
     Some(match name {
         LOCAL_ID => local_id(&builder, block, axis(call)),

@@ -1,39 +1,36 @@
 //! SPIR-V for Vulkan.
-//!
-//! The passes reduce the kernel to `i1`, `i32`, `i64`, `f32` and `f64` values, two-way branches and
-//! the calls in [`calls`]. What is left translates one instruction at a time.
 
-mod calls;
 mod emit;
 mod passes;
 mod structure;
 
 use crate::job::Backend;
-use passes::*;
+use crate::spirv::passes::*;
+use passes::{division, floats, idioms, lockstep, strides, vectors};
 
 pub const BACKEND: Backend = Backend {
     passes: &[
-        ("vulkan-refuse-ptx", crate::passes::inline_ptx::refuse),
+        ("spirv-refuse-ptx", crate::passes::inline_ptx::refuse),
         ("vulkan-lockstep", lockstep::run),
-        ("vulkan-images", images::run),
-        ("vulkan-halves", halves::run),
+        ("spirv-images", images::run),
+        ("spirv-halves", halves::run),
         ("vulkan-exact-floats", floats::call_exact_functions),
         ("vulkan-divide", division::run),
-        ("vulkan-copy-values", parameters::copy_values),
-        ("vulkan-copies", copies::run),
-        ("vulkan-scalarize", |job| job.llvm("function(lower-switch,scalarizer<load-store>)")),
-        ("vulkan-intrinsics", intrinsics::run),
-        ("vulkan-composites", composites::run),
-        ("vulkan-narrow-atomics", narrow_atomics::run),
-        ("vulkan-fuse", floats::fuse),
-        ("vulkan-memory", memory::run),
+        ("spirv-copy-values", parameters::copy_values),
+        ("spirv-copies", copies::run),
+        ("spirv-scalarize", scalarize),
+        ("spirv-intrinsics", intrinsics::run),
+        ("spirv-composites", composites::run),
+        ("spirv-narrow-atomics", narrow_atomics::run),
+        ("spirv-fuse", fuse::run),
+        ("spirv-memory", memory::run),
         ("vulkan-strides", strides::run),
-        ("vulkan-load-buffers", parameters::load_buffers),
-        ("vulkan-integers", integers::run),
-        ("vulkan-poison", poison::run),
+        ("spirv-load-buffers", parameters::load_buffers),
+        ("spirv-integers", integers::run),
+        ("spirv-poison", poison::run),
         ("vulkan-hide-idioms", idioms::hide),
-        ("vulkan-barriers", barriers::run),
-        ("vulkan-reducible", reducible::run),
+        ("vulkan-barriers", |job| barriers::run(job, barriers::Readers::Finished)),
+        ("spirv-reducible", reducible::run),
         ("vulkan-vectors", vectors::run),
     ],
     emit: emit::emit,

@@ -1,5 +1,5 @@
 ; A loop that may skip its barrier stays reducible, and so needs none of LLVM's guard blocks.
-; PASSES: placeholders vulkan-barriers vulkan-reducible
+; PASSES: placeholders vulkan-barriers spirv-reducible
 ; CHECK-NOT: irr.guard
 ; CHECK: call void @work(
 ; CHECK-NOT: irr.guard

@@ -1,5 +1,5 @@
 ; LLVM's optimiser stands in for a driver's. It may find the rotation, and nothing else.
-; PASSES: vulkan-intrinsics vulkan-integers vulkan-hide-idioms optimize
+; PASSES: spirv-intrinsics spirv-integers vulkan-hide-idioms optimize
 ; CHECK-NOT: {{@llvm\.(usub|uadd|ucmp|bswap)|to i1$|shl .*, 31$}}
 ; CHECK: call i32 @llvm.fshl.i32(i32 %word, i32 %word, i32 15)
 ; CHECK-NOT: {{@llvm\.(usub|uadd|ucmp|bswap)|to i1$|shl .*, 31$}}

@@ -1,6 +1,7 @@
 //! What is the same on every GPU: choosing a module, and the parameter block.
 
 pub mod cuda;
+pub mod opencl;
 mod output;
 mod report;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use crate::engine::*;
 use crate::{Error, Properties, Result};
 use dcompute_abi::launch::{LaunchHeader, SHARED_GRANULE};
 use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
+use dcompute_abi::opencl::{Argument, arguments, entry_point};
 use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
 use report::Mailbox;
 use rustc_hash::FxHashMap;
@@ -34,12 +36,21 @@ pub trait Driver: Queue + Any {
     fn constant_bank(&mut self, handle: usize, symbol: &str) -> Result<Option<u64>>;
     /// What a kernel gets for `image` as its parameter at `index`.
     fn image_argument(&self, image: u64, index: usize) -> u64;
+    /// Says why a block is too large for one kernel, though it is within the device's limits.
+    fn check_block(
+        &self,
+        _handle: usize,
+        _block: [u32; 3],
+        _private_bytes: usize,
+    ) -> Result<(), String> {
+        Ok(())
+    }
     /// # Safety
     /// The parameters must be valid for the kernel.
     unsafe fn dispatch(&mut self, handle: usize, dispatch: Dispatch) -> Result<()>;
 }
 
-/// What a Vulkan descriptor refers to.
+/// What a Vulkan descriptor refers to, or an OpenCL argument that is an image.
 #[derive(Clone, Copy)]
 pub enum Binding {
     Image(u64),
@@ -57,6 +68,10 @@ pub struct Dispatch<'a> {
     /// Where each parameter of the entry point begins in it.
     pub fields: &'a [usize],
     pub bindings: &'a [(u32, Binding)],
+    /// What an OpenCL entry point takes.
+    pub arguments: &'a [Argument],
+    /// That of the module and of the launch together.
+    pub shared_bytes: usize,
 }
 
 struct Loaded {
@@ -65,8 +80,10 @@ struct Loaded {
     constants: u64,
     items_per_thread: u32,
     shared_bytes: usize,
+    private_bytes: usize,
     layout: ParameterLayout,
     fields: Vec<usize>,
+    arguments: Vec<Argument>,
     /// Each `Constant<T>` parameter that has a place in the module, with that.
     banks: Vec<(usize, u64)>,
     /// The stream whose launch last used those places.
@@ -102,7 +119,11 @@ impl<D: Driver> Gpu<D> {
         }
         let module = choose_module(kernel, &self.device.name, self.driver.abilities());
         let module = module.map_err(|why| kernel.refusal(why))?;
-        let handle = self.driver.load(kernel.file(&module.file)?, &kernel.description.entry)?;
+        let entry = match module.target {
+            Target::OpenCl { .. } => &entry_point(&kernel.description.entry),
+            _ => &kernel.description.entry,
+        };
+        let handle = self.driver.load(kernel.file(&module.file)?, entry)?;
         let constants =
             module.constants.as_ref().map_or(Ok(0), |each| self.upload_constants(kernel, each))?;
         let layout = ParameterLayout::of(&kernel.description.parameters);
@@ -119,11 +140,13 @@ impl<D: Driver> Gpu<D> {
         self.indices.insert(kernel.identity, self.loaded.len());
         let (kernel, shared_bytes, bank_user) = (kernel.clone(), module.shared_bytes, MAIN_STREAM);
         self.loaded.push(Loaded {
+            arguments: arguments(&kernel.description.parameters),
             kernel,
             handle,
             constants,
             items_per_thread: module.items_per_thread.get(),
             shared_bytes,
+            private_bytes: module.private_bytes,
             layout,
             fields,
             banks,
@@ -253,6 +276,8 @@ impl<D: Driver> Engine for Gpu<D> {
                 "it needs {shared_bytes} bytes of shared memory, and {name} has {max_shared_bytes}"
             )));
         }
+        let checked = self.driver.check_block(loaded.handle, shape.block, loaded.private_bytes);
+        checked.map_err(|why| kernel.refusal(why))?;
         // SAFETY: the caller's promise.
         unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
         let parameters = &mut self.parameters;
@@ -279,8 +304,17 @@ impl<D: Driver> Engine for Gpu<D> {
                 (blocks[axis] - first_block[axis]).div_ceil(spans[axis]).min(most[axis])
             });
             let (parameters, fields, bindings) = (&**parameters, &*loaded.fields, &*bindings);
-            let dispatch =
-                Dispatch { stream, grid, shape, is_ours: true, parameters, fields, bindings };
+            let dispatch = Dispatch {
+                stream,
+                grid,
+                shape,
+                is_ours: true,
+                parameters,
+                fields,
+                bindings,
+                arguments: &loaded.arguments,
+                shared_bytes,
+            };
             // SAFETY: the caller's promise.
             unsafe { self.driver.dispatch(loaded.handle, dispatch)? };
         }

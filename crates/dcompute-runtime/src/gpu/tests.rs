@@ -104,10 +104,11 @@ fn small_device() -> (Device, Receiver<[u32; 3]>) {
 fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel)) -> Result<()> {
     let target = Target::Vulkan { minor: 2 };
     let module = Module {
-        items_per_thread: std::num::NonZeroU32::MIN,
         target,
         file: "k".into(),
         shared_bytes: 0,
+        private_bytes: 0,
+        items_per_thread: std::num::NonZeroU32::MIN,
         needs: [].into(),
         constants: None,
     };

@@ -66,12 +66,12 @@ fn votes_and_shuffles() {
     let (own, size) = (subgroup::lane(), subgroup::size());
     assert!(subgroup::all(own < size) && !subgroup::all(own > 0));
     assert!(subgroup::any(own == size - 1) && !subgroup::any(own == size));
-    assert!(subgroup::ballot(own % 2 == 1) == (u128::MAX / 3 * 2) >> (128 - size));
+    assert!(subgroup::ballot(own % 2 == 1) == (u128::MAX / 3 * 2) & u128::MAX >> (128 - size));
     assert_eq!(subgroup::shuffle(own as u8, size - 1 - own), (size - 1 - own) as u8);
     assert_eq!(subgroup::shuffle_up(own as f64, 2), if own < 2 { own } else { own - 2 } as f64);
     assert_eq!(subgroup::shuffle_down(own, 1), (own + 1).min(size - 1));
     assert_eq!(subgroup::shuffle_down(own, usize::MAX), own);
-    assert!(subgroup::shuffle_xor([own as u16; 3], 1) == [own as u16 ^ 1; 3]);
+    assert!(subgroup::shuffle_xor([own as u16; 3], 1) == [(own ^ 1).min(size - 1) as u16; 3]);
 }
 
 #[dcompute::test(block = 128)]

@@ -40,6 +40,7 @@ pub fn reflect(a: u32, b: u32, out: Global<u32>) {
             (1, capability, results)
         }
         Target::Vulkan { minor } => (2, minor, portable),
+        Target::OpenCl { version } => (4, version, portable),
         _ => (3, 0, portable),
     };
     for (index, word) in [family, version, low, high, f32::to_bits(float)].into_iter().enumerate() {

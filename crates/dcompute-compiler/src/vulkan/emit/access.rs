@@ -1,12 +1,14 @@
 //! Memory accesses, fences and barriers, under the Vulkan memory model.
 
-use super::{Emitter, instruction::unsupported, writer::Writer, writer::ids};
+use super::Emitter;
 use crate::error::Result;
-use crate::ir::{self, AtomicOp, Ordering, SHARED, Value};
+use crate::ir::{self, Ordering, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
-use crate::vulkan::calls::{
+use crate::spirv::calls::{
     ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, SHARED_BARRIER, WRITE_TEXEL,
 };
+use crate::spirv::opcodes::{atomic_opcode, unsupported};
+use crate::spirv::writer::{Writer, ids};
 use dcompute_abi::launch::{MASK_LOADS_CONSTANT, SHARED_BYTES_CONSTANT};
 use dcompute_abi::manifest::Need;
 use rspirv::dr::Operand;
@@ -18,23 +20,6 @@ const ACQUIRE: Semantics = Semantics::ACQUIRE.union(Semantics::MAKE_VISIBLE);
 const RELEASE: Semantics = Semantics::RELEASE.union(Semantics::MAKE_AVAILABLE);
 const BOTH: Semantics =
     Semantics::ACQUIRE_RELEASE.union(Semantics::MAKE_VISIBLE).union(Semantics::MAKE_AVAILABLE);
-
-fn atomic_opcode(op: AtomicOp) -> Op {
-    use AtomicOp::*;
-    match op {
-        LLVMAtomicRMWBinOpXchg => Op::AtomicExchange,
-        LLVMAtomicRMWBinOpAdd => Op::AtomicIAdd,
-        LLVMAtomicRMWBinOpSub => Op::AtomicISub,
-        LLVMAtomicRMWBinOpAnd => Op::AtomicAnd,
-        LLVMAtomicRMWBinOpOr => Op::AtomicOr,
-        LLVMAtomicRMWBinOpXor => Op::AtomicXor,
-        LLVMAtomicRMWBinOpMax => Op::AtomicSMax,
-        LLVMAtomicRMWBinOpMin => Op::AtomicSMin,
-        LLVMAtomicRMWBinOpUMax => Op::AtomicUMax,
-        LLVMAtomicRMWBinOpUMin => Op::AtomicUMin,
-        other => unreachable!("no call names {other:?}"),
-    }
-}
 
 fn array_length(out: &mut Writer, array: Value) -> Word {
     let fixed = out.u32(array.value_type().member_count());

@@ -3,10 +3,11 @@
 //! Structuring adds paths that never run, so a definition may no longer dominate its uses. Such
 //! values, and all phis, go through variables, which every driver turns back into registers.
 
-use super::{Emitter, writer::ids};
+use super::Emitter;
 use crate::analysis::liveness::use_blocks;
 use crate::error::{Error, Result};
 use crate::ir::{self, Kind, Value};
+use crate::spirv::writer::ids;
 use crate::vulkan::structure::{Condition, Statement, Structure};
 use rspirv::spirv::{LoopControl, Op, SelectionControl, StorageClass, Word};
 use std::ops::Range;
@@ -91,19 +92,7 @@ impl Emitter<'_> {
                 false => self.out.compute(Op::Load, ty, ids(&[self.spills[&value]])),
             });
         }
-        if !value.is_constant() || value.is_constant_expression() {
-            return Err(Error::Unsupported(format!("the operand `{value}`")));
-        }
-        let bits = if value.is_undefined() { 0 } else { value.words()[0] };
-        Ok(match value.ty().bits() {
-            1 => self.out.intern(
-                if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue },
-                Some(ty),
-                vec![],
-            ),
-            32 => self.out.intern(Op::Constant, Some(ty), vec![(bits as u32).into()]),
-            _ => self.out.intern(Op::Constant, Some(ty), vec![bits.into()]),
-        })
+        self.out.constant(value)
     }
 
     fn phi_variable(&mut self, phi: Value) -> Result<Word> {

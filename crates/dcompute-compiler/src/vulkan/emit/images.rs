@@ -2,8 +2,9 @@
 //!
 //! A surface has an unsigned format of its texel's size, as the kernel only moves its bits.
 
-use super::{Emitter, writer::ids};
+use super::Emitter;
 use crate::ir::Value;
+use crate::spirv::writer::ids;
 use dcompute_abi::image::{Channel, ImageType};
 use dcompute_abi::{manifest::Need, record::ParameterKind};
 use rspirv::dr::Operand;

@@ -1,88 +1,16 @@
 //! Instructions that compute a value.
 
-use super::{Emitter, writer::ids};
-use crate::error::{Error, Result};
-use crate::ir::{self, FloatTest, Kind, Test, Value};
+use super::Emitter;
+use crate::error::Result;
+use crate::ir::{self, FloatTest, Kind, Value};
 use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
 use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
-use crate::vulkan::calls::{
-    Access, FMA, LOAD_VECTOR, MAX, MIN, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF,
-    WORD,
-};
+use crate::spirv::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
+use crate::spirv::calls::{LOAD_VECTOR, MAX, MIN, WORD};
+use crate::spirv::opcodes::{counterpart, unsupported};
+use crate::spirv::writer::ids;
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
-
-pub fn unsupported(instruction: Value) -> Error {
-    Error::Unsupported(match instruction.called_function() {
-        Some(callee) => format!("a call of `{}`", callee.demangled_name()),
-        None => format!("the instruction `{instruction}`"),
-    })
-}
-
-/// The opcode that takes the same operands, if there is one.
-fn counterpart(instruction: Value) -> Option<Op> {
-    use ir::Op::*;
-    let is_bool = instruction.ty().bits() == 1;
-    Some(match instruction.op()? {
-        And if is_bool => Op::LogicalAnd,
-        Or if is_bool => Op::LogicalOr,
-        Xor if is_bool => Op::LogicalNotEqual,
-        Add => Op::IAdd,
-        Sub => Op::ISub,
-        Mul => Op::IMul,
-        UDiv => Op::UDiv,
-        SDiv => Op::SDiv,
-        URem => Op::UMod,
-        Shl => Op::ShiftLeftLogical,
-        LShr => Op::ShiftRightLogical,
-        AShr => Op::ShiftRightArithmetic,
-        And => Op::BitwiseAnd,
-        Or => Op::BitwiseOr,
-        Xor => Op::BitwiseXor,
-        FNeg => Op::FNegate,
-        FAdd => Op::FAdd,
-        FSub => Op::FSub,
-        FMul => Op::FMul,
-        FDiv => Op::FDiv,
-        Trunc | ZExt => Op::UConvert,
-        SExt => Op::SConvert,
-        FpToUi => Op::ConvertFToU,
-        FpToSi => Op::ConvertFToS,
-        UiToFp => Op::ConvertUToF,
-        SiToFp => Op::ConvertSToF,
-        FpTrunc | FpExt => Op::FConvert,
-        BitCast => Op::Bitcast,
-        Select => Op::Select,
-        ICmp => match instruction.test() {
-            Test::Eq => Op::IEqual,
-            Test::Ne => Op::INotEqual,
-            Test::Ugt => Op::UGreaterThan,
-            Test::Uge => Op::UGreaterThanEqual,
-            Test::Ult => Op::ULessThan,
-            Test::Ule => Op::ULessThanEqual,
-            Test::Sgt => Op::SGreaterThan,
-            Test::Sge => Op::SGreaterThanEqual,
-            Test::Slt => Op::SLessThan,
-            Test::Sle => Op::SLessThanEqual,
-        },
-        FCmp => match instruction.float_test() {
-            FloatTest::Oeq => Op::FOrdEqual,
-            FloatTest::Ogt => Op::FOrdGreaterThan,
-            FloatTest::Oge => Op::FOrdGreaterThanEqual,
-            FloatTest::Olt => Op::FOrdLessThan,
-            FloatTest::Ole => Op::FOrdLessThanEqual,
-            FloatTest::One => Op::FOrdNotEqual,
-            FloatTest::Ueq => Op::FUnordEqual,
-            FloatTest::Ugt => Op::FUnordGreaterThan,
-            FloatTest::Uge => Op::FUnordGreaterThanEqual,
-            FloatTest::Ult => Op::FUnordLessThan,
-            FloatTest::Ule => Op::FUnordLessThanEqual,
-            FloatTest::Une => Op::FUnordNotEqual,
-            FloatTest::Ord | FloatTest::Uno | FloatTest::True | FloatTest::False => return None,
-        },
-        _ => return None,
-    })
-}
 
 impl Emitter<'_> {
     pub(super) fn values(&mut self, values: impl IntoIterator<Item = Value>) -> Result<Vec<Word>> {

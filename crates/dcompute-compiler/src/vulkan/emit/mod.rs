@@ -2,20 +2,20 @@
 
 mod access;
 mod control;
+mod dialect;
 mod images;
 mod instruction;
 mod subgroups;
-mod writer;
 
 use super::structure::structure;
 use crate::analysis::graph::Graph;
 use crate::error::{Error, Result};
 use crate::ir::Value;
+use crate::spirv::writer::Writer;
 use crate::{job::Job, passes::limits};
 use dcompute_abi::{manifest::Parameter, target::Target};
 use rspirv::spirv::Word;
 use rustc_hash::FxHashMap;
-use writer::Writer;
 
 struct Emitter<'a> {
     out: Writer,
@@ -41,7 +41,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     let structure =
         structure.ok_or_else(|| Error::Bug("the control flow is irreducible".into()))?;
     let mut emitter = Emitter {
-        out: Writer::new(),
+        out: Writer::new(&dialect::DIALECT),
         graph: &graph,
         parameters: &job.signature.parameters,
         ids: FxHashMap::default(),

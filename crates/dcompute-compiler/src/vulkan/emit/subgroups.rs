@@ -1,10 +1,11 @@
 //! Subgroup operations. The barriers pass has brought the lanes together.
 
-use super::{Emitter, writer::ids};
+use super::Emitter;
 use crate::ir::Value;
 use crate::passes::placeholders::{
     BALLOT, LANE, SHUFFLE, SUBGROUP_COUNT, SUBGROUP_ID, SUBGROUP_SIZE,
 };
+use crate::spirv::writer::ids;
 use dcompute_abi::manifest::Need;
 use rspirv::spirv::{BuiltIn, Op, Scope, Word};
 

@@ -1,8 +1,7 @@
 //! Keeps floats meaning what they mean in Rust, where Vulkan promises less.
 
-use crate::ir::{Builder, Kind, Op, Value};
+use crate::ir::{Kind, Op};
 use crate::passes::libcalls::{self, libm_name};
-use crate::vulkan::calls::FMA;
 use crate::{error::Result, job::Job};
 
 /// Vulkan's division may be off by 2.5 ULP, its `sqrt` is inexact and its `Fma` may round
@@ -25,25 +24,4 @@ pub fn call_exact_functions(job: &mut Job) -> Result<()> {
         libm_name(&name, instruction.ty())
     })?;
     libcalls::inline_all(job)
-}
-
-/// Fuses what `float = "contract"` allows. Leaving that to the driver would also let it reorder.
-pub fn fuse(job: &mut Job) -> Result<()> {
-    let is_product =
-        |term: Value| term.is(Op::FMul) && term.may_contract() && term.users().len() == 1;
-    for sum in job.kernel().instructions() {
-        if !matches!(sum.op(), Some(Op::FAdd | Op::FSub)) || !sum.may_contract() {
-            continue;
-        }
-        let Some(side) = sum.operands().position(is_product) else { continue };
-        let (builder, product) = (Builder::before(sum), sum.operand(side));
-        let mut inputs = [product.operand(0), product.operand(1), sum.operand(1 - side)];
-        if sum.is(Op::FSub) {
-            let negated = if side == 0 { 2 } else { 0 };
-            inputs[negated] = builder.negate_float(inputs[negated]);
-        }
-        let fused = builder.call_pure(&format!("{FMA}{}", sum.ty().bits()), sum.ty(), &inputs);
-        sum.replace_and_erase(fused);
-    }
-    job.llvm("function(dce)")
 }

@@ -12,9 +12,9 @@
 //!
 //! So one operand of each gets mixed with a zero that no driver can know.
 
-use super::parameters::read;
 use crate::analysis::graph::Graph;
 use crate::ir::{Builder, Kind, Op, Value};
+use crate::spirv::passes::parameters::read;
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,8 +1,9 @@
 //! Steps the addresses in loops by sums. Drivers would compute each with 64-bit products.
 
-use super::{division, intrinsics};
+use super::division;
 use crate::ir::Value;
 use crate::passes::loops;
+use crate::spirv::passes::intrinsics;
 use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::analysis::facts::plus_constant;
 use crate::ir::{Builder, Value};
-use crate::vulkan::calls::{Access, Action, LOAD_VECTOR, Place, WORD};
+use crate::spirv::calls::{Access, Action, LOAD_VECTOR, Place, WORD};
 use crate::{error::Result, job::Job};
 use rustc_hash::FxHashMap;
 

@@ -99,24 +99,37 @@ fn query(index: usize) -> Result<(Properties, Abilities), DriverError> {
 }
 
 impl Cuda {
-    /// At least one device, or why there is none.
-    pub fn list() -> Result<Vec<Properties>, String> {
+    /// The usable devices, and what is wrong with each other one.
+    fn survey() -> Result<(Vec<Properties>, Vec<String>), String> {
         // SAFETY: this loads NVIDIA's library, which has no preconditions. Any other call would panic without it.
         if !unsafe { sys::is_culib_present() } {
             return Err("NVIDIA's driver library was not found; install the driver".into());
         }
         let count =
             result::init().and_then(|()| result::device::get_count()).map_err(with_remedy)?;
-        let all = (0..count.max(1) as usize)
-            .map(query)
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(with_remedy)?;
-        let too_old = format!("{} is older than sm_75; use a newer GPU", all[0].0.name);
-        let usable =
-            all.into_iter().filter(|(_, abilities)| abilities.target >= Target::DEFAULTS[0]);
-        Some(Vec::from_iter(usable.map(|(properties, _)| properties)))
-            .filter(|it| !it.is_empty())
-            .ok_or(too_old)
+        let (mut usable, mut objections) = (Vec::new(), Vec::new());
+        for index in 0..count.max(1) as usize {
+            let (properties, abilities) = query(index).map_err(with_remedy)?;
+            match abilities.target >= Target::DEFAULTS[0] {
+                true => usable.push(properties),
+                false => objections.push(format!("{} is older than sm_75", properties.name)),
+            }
+        }
+        Ok((usable, objections))
+    }
+
+    /// At least one device, or why there is none.
+    pub fn list() -> Result<Vec<Properties>, String> {
+        let (usable, objections) = Self::survey()?;
+        if usable.is_empty() {
+            return Err(format!("{}; use a newer GPU", objections.join(", and ")));
+        }
+        Ok(usable)
+    }
+
+    /// Why each device that [`Self::list`] leaves out is unusable.
+    pub fn objections() -> Vec<String> {
+        Self::survey().map(|(_, objections)| objections).unwrap_or_default()
     }
 
     /// Takes an index that [`Self::list`] gave.

@@ -47,6 +47,11 @@ impl Vulkan {
         Ok(physical::Physical::all()?.into_iter().map(|physical| physical.properties).collect())
     }
 
+    /// Why each device that [`Self::list`] leaves out is unusable.
+    pub fn objections() -> Vec<String> {
+        physical::Physical::survey().map(|(_, objections)| objections).unwrap_or_default()
+    }
+
     /// Takes an index that [`Self::list`] gave.
     pub fn open(index: usize) -> Result<Self, String> {
         Self::with_context(Context::open(index)?).map_err(|error| error.to_string())

@@ -43,8 +43,8 @@ fn instance() -> Result<&'static ash::Instance, String> {
 }
 
 impl Physical {
-    /// At least one, the preferred ones first, or why there is none.
-    pub fn all() -> Result<Vec<Self>, String> {
+    /// The usable ones, the preferred first, and what is wrong with each other one.
+    pub fn survey() -> Result<(Vec<Self>, Vec<String>), String> {
         let (instance, mut usable, mut objections) = (instance()?, Vec::new(), Vec::new());
         // SAFETY: the instance is valid.
         let handles = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
@@ -60,6 +60,12 @@ impl Physical {
         let preference =
             [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER, Kind::CPU];
         usable.sort_by_key(|physical| preference.iter().position(|&kind| kind == physical.kind));
+        Ok((usable, objections))
+    }
+
+    /// At least one, the preferred ones first, or why there is none.
+    pub fn all() -> Result<Vec<Self>, String> {
+        let (usable, mut objections) = Self::survey()?;
         if !usable.is_empty() {
             return Ok(usable);
         }

@@ -96,7 +96,8 @@ pub(crate) fn ballot(condition: bool) -> u128 {
 pub(crate) fn target() -> Target {
     match __dcompute_target_family() {
         0 => Target::Nvptx { capability: __dcompute_target_version() },
-        _ => Target::Vulkan { minor: __dcompute_target_version() },
+        1 => Target::Vulkan { minor: __dcompute_target_version() },
+        _ => Target::OpenCl { version: __dcompute_target_version() },
     }
 }
 

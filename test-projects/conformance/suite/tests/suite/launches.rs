@@ -1,5 +1,5 @@
 use crate::setup;
-use gpu::runtime::{Backend, Device, Error, Result};
+use gpu::runtime::{Backend, Device, Error, Launch, Result};
 use situations::parameters::*;
 
 #[test]
@@ -102,8 +102,10 @@ fn situation_7_a_buffer_over_4_gib_works_or_is_refused() -> Result<()> {
     let (device, kernels) = setup()?;
     let stride = (1 << 29) + 1;
     let mut bytes = match device.zeros(9 * stride + 1) {
-        // Vulkan drivers limit one allocation, most of them to 4 GiB or less.
-        Err(Error::OutOfMemory { bytes, .. }) if device.backend() == Backend::Vulkan => {
+        // These drivers limit one allocation, most of them to 4 GiB or less.
+        Err(Error::OutOfMemory { bytes, .. })
+            if matches!(device.backend(), Backend::Vulkan | Backend::OpenCl) =>
+        {
             eprintln!("note: {} has no room for {bytes} bytes in one buffer", device.name());
             assert_eq!(bytes, 9 * stride as u128 + 1);
             return Ok(());
@@ -164,6 +166,35 @@ fn names_may_be_keywords_or_not_ascii() -> Result<()> {
     let mut out = device.zeros(2)?;
     kernels.größe(2, 9, &mut out)?;
     assert_eq!(out.to_vec()?, [9, 9]);
+    Ok(())
+}
+
+#[test]
+fn names_may_be_those_of_a_drivers_own_library() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let mut out = device.zeros(2)?;
+    kernels.printf(2, &mut out)?;
+    assert_eq!(out.to_vec()?, [1, 2]);
+    kernels._local_id_x(2, &mut out)?;
+    assert_eq!(out.to_vec()?, [2, 3]);
+    Ok(())
+}
+
+#[test]
+fn large_locals_work_unless_a_block_of_them_would_overflow_an_opencl_drivers_stack() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let mut out = device.zeros(256)?;
+    let mut run = |threads| {
+        kernels.large_locals(Launch::threads(threads).block(threads), 1, &mut out)?;
+        out.slice(..3).to_vec()
+    };
+    assert_eq!(run(16)?, [1, 2, 1]);
+    match run(256) {
+        Err(error) if device.backend() == Backend::OpenCl => {
+            assert!(error.to_string().contains("256 threads has 40000 bytes of locals"), "{error}")
+        }
+        found => assert_eq!(found?, [1, 2, 1]),
+    }
     Ok(())
 }
 

@@ -110,6 +110,51 @@ fn launch_spirv(ours: &Device, block: [u64; 10]) -> Outcome {
     Ok(())
 }
 
+/// Gives the values and the report's first word. It has a context of its own, as the runtime lends none.
+fn launch_opencl(ours: &Device, length: usize) -> Outcome<([u32; THREADS], u32)> {
+    use opencl3::{command_queue::CommandQueue, context::Context, device, kernel, memory, program};
+    let module = include_bytes!("../../../gpu/modules/probes.scale.opencl2.1.spv");
+    let mut all =
+        device::get_all_devices(device::CL_DEVICE_TYPE_ALL)?.into_iter().map(device::Device::new);
+    let device = all.find(|each| each.name().is_ok_and(|name| name == ours.name())).unwrap();
+    let context = Context::from_device(&device)?;
+    let queue = CommandQueue::create_default_with_properties(&context, 0, 0)?;
+    let mut program = program::Program::create_from_il(&context, module)?;
+    program.build(&[device.id()], "")?;
+    let kernel = kernel::Kernel::create(&program, "dcompute_scale")?;
+    let (mut found, mut first_word) = ([5u32; THREADS], [0]);
+    // SAFETY: these are the entry point's arguments, and each copy fits its buffer.
+    unsafe {
+        let upload = |words: &mut [u32]| {
+            let (flags, start) = (memory::CL_MEM_COPY_HOST_PTR, words.as_mut_ptr().cast());
+            memory::Buffer::<u32>::create(&context, flags, words.len(), start)
+        };
+        let (report, values) = (upload(&mut vec![0; REPORT_BYTES / 4])?, upload(&mut found)?);
+        // No constants are a null pointer, which is the word 0.
+        let block = parameter_block(0, 0, length);
+        for (position, word) in (0..).zip(&block) {
+            match position {
+                0 => kernel.set_arg(position, &memory::ClMem::get(&report))?,
+                8 => kernel.set_arg(position, &memory::ClMem::get(&values))?,
+                _ => kernel.set_arg(position, word)?,
+            }
+        }
+        kernel.set_arg_local_buffer(block.len() as u32, 8)?;
+        let (origin, threads, block) = (std::ptr::null(), [THREADS, 1, 1], [64, 1, 1]);
+        queue.enqueue_nd_range_kernel(
+            kernel.get(),
+            3,
+            origin,
+            threads.as_ptr(),
+            block.as_ptr(),
+            &[],
+        )?;
+        queue.enqueue_read_buffer(&values, opencl3::types::CL_BLOCKING, 0, &mut found, &[])?;
+        queue.enqueue_read_buffer(&report, opencl3::types::CL_BLOCKING, 0, &mut first_word, &[])?;
+    }
+    Ok((found, first_word[0]))
+}
+
 #[test]
 fn a_gpu_runs_our_module_through_its_own_api_and_the_cpu_has_none() -> Outcome {
     let device = Device::best()?;
@@ -130,6 +175,11 @@ fn a_gpu_runs_our_module_through_its_own_api_and_the_cpu_has_none() -> Outcome {
     };
     if device.backend() == Backend::Cpu {
         assert!(cuda.is_none() && device.vulkan_handles().is_none());
+        return Ok(());
+    }
+    if device.backend() == Backend::OpenCl {
+        assert_eq!(launch_opencl(&device, THREADS)?, ([15; THREADS], 0));
+        assert_eq!(launch_opencl(&device, THREADS - 1)?.1, 1);
         return Ok(());
     }
     launch(THREADS)?;

@@ -8,9 +8,10 @@ fn a_foreign_kernel_runs_between_ours() -> Result<()> {
     let (device, kernels) = setup()?;
     let module: &[u8] = match device.backend() {
         Backend::Cuda => include_bytes!("foreign.ptx"),
+        Backend::OpenCl => include_bytes!(concat!(env!("OUT_DIR"), "/foreign-opencl.spv")),
         _ => include_bytes!(concat!(env!("OUT_DIR"), "/foreign.spv")),
     };
-    // SAFETY: both modules are valid.
+    // SAFETY: the modules are valid.
     let foreign = unsafe { device.load_foreign(module, "increase") };
     if device.backend() == Backend::Cpu {
         assert_refused(foreign, "the CPU back end cannot load");

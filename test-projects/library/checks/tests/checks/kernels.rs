@@ -117,6 +117,7 @@ fn a_kernel_knows_its_target_and_runs_ptx_only_there() -> Result<()> {
     let [family, version] = match device.backend() {
         Backend::Cuda => [1, 75],
         Backend::Vulkan => [2, 2],
+        Backend::OpenCl => [4, 21],
         _ => [3, 0],
     };
     assert_eq!(out.to_vec()?, [family, version, 1 << 30, 5, 3_221_225_472f32.to_bits()]);

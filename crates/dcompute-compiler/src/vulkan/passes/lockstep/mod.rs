@@ -2,7 +2,7 @@
 //!
 //! A barrier is undefined unless the whole block reaches it, but a thread may panic or return first.
 //! Such a thread goes on along the path here, and skips the code between the barriers. A kernel whose
-//! path may differ among threads is left to [`super::barriers`], which is slower.
+//! path may differ among threads is left to [`crate::spirv::passes::barriers`], which is slower.
 
 mod dead;
 mod plan;
@@ -13,7 +13,7 @@ use crate::analysis::loops::Loops;
 use crate::ir::{Builder, Op, Slot, Value};
 use crate::passes::placeholders::{BARRIER, CONVERGE};
 use crate::passes::suspend::hoist_locals;
-use crate::vulkan::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
+use crate::spirv::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
 use crate::{error::Result, job::Job};
 use plan::Plan;
 

@@ -1,6 +1,6 @@
-//! Makes all threads of a block reach the same barrier, in a kernel where `lockstep` could not.
+//! Makes all threads of a block reach the same barrier, unless an earlier pass has done so.
 //!
-//! In Vulkan a barrier is undefined unless the whole block reaches it, but a thread may panic or
+//! In SPIR-V a barrier is undefined unless the whole block reaches it, but a thread may panic or
 //! return first. So the kernel becomes a coroutine inside one loop with one barrier:
 //!
 //! ```text
@@ -25,7 +25,7 @@ use crate::analysis::graph::{Graph, predecessors};
 use crate::ir::{AtomicOp, Block, Builder, Op, SHARED, Slot, Test, Value};
 use crate::passes::placeholders::{BARRIER, CONVERGE, threads_per_block};
 use crate::passes::suspend::{Registers, cut, new_slot};
-use crate::vulkan::calls::{Action, Place};
+use crate::spirv::calls::{Action, Place};
 use crate::{error::Result, job::Job};
 use rustc_hash::FxHashSet;
 
@@ -35,7 +35,15 @@ fn calls(instruction: Value, name: &str) -> bool {
     instruction.called_name().is_some_and(|called| called == name)
 }
 
-pub fn run(job: &mut Job) -> Result<()> {
+/// Which threads read `last_round` after each barrier.
+#[derive(Clone, Copy)]
+pub enum Readers {
+    Finished,
+    /// Then no branch between the barrier and the loop's head differs among threads.
+    All,
+}
+
+pub fn run(job: &mut Job, readers: Readers) -> Result<()> {
     let kernel = job.kernel();
     drop_needless_convergence(kernel);
     let instructions = kernel.instructions();
@@ -61,7 +69,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     entry.terminator().erase();
     b.move_to_end(entry);
     b.store(b.i32(0), state);
-    let wait = barrier.map(|barrier| loop_over_barriers(job, barrier, state, gather));
+    let wait = barrier.map(|barrier| loop_over_barriers(job, barrier, state, gather, readers));
     if wait.is_none() {
         b.jump(gather);
     }
@@ -104,7 +112,13 @@ fn drop_needless_convergence(kernel: Value) {
 }
 
 /// Ends the entry block in the outer loop, whose body begins at `body`. Gives the block that waits.
-fn loop_over_barriers(job: &Job, barrier: Value, state: Value, body: Block) -> Block {
+fn loop_over_barriers(
+    job: &Job,
+    barrier: Value,
+    state: Value,
+    body: Block,
+    readers: Readers,
+) -> Block {
     let kernel = job.kernel();
     let (b, instructions) = (Builder::at_end(kernel.entry_block()), kernel.instructions());
     let round = new_slot(kernel, b.int(32));
@@ -146,7 +160,10 @@ fn loop_over_barriers(job: &Job, barrier: Value, state: Value, body: Block) -> B
 
     b.move_to_end(wait);
     b.call(barrier, &[]);
-    b.branch(is_done(), poll, head);
+    match readers {
+        Readers::Finished => b.branch(is_done(), poll, head),
+        Readers::All => b.jump(poll),
+    };
     b.move_to_end(poll);
     b.branch(
         b.compare(Test::Eq, last_round.access(&b, Action::AtomicLoad, 32, &[]), mark()),

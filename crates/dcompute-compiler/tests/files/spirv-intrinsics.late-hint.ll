@@ -1,4 +1,4 @@
-; PASSES: vulkan-copy-values vulkan-intrinsics
+; PASSES: spirv-copy-values spirv-intrinsics
 ; Promoting the local turns its `nonnull` load into an `assume`.
 ; CHECK: define
 ; CHECK-NOT: call void @llvm.assume

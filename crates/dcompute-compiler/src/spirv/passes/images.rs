@@ -5,7 +5,7 @@
 
 use crate::ir::{Builder, Value};
 use crate::passes::{entry::positions, placeholders, placeholders::image_type};
-use crate::vulkan::calls::{READ_TEXEL, SAMPLE, WRITE_TEXEL};
+use crate::spirv::calls::{READ_TEXEL, SAMPLE, WRITE_TEXEL};
 use crate::{error::Result, ir::Test, job::Job};
 use dcompute_abi::record::ParameterKind;
 

@@ -2,10 +2,10 @@
 
 use crate::ir::{Builder, Value};
 use crate::passes::entry::positions;
-use crate::vulkan::calls::{LOAD_PARAMETER, PUSH_CONSTANT};
+use crate::spirv::calls::{LOAD_PARAMETER, PUSH_CONSTANT};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
-use dcompute_abi::manifest::ParameterLayout;
+use dcompute_abi::{manifest::ParameterLayout, target::Target};
 
 /// The integer of `words` 32-bit words at `offset` in the parameter block.
 pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {
@@ -14,7 +14,9 @@ pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {
     };
     let read = |name, inputs: &[_]| builder.call_pure(name, builder.int(32), inputs);
     let pushed = |offset| read(PUSH_CONSTANT, &[builder.i32(offset / 4)]);
-    if ParameterLayout::of(&job.signature.parameters).size <= PUSH_CONSTANT_BYTES {
+    // OpenCL has a later pass that finds each word.
+    let is_opencl = matches!(job.target, Some(Target::OpenCl { .. }));
+    if is_opencl || ParameterLayout::of(&job.signature.parameters).size <= PUSH_CONSTANT_BYTES {
         return join(offset, words, &pushed);
     }
     let block = join(0, 2, &pushed);

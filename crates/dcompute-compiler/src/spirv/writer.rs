@@ -1,7 +1,7 @@
 //! A SPIR-V module with one function, under construction.
 
 use crate::error::{Error, Result};
-use crate::ir::{Kind, Type};
+use crate::ir::{Kind, Type, Value};
 use dcompute_abi::manifest::Need;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Block, Function, Instruction, Module, ModuleHeader, Operand};
@@ -9,18 +9,34 @@ use rspirv::spirv::*;
 use std::collections::{BTreeSet, HashMap};
 
 pub struct Writer {
+    dialect: &'static Dialect,
     module: Module,
     last_id: Word,
     /// What [`Self::once`] has made.
     made: HashMap<String, Word>,
     interface: Vec<Word>,
+    parameters: Vec<Instruction>,
     locals: Vec<Instruction>,
     blocks: Vec<Block>,
-    /// The imported `GLSL.std.450`.
-    glsl: Word,
+    /// The imported set of extended instructions.
+    imported: Word,
     pub needs: BTreeSet<Need>,
-    /// Those that every device has.
     pub capabilities: Vec<Capability>,
+}
+
+/// What sets the modules of one API apart.
+pub struct Dialect {
+    /// Those of every module.
+    pub capabilities: &'static [Capability],
+    pub extended_instructions: &'static str,
+    pub addressing: AddressingModel,
+    pub memory: MemoryModel,
+    pub execution: ExecutionModel,
+}
+
+/// An opcode of a set of extended instructions.
+pub trait Extended {
+    fn number(self) -> u32;
 }
 
 pub fn ids(words: &[Word]) -> Vec<Operand> {
@@ -28,22 +44,19 @@ pub fn ids(words: &[Word]) -> Vec<Operand> {
 }
 
 impl Writer {
-    pub fn new() -> Self {
+    pub fn new(dialect: &'static Dialect) -> Self {
         Self {
+            dialect,
             module: Module::new(),
             last_id: 1,
             made: HashMap::new(),
             interface: Vec::new(),
+            parameters: Vec::new(),
             locals: Vec::new(),
             blocks: Vec::new(),
-            glsl: 1,
+            imported: 1,
             needs: BTreeSet::new(),
-            capabilities: vec![
-                Capability::Shader,
-                Capability::Int64,
-                Capability::PhysicalStorageBufferAddresses,
-                Capability::VulkanMemoryModel,
-            ],
+            capabilities: dialect.capabilities.into(),
         }
     }
 
@@ -83,24 +96,9 @@ impl Writer {
         ));
     }
 
-    /// A block whose only member is `member`, which nothing writes.
-    pub fn read_only_block(&mut self, member: Word) -> Word {
-        self.once(format!("block {member}"), |out| {
-            let block = out.declare(Op::TypeStruct, None, ids(&[member]));
-            out.decorate(block, Decoration::Block, None);
-            for decoration in
-                [vec![Decoration::Offset.into(), 0u32.into()], vec![Decoration::NonWritable.into()]]
-            {
-                let operands = [vec![Operand::IdRef(block), 0u32.into()], decoration].concat();
-                out.module.annotations.push(Instruction::new(
-                    Op::MemberDecorate,
-                    None,
-                    None,
-                    operands,
-                ));
-            }
-            block
-        })
+    pub fn decorate_first_member(&mut self, target: Word, decoration: Vec<Operand>) {
+        let operands = [vec![Operand::IdRef(target), 0u32.into()], decoration].concat();
+        self.module.annotations.push(Instruction::new(Op::MemberDecorate, None, None, operands));
     }
 
     pub fn bool(&mut self) -> Word {
@@ -136,16 +134,6 @@ impl Writer {
         self.intern(Op::TypeVector, None, vec![Operand::IdRef(of), count.into()])
     }
 
-    /// The specialisation constant `number`.
-    pub fn specialized(&mut self, number: u32, default: u32) -> Word {
-        self.once(format!("specialized {number}"), |out| {
-            let uint = out.uint(32);
-            let id = out.declare(Op::SpecConstant, Some(uint), vec![default.into()]);
-            out.decorate(id, Decoration::SpecId, Some(number.into()));
-            id
-        })
-    }
-
     pub fn built_in(&mut self, which: BuiltIn, ty: Word) -> Word {
         let variable = self.once(format!("{which:?}"), |out| {
             let variable = out.variable(StorageClass::Input, ty);
@@ -166,6 +154,30 @@ impl Writer {
     pub fn u32(&mut self, value: u32) -> Word {
         let ty = self.uint(32);
         self.intern(Op::Constant, Some(ty), vec![value.into()])
+    }
+
+    pub fn constant(&mut self, value: Value) -> Result<Word> {
+        let ty = self.scalar(value.ty())?;
+        if !value.is_constant() || value.is_constant_expression() {
+            return Err(Error::Unsupported(format!("the operand `{value}`")));
+        }
+        let bits = if value.is_undefined() { 0 } else { value.words()[0] };
+        Ok(match value.ty().bits() {
+            1 => self.intern(
+                if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue },
+                Some(ty),
+                vec![],
+            ),
+            32 => self.intern(Op::Constant, Some(ty), vec![(bits as u32).into()]),
+            _ => self.intern(Op::Constant, Some(ty), vec![bits.into()]),
+        })
+    }
+
+    /// Adds a parameter to the function.
+    pub fn parameter(&mut self, ty: Word) -> Word {
+        let id = self.id();
+        self.parameters.push(Instruction::new(Op::FunctionParameter, Some(ty), Some(id), vec![]));
+        id
     }
 
     pub fn variable(&mut self, class: StorageClass, holds: Word) -> Word {
@@ -189,6 +201,12 @@ impl Writer {
         self.blocks.last_mut().expect("a block was begun").instructions.push(instruction);
     }
 
+    /// Defines `id` at the start of the block that was begun as number `block`.
+    pub fn add_phi(&mut self, block: usize, ty: Word, id: Word, values_and_labels: &[Word]) {
+        let phi = Instruction::new(Op::Phi, Some(ty), Some(id), ids(values_and_labels));
+        self.blocks[block].instructions.insert(0, phi);
+    }
+
     /// Adds an instruction that has no result.
     pub fn perform(&mut self, op: Op, operands: Vec<Operand>) {
         self.push(Instruction::new(op, None, None, operands));
@@ -200,54 +218,31 @@ impl Writer {
         id
     }
 
-    pub fn extended(&mut self, op: GlslStd450Op, ty: Word, inputs: &[Word]) -> Word {
-        let which = vec![Operand::IdRef(self.glsl), Operand::LiteralExtInstInteger(op as u32)];
+    /// An instruction of the dialect's extended set.
+    pub fn extended(&mut self, op: impl Extended, ty: Word, inputs: &[Word]) -> Word {
+        let which =
+            vec![Operand::IdRef(self.imported), Operand::LiteralExtInstInteger(op.number())];
         self.compute(Op::ExtInst, ty, [which, ids(inputs)].concat())
     }
 
     /// The bytes of a module of SPIR-V 1.`minor`.
-    pub fn finish(mut self, minor: u8, entry: &str, block: Option<[u32; 3]>) -> Vec<u8> {
-        if block.is_none() {
-            let (uint, axes) = (self.uint(32), [0, 1, 2].map(|axis| self.specialized(axis, 1)));
-            let triple = self.vector(uint, 3);
-            let size = self.declare(Op::SpecConstantComposite, Some(triple), ids(&axes));
-            self.decorate(size, Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize.into()));
-        }
+    pub fn assemble(
+        mut self,
+        minor: u8,
+        entry: &str,
+        modes: Vec<(ExecutionMode, Vec<u32>)>,
+    ) -> Vec<u8> {
         let void = self.intern(Op::TypeVoid, None, vec![]);
-        let (signature, main) = (self.intern(Op::TypeFunction, None, ids(&[void])), self.id());
+        let inputs = self.parameters.iter().filter_map(|parameter| parameter.result_type);
+        let types = Vec::from_iter([void].into_iter().chain(inputs));
+        let (signature, main) = (self.intern(Op::TypeFunction, None, ids(&types)), self.id());
         let plain = |op, operands| Instruction::new(op, None, None, operands);
-        let mode = |mode: ExecutionMode, values: &[u32]| {
-            let values = values.iter().map(|&value| value.into());
-            plain(
-                Op::ExecutionMode,
-                [Operand::IdRef(main), mode.into()].into_iter().chain(values).collect(),
-            )
-        };
-        let mut module = self.module;
-        let mut capabilities = self.capabilities;
-        module.execution_modes.push(mode(ExecutionMode::LocalSize, &block.unwrap_or([1; 3])));
-        for need in self.needs {
-            let capability = match need {
-                Need::Float64 => Capability::Float64,
-                Need::Storage8 => Capability::StorageBuffer8BitAccess,
-                Need::Storage16 => Capability::StorageBuffer16BitAccess,
-                Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
-                Need::ByteSurfaces => Capability::StorageImageExtendedFormats,
-                Need::Subgroups => {
-                    capabilities
-                        .extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);
-                    Capability::GroupNonUniformShuffle
-                }
-                Need::ExactFloat32 | Need::ExactFloat64 => {
-                    let bits = if need == Need::ExactFloat32 { 32 } else { 64 };
-                    let modes =
-                        [ExecutionMode::SignedZeroInfNanPreserve, ExecutionMode::RoundingModeRTE];
-                    module.execution_modes.extend(modes.map(|each| mode(each, &[bits])));
-                    capabilities.push(Capability::RoundingModeRTE);
-                    Capability::SignedZeroInfNanPreserve
-                }
-            };
-            capabilities.push(capability);
+        let (dialect, mut module, mut capabilities) =
+            (self.dialect, self.module, self.capabilities);
+        for (mode, values) in modes {
+            let operands = [Operand::IdRef(main), mode.into()].into_iter();
+            let operands = operands.chain(values.into_iter().map(Operand::from));
+            module.execution_modes.push(plain(Op::ExecutionMode, operands.collect()));
         }
         capabilities.sort();
         capabilities.dedup();
@@ -256,13 +251,12 @@ impl Writer {
         module.ext_inst_imports.push(Instruction::new(
             Op::ExtInstImport,
             None,
-            Some(self.glsl),
-            vec!["GLSL.std.450".into()],
+            Some(self.imported),
+            vec![dialect.extended_instructions.into()],
         ));
-        let model =
-            vec![AddressingModel::PhysicalStorageBuffer64.into(), MemoryModel::Vulkan.into()];
+        let model = vec![dialect.addressing.into(), dialect.memory.into()];
         module.memory_model = Some(plain(Op::MemoryModel, model));
-        let entry = vec![ExecutionModel::GLCompute.into(), Operand::IdRef(main), entry.into()];
+        let entry = vec![dialect.execution.into(), Operand::IdRef(main), entry.into()];
         module.entry_points.push(plain(Op::EntryPoint, [entry, ids(&self.interface)].concat()));
 
         self.blocks[0].instructions.splice(..0, self.locals);
@@ -270,7 +264,7 @@ impl Writer {
         module.functions.push(Function {
             def: Some(Instruction::new(Op::Function, Some(void), Some(main), operands)),
             end: Some(plain(Op::FunctionEnd, vec![])),
-            parameters: Vec::new(),
+            parameters: self.parameters,
             blocks: self.blocks,
         });
         module.header.insert(ModuleHeader::new(self.last_id + 1)).set_version(1, minor);

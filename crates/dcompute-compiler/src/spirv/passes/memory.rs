@@ -5,12 +5,11 @@
 //! word is stored by two atomic operations, since another thread may own the rest of it.
 
 use super::addresses::{Addresses, WordArray};
-use super::composites::replace_found;
-use super::narrow_atomics::wide_classes;
 use crate::analysis::origins::{Origin, Origins};
 use crate::ir::{AtomicOp, Builder, Module, Op, PRIVATE, SHARED, Value};
 use crate::passes::atomics::updated;
-use crate::vulkan::calls::{Action, Place};
+use crate::spirv::calls::{Action, Place};
+use crate::spirv::passes::{composites::replace_found, narrow_atomics::wide_classes};
 use crate::{error::Result, job::Job};
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
-//! Makes Vulkan's conversions of `f16` exact: they may round either way, and flush subnormals.
+//! Makes SPIR-V's conversions of `f16` exact: they may round either way, and flush subnormals.
 
 use crate::ir::{Builder, Op, Test, Value};
 use crate::passes::half::{NARROW, WIDEN};
-use crate::vulkan::calls::{PACK_HALF, UNPACK_HALF};
+use crate::spirv::calls::{PACK_HALF, UNPACK_HALF};
 use crate::{error::Result, job::Job};
 
 /// The bits of `f32` values.

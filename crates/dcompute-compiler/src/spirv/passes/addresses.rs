@@ -9,7 +9,7 @@ use crate::analysis::origins::Origins;
 use crate::error::{Error, Result};
 use crate::ir::{Builder, Op, PRIVATE, SHARED, Test, Value};
 use crate::job::{ConstantData, Job};
-use crate::{passes::entry::LAUNCH_SHARED, vulkan::calls::OPEN_ARRAY};
+use crate::{passes::entry::LAUNCH_SHARED, spirv::calls::OPEN_ARRAY};
 use dcompute_abi::launch::LaunchHeader;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, mem::offset_of};

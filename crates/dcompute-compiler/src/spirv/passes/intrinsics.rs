@@ -1,9 +1,9 @@
 //! Expands LLVM's intrinsics into plain instructions, at any width.
 //!
-//! Only `ctpop`, `ctlz`, `cttz` and `bitreverse` on 32 bits stay, as Vulkan has those.
+//! Only `ctpop`, `ctlz`, `cttz` and `bitreverse` on 32 bits stay, for each target to finish.
 
 use crate::ir::{Builder, FloatTest, Op, Test, Type, Value};
-use crate::vulkan::calls::{MAX, MIN};
+use crate::spirv::calls::{MAX, MIN};
 use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {

@@ -1,0 +1,156 @@
+//! Memory accesses, fences and barriers, under OpenCL's memory model.
+
+use super::Emitter;
+use crate::error::Result;
+use crate::ir::{self, Module, Ordering, PRIVATE, SHARED, Value};
+use crate::passes::placeholders::{BARRIER, FENCE_BLOCK};
+use crate::spirv::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
+use crate::spirv::opcodes::{atomic_opcode, unsupported};
+use crate::spirv::writer::ids;
+use dcompute_abi::{manifest::Need, opencl::Argument};
+use rspirv::spirv::{
+    Capability, MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word,
+};
+use rustc_hash::FxHashMap;
+
+/// Gives the offset of each shared array, and their end. The one that the launch extends is last.
+pub fn lay_out_shared(module: &Module) -> (FxHashMap<Value, u64>, u64) {
+    let (mut arrays, mut end) = (module.variables(), 0u64);
+    arrays.retain(|array| array.ty().address_space() == SHARED);
+    arrays.sort_by_key(|array| array.name() == OPEN_ARRAY);
+    let place = |array| {
+        let (size, align) = module.extent_of(array);
+        end = end.next_multiple_of(align) + size;
+        (array, end - size)
+    };
+    (arrays.into_iter().map(place).collect(), end)
+}
+
+/// A thread's arrays, and the values that it keeps over a barrier, which a driver may store twice.
+pub fn private_bytes(module: &Module) -> u64 {
+    let arrays = module.variables().into_iter().filter(|it| it.ty().address_space() == PRIVATE);
+    let kept = module.calls_of(BARRIER).into_iter().flat_map(|call| call.block().phis());
+    let sizes = arrays.map(|array| module.extent_of(array).0);
+    sizes.chain(kept.map(|value| 2 * module.size_of(value.ty()))).sum()
+}
+
+impl Emitter<'_> {
+    /// An integer type that may need a capability.
+    pub(super) fn narrow_uint(&mut self, bits: u32) -> Word {
+        match bits {
+            8 => self.out.capabilities.push(Capability::Int8),
+            16 => self.out.capabilities.push(Capability::Int16),
+            _ => {}
+        }
+        self.out.uint(bits)
+    }
+
+    /// An instruction that has no result.
+    pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
+        let [block, device] = [Scope::Workgroup, Scope::Device].map(|scope| scope as u32);
+        let on_all_memory = |order: Semantics| {
+            (order | Semantics::CROSS_WORKGROUP_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
+        };
+        let both = on_all_memory(Semantics::ACQUIRE_RELEASE);
+        let (op, operands) = if let Some(access) = Access::of(instruction) {
+            return self.access(&access).map(drop);
+        } else if instruction.is(ir::Op::Fence) {
+            let order = match instruction.orderings()[0] {
+                Ordering::LLVMAtomicOrderingAcquire => Semantics::ACQUIRE,
+                Ordering::LLVMAtomicOrderingRelease => Semantics::RELEASE,
+                Ordering::LLVMAtomicOrderingAcquireRelease => Semantics::ACQUIRE_RELEASE,
+                _ => Semantics::SEQUENTIALLY_CONSISTENT,
+            };
+            (Op::MemoryBarrier, vec![device, on_all_memory(order)])
+        } else {
+            match instruction.called_name().as_deref() {
+                Some(BARRIER) => (Op::ControlBarrier, vec![block, block, both]),
+                Some(FENCE_BLOCK) => (Op::MemoryBarrier, vec![block, both]),
+                Some(WRITE_TEXEL) => {
+                    let inputs = self.values(instruction.arguments())?;
+                    self.write_texel(instruction, &inputs);
+                    return Ok(());
+                }
+                _ => return Err(unsupported(instruction)),
+            }
+        };
+        let operands: Vec<_> = operands.into_iter().map(|number| self.out.u32(number)).collect();
+        self.out.perform(op, ids(&operands));
+        Ok(())
+    }
+
+    /// A pointer to the scalar of `bits` bits at `place`.
+    fn locate(&mut self, place: Place, bits: u32) -> Result<Word> {
+        let scalar = self.narrow_uint(bits);
+        Ok(match place {
+            Place::Global { address, .. } => {
+                let ty = self.out.pointer(StorageClass::CrossWorkgroup, scalar);
+                let address = self.value(address)?;
+                self.out.compute(Op::ConvertUToPtr, ty, ids(&[address]))
+            }
+            Place::Element { array, index } if array.ty().address_space() == SHARED => {
+                let ty = self.out.pointer(StorageClass::Workgroup, scalar);
+                let mut pointer = self.argument(Argument::Shared);
+                if bits != 64 {
+                    pointer = self.out.compute(Op::Bitcast, ty, ids(&[pointer]));
+                }
+                let first = self.out.u32(self.shared_offsets[&array] as u32 / (bits / 8));
+                [first, self.value(index)?].into_iter().fold(pointer, |pointer, step| {
+                    self.out.compute(Op::InBoundsPtrAccessChain, ty, ids(&[pointer, step]))
+                })
+            }
+            Place::Element { array, index } => {
+                let variable = *self.ids.entry(array).or_insert_with(|| {
+                    let length = self.out.u32(array.value_type().member_count());
+                    let ty = self.out.intern(Op::TypeArray, None, ids(&[scalar, length]));
+                    self.out.variable(StorageClass::Function, ty)
+                });
+                let ty = self.out.pointer(StorageClass::Function, scalar);
+                let path = [variable, self.out.u32(0), self.value(index)?];
+                self.out.compute(Op::InBoundsPtrAccessChain, ty, ids(&path))
+            }
+        })
+    }
+
+    pub(super) fn access(&mut self, access: &Access) -> Result<Option<Word>> {
+        let pointer = self.locate(access.place, access.bits)?;
+        let (scalar, carrier) = (self.out.uint(access.bits), self.out.uint(access.bits.max(32)));
+        let (scope, align, need) = match access.place {
+            Place::Global { align, .. } => (Scope::Device, align as u32, Need::Atomics64),
+            Place::Element { .. } => (Scope::Workgroup, access.bits / 8, Need::SharedAtomics64),
+        };
+        if access.bits == 64 && !matches!(access.action, Action::Load | Action::Store) {
+            self.out.needs.insert(need);
+        }
+        let inputs = self.values(access.inputs.iter().copied())?;
+        let convert = |this: &mut Self, id, to| {
+            if scalar == carrier { id } else { this.out.compute(Op::UConvert, to, ids(&[id])) }
+        };
+        let aligned =
+            |operands: &[Word]| [ids(operands), vec![MemoryAccess::ALIGNED.into(), align.into()]];
+        let (scope, relaxed) = (self.out.u32(scope as u32), self.out.u32(0));
+        let atomic = |rest: &[Word]| ids(&[&[pointer, scope, relaxed], rest].concat());
+        Ok(Some(match access.action {
+            Action::Load => {
+                let found = self.out.compute(Op::Load, scalar, aligned(&[pointer]).concat());
+                convert(self, found, carrier)
+            }
+            Action::Store => {
+                let value = convert(self, inputs[0], scalar);
+                self.out.perform(Op::Store, aligned(&[pointer, value]).concat());
+                return Ok(None);
+            }
+            Action::AtomicLoad => self.out.compute(Op::AtomicLoad, scalar, atomic(&[])),
+            Action::AtomicStore => {
+                self.out.perform(Op::AtomicStore, atomic(&inputs));
+                return Ok(None);
+            }
+            Action::CompareExchange => self.out.compute(
+                Op::AtomicCompareExchange,
+                scalar,
+                atomic(&[relaxed, inputs[1], inputs[0]]),
+            ),
+            Action::Modify(op) => self.out.compute(atomic_opcode(op), scalar, atomic(&inputs)),
+        }))
+    }
+}
