@@ -1,5 +1,6 @@
 //! PTX, through LLVM's NVPTX back end.
 
+mod alignment;
 mod atomics;
 mod constants;
 mod exits;
@@ -17,6 +18,7 @@ use dcompute_abi::target::Target;
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("nvptx-atomics", atomics::run),
+        ("nvptx-alignment", alignment::run),
         ("nvptx-constants", constants::run),
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),

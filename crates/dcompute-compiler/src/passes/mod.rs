@@ -5,6 +5,7 @@ mod aliasing;
 pub mod atomics;
 mod checks;
 mod coarsen;
+pub mod constant_data;
 pub mod entry;
 mod flatten_calls;
 pub mod half;

@@ -6,9 +6,9 @@
 
 use super::parameters;
 use crate::analysis::origins::Origins;
-use crate::error::{Error, Result};
 use crate::ir::{Builder, Op, PRIVATE, SHARED, Test, Value};
-use crate::job::{ConstantData, Job};
+use crate::passes::constant_data::{self, Rewriter};
+use crate::{error::Result, job::Job};
 use crate::{passes::entry::LAUNCH_SHARED, spirv::calls::OPEN_ARRAY};
 use dcompute_abi::launch::LaunchHeader;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,7 +57,7 @@ pub struct Addresses {
 impl Addresses {
     /// Lays all variables out. The classes in `wide` get 64-bit words.
     pub fn assign(job: &mut Job, origins: &Origins, wide: &FxHashSet<usize>) -> Result<Self> {
-        let constants = lay_out_constants(job)?;
+        let constants = constant_data::lay_out(job)?;
         let mut addresses =
             Self { arrays: FxHashMap::default(), made_up: FxHashMap::default(), constants };
         let mut classes = BTreeMap::<usize, Vec<Value>>::new();
@@ -95,88 +95,18 @@ impl Addresses {
         Ok(addresses)
     }
 
-    /// Replaces every use of a variable by its address, and every constant expression by
-    /// instructions. Freezing their inputs keeps those from folding into expressions again.
+    /// Replaces every use of a variable by its address, and every constant expression by instructions.
     pub fn substitute(&self, job: &Job) -> Result<()> {
         let (instructions, builder) =
             (job.kernel().instructions(), Builder::at_start(job.kernel()));
         let data = parameters::read(job, &builder, offset_of!(LaunchHeader, constants) as u64, 2);
-        let mut known = FxHashMap::default();
-        for (&variable, &address) in &self.made_up {
-            known.insert(
-                variable,
-                builder.reinterpret(builder.freeze(builder.i64(address)), variable.ty()),
-            );
-        }
-        for &instruction in &instructions {
-            for (index, operand) in instruction.operands().enumerate() {
-                let replacement = self.rebuild(job, &builder, operand, data, &mut known)?;
-                instruction.set_operand(index, replacement);
-            }
-        }
+        let made_up = |(&variable, &address): (&Value, &u64)| {
+            (variable, builder.reinterpret(builder.freeze(builder.i64(address)), variable.ty()))
+        };
+        let known = self.made_up.iter().map(made_up).collect();
+        let mut rewriter = Rewriter { job, builder, data, offsets: &self.constants, known };
+        rewriter.rewrite(&instructions, &|_| true)?;
         instructions.into_iter().filter(|local| local.is(Op::Alloca)).for_each(Value::erase);
         Ok(())
     }
-
-    fn rebuild(
-        &self,
-        job: &Job,
-        builder: &Builder,
-        value: Value,
-        data: Value,
-        known: &mut FxHashMap<Value, Value>,
-    ) -> Result<Value> {
-        if let Some(&replacement) = known.get(&value) {
-            return Ok(replacement);
-        }
-        let mut input = |index| {
-            let operand = self.rebuild(job, builder, value.operand(index), data, known)?;
-            Ok(if operand.is_constant() { builder.freeze(operand) } else { operand })
-        };
-        let replacement = match (self.constants.get(&value), value.op()) {
-            (Some(&offset), _) => builder.reinterpret(builder.add(data, offset), value.ty()),
-            _ if !value.is_constant_expression() => return Ok(value),
-            (_, Some(Op::Gep)) if job.module.gep_terms(value).1.is_empty() => {
-                let address =
-                    builder.add(builder.bits_of(input(0)?), job.module.gep_terms(value).0 as u64);
-                builder.reinterpret(address, value.ty())
-            }
-            (_, Some(Op::SpaceCast)) => builder.reinterpret(builder.bits_of(input(0)?), value.ty()),
-            (_, Some(op @ (Op::Add | Op::Sub | Op::Xor))) => {
-                builder.binary(op, input(0)?, input(1)?)
-            }
-            (_, Some(op)) if value.operand_count() == 1 => builder.cast(op, input(0)?, value.ty()),
-            _ => return Err(Error::Unsupported(format!("the constant `{value}`"))),
-        };
-        known.insert(value, replacement);
-        Ok(replacement)
-    }
-}
-
-fn lay_out_constants(job: &mut Job) -> Result<FxHashMap<Value, u64>> {
-    let mut data = ConstantData { bytes: Vec::new(), align: 8, relocations: Vec::new() };
-    let (mut offsets, mut pointers) = (FxHashMap::default(), Vec::new());
-    let unsupported = |constant: Value| {
-        Error::Unsupported(format!("the constant `{}`", constant.demangled_name()))
-    };
-    for constant in
-        job.module.variables().into_iter().filter(|each| each.ty().address_space() != SHARED)
-    {
-        let contents = job.module.contents(constant).ok_or_else(|| unsupported(constant))?;
-        let align = job.module.extent_of(constant).1 as usize;
-        let start = data.bytes.len().next_multiple_of(align);
-        offsets.insert(constant, start as u64);
-        pointers.extend(contents.pointers.iter().map(|&(at, target)| (start + at, target)));
-        data.align = data.align.max(align);
-        data.bytes.resize(start, 0);
-        data.bytes.extend(contents.bytes);
-    }
-    for (at, target) in pointers {
-        let word = data.bytes[at..].first_chunk_mut().expect("a pointer has 8 bytes");
-        let offset = offsets.get(&target).ok_or_else(|| unsupported(target))?;
-        *word = u64::from_le_bytes(*word).wrapping_add(*offset).to_le_bytes();
-        data.relocations.push(at);
-    }
-    job.constants = (!offsets.is_empty()).then_some(data);
-    Ok(offsets)
 }
