@@ -108,6 +108,12 @@ fn listings_are_the_built_code_under_its_source_lines() {
 }
 
 #[test]
+fn an_opencl_listing_has_source_lines_too() {
+    let arguments = ["gather", "--emit=spirv", "--target=spirv-opencl"];
+    inspect(&project(), &arguments).passes_with(&["OpEntryPoint Kernel", "b.rs:8: tile.store("]);
+}
+
+#[test]
 fn line_info_adds_lines_and_changes_no_instruction() {
     let project = project();
     let module = "gpu/modules/kernels.gather.sm_75.ptx";

@@ -69,6 +69,8 @@ pub fn emit(job: &mut Job, _: Target) -> Result<Vec<u8>> {
     emitter.body(job.kernel())?;
 
     let mut out = emitter.out;
+    // Every device of the full profile keeps infinities, NaNs and the sign of zero.
+    out.needs.retain(|need| !matches!(need, Need::ExactFloat32 | Need::ExactFloat64));
     out.capabilities.extend(out.needs.iter().filter_map(|need| match need {
         Need::Float64 => Some(Capability::Float64),
         Need::Atomics64 | Need::SharedAtomics64 => Some(Capability::Int64Atomics),
