@@ -2,6 +2,7 @@
 //! and the placeholders in [`placeholders`].
 
 mod aliasing;
+mod alignment;
 pub mod atomics;
 mod checks;
 mod coarsen;
@@ -52,6 +53,7 @@ pub const PASSES: &[Pass] = &[
     ("optimize", |job| job.optimize()),
     ("late-libcalls", libcalls::link_and_inline),
     ("drop-hints", prepare::drop_hints),
+    ("alignment", alignment::run),
     ("merge-checks", checks::merge::run),
     ("coarsen", coarsen::run),
     ("skip-after-panic", panics::skip::run),
