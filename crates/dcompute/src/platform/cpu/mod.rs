@@ -172,14 +172,13 @@ pub(crate) fn shared<A: 'static, Site: 'static>() -> *mut A {
 pub fn for_each_thread<const ITEMS: bool>(body: impl Fn(usize)) {
     let ([first, y, z], [width, height, _]) = (global_id(), extent());
     let row = if ITEMS { (z * height + y) * width } else { 0 };
-    // One store to one address is the most that leaves the loop free to vectorise.
-    POSITION.with(|position| {
-        let [column, ..] = position.as_array_of_cells();
-        for x in first..first + RUN_LENGTH.get() {
-            column.set(x);
-            body(row + x);
-        }
-    });
+    // The loop vectorises only outside `with`, and with no more than one store to one address.
+    let column = POSITION.with(|position| position.as_ptr()).cast::<usize>();
+    for x in first..first + RUN_LENGTH.get() {
+        // SAFETY: the cell lasts as long as this host thread, and no reference into it exists.
+        unsafe { column.write(x) };
+        body(row + x);
+    }
 }
 
 /// The unit of a racy access, which is a relaxed atomic.
