@@ -4,8 +4,9 @@ use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, Module, Ordering, PRIVATE, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK};
+use crate::spirv::access::Location;
 use crate::spirv::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
-use crate::spirv::opcodes::{atomic_opcode, unsupported};
+use crate::spirv::opcodes::unsupported;
 use crate::spirv::writer::ids;
 use dcompute_abi::{manifest::Need, opencl::Argument};
 use rspirv::spirv::{
@@ -114,7 +115,6 @@ impl Emitter<'_> {
 
     pub(super) fn access(&mut self, access: &Access) -> Result<Option<Word>> {
         let pointer = self.locate(access.place, access.bits)?;
-        let (scalar, carrier) = (self.out.uint(access.bits), self.out.uint(access.bits.max(32)));
         let (scope, align, need) = match access.place {
             Place::Global { align, .. } => (Scope::Device, align as u32, Need::Atomics64),
             Place::Element { .. } => (Scope::Workgroup, access.bits / 8, Need::SharedAtomics64),
@@ -123,34 +123,7 @@ impl Emitter<'_> {
             self.out.needs.insert(need);
         }
         let inputs = self.values(access.inputs.iter().copied())?;
-        let convert = |this: &mut Self, id, to| {
-            if scalar == carrier { id } else { this.out.compute(Op::UConvert, to, ids(&[id])) }
-        };
-        let aligned =
-            |operands: &[Word]| [ids(operands), vec![MemoryAccess::ALIGNED.into(), align.into()]];
-        let (scope, relaxed) = (self.out.u32(scope as u32), self.out.u32(0));
-        let atomic = |rest: &[Word]| ids(&[&[pointer, scope, relaxed], rest].concat());
-        Ok(Some(match access.action {
-            Action::Load => {
-                let found = self.out.compute(Op::Load, scalar, aligned(&[pointer]).concat());
-                convert(self, found, carrier)
-            }
-            Action::Store => {
-                let value = convert(self, inputs[0], scalar);
-                self.out.perform(Op::Store, aligned(&[pointer, value]).concat());
-                return Ok(None);
-            }
-            Action::AtomicLoad => self.out.compute(Op::AtomicLoad, scalar, atomic(&[])),
-            Action::AtomicStore => {
-                self.out.perform(Op::AtomicStore, atomic(&inputs));
-                return Ok(None);
-            }
-            Action::CompareExchange => self.out.compute(
-                Op::AtomicCompareExchange,
-                scalar,
-                atomic(&[relaxed, inputs[1], inputs[0]]),
-            ),
-            Action::Modify(op) => self.out.compute(atomic_opcode(op), scalar, atomic(&inputs)),
-        }))
+        let options = vec![MemoryAccess::ALIGNED.into(), align.into()];
+        Ok(self.out.access(access, Location { pointer, options, scope }, &inputs))
     }
 }

@@ -4,10 +4,11 @@ use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, Ordering, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
+use crate::spirv::access::Location;
 use crate::spirv::calls::{
     ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, SHARED_BARRIER, WRITE_TEXEL,
 };
-use crate::spirv::opcodes::{atomic_opcode, unsupported};
+use crate::spirv::opcodes::unsupported;
 use crate::spirv::writer::{Writer, ids};
 use dcompute_abi::launch::{MASK_LOADS_CONSTANT, SHARED_BYTES_CONSTANT};
 use dcompute_abi::manifest::Need;
@@ -145,7 +146,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn access(&mut self, access: &Access) -> Result<Option<Word>> {
-        let (scalar, carrier) = (self.out.uint(access.bits), self.out.uint(access.bits.max(32)));
+        let scalar = self.out.uint(access.bits);
         let is_global = matches!(access.place, Place::Global { .. });
         self.out.needs.extend(match (access.bits, access.action) {
             (8, _) => Some(Need::Storage8),
@@ -155,34 +156,7 @@ impl Emitter<'_> {
         });
         let (pointer, options) = self.locate(access.place, scalar)?;
         let inputs = self.values(access.inputs.iter().copied())?;
-        let convert = |this: &mut Self, id, to| {
-            if scalar == carrier { id } else { this.out.compute(Op::UConvert, to, ids(&[id])) }
-        };
-        let scope =
-            self.out.u32(if is_global { Scope::QueueFamily } else { Scope::Workgroup } as u32);
-        let relaxed = self.out.u32(0);
-        let atomic = |rest: &[Word]| ids(&[&[pointer, scope, relaxed], rest].concat());
-        Ok(Some(match access.action {
-            Action::Load => {
-                let found = self.out.compute(Op::Load, scalar, [ids(&[pointer]), options].concat());
-                convert(self, found, carrier)
-            }
-            Action::Store => {
-                let value = convert(self, inputs[0], scalar);
-                self.out.perform(Op::Store, [ids(&[pointer, value]), options].concat());
-                return Ok(None);
-            }
-            Action::AtomicLoad => self.out.compute(Op::AtomicLoad, scalar, atomic(&[])),
-            Action::AtomicStore => {
-                self.out.perform(Op::AtomicStore, atomic(&inputs));
-                return Ok(None);
-            }
-            Action::CompareExchange => self.out.compute(
-                Op::AtomicCompareExchange,
-                scalar,
-                atomic(&[relaxed, inputs[1], inputs[0]]),
-            ),
-            Action::Modify(op) => self.out.compute(atomic_opcode(op), scalar, atomic(&inputs)),
-        }))
+        let scope = if is_global { Scope::QueueFamily } else { Scope::Workgroup };
+        Ok(self.out.access(access, Location { pointer, options, scope }, &inputs))
     }
 }
