@@ -115,10 +115,12 @@ impl Project {
             }
         };
         let fault = |program: &Program| {
-            let verdict =
-                report.lines().find_map(|line| line.strip_prefix(&format!("{} ", program.name)));
-            let verdict = verdict.context("the runner left a program out")?;
-            Ok(self.invalid_module(program)?.or((verdict != "ok").then(|| verdict.into())))
+            let prefix = format!("{} ", program.name);
+            let verdicts =
+                Vec::from_iter(report.lines().filter_map(|line| line.strip_prefix(&prefix)));
+            ensure!(verdicts.len() == self.backends.len(), "the runner left a program out");
+            let complaint = verdicts.into_iter().find(|&verdict| verdict != "ok");
+            Ok(self.invalid_module(program)?.or(complaint.map(String::from)))
         };
         programs.par_iter().map(fault).collect()
     }
@@ -131,7 +133,11 @@ impl Project {
             return Ok(Err(complaint));
         }
         attempt(&mut self.cargo(&["build", "--package=runner"]))?.map_err(anyhow::Error::msg)?;
-        attempt(Command::new(self.runner()).args(&self.backends))
+        // Two drivers that each bring an LLVM can crash in one process.
+        self.backends
+            .iter()
+            .map(|backend| attempt(Command::new(self.runner()).arg(backend)))
+            .collect()
     }
 
     fn invalid_module(&self, program: &Program) -> Result<Option<String>> {
