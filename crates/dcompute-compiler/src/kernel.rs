@@ -12,7 +12,7 @@ use std::mem::offset_of;
 pub(crate) const RUST_ENTRY: &str = "__dcompute_entry";
 
 /// A context keeps the debug information of every copy, and serves only one thread.
-const MAX_KERNELS_PER_CONTEXT: usize = 16;
+const MAX_KERNELS_PER_CONTEXT: usize = 8;
 
 /// What the source says of a kernel.
 #[derive(Clone, Debug)]
