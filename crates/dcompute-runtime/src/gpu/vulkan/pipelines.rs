@@ -102,8 +102,10 @@ impl Shader {
                 vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let entry = self.entry.to_string_lossy();
-            pipeline.handle = made
-                .map_err(|(_, error)| failure(format!("it cannot compile `{entry}`: {error}")))?[0];
+            let hint = "on NVIDIA's, a local array of more than 8,000 bytes can cause this";
+            let refusal =
+                |(_, error)| failure(format!("it cannot compile `{entry}`: {error}; {hint}"));
+            pipeline.handle = made.map_err(refusal)?[0];
         }
         Ok(())
     }

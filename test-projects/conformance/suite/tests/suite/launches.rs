@@ -181,13 +181,20 @@ fn names_may_be_those_of_a_drivers_own_library() -> Result<()> {
 }
 
 #[test]
-fn large_locals_work_unless_a_block_of_them_would_overflow_an_opencl_drivers_stack() -> Result<()> {
+fn large_locals_work_or_give_an_error_that_names_them() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(256)?;
     let mut run = |threads| {
         kernels.large_locals(Launch::threads(threads).block(threads), 1, &mut out)?;
         out.slice(..3).to_vec()
     };
+    if device.backend() == Backend::Vulkan
+        && device.name().contains("NVIDIA")
+        && let Err(error) = run(16)
+    {
+        assert!(error.to_string().contains("a local array of more than 8,000 bytes"), "{error}");
+        return Ok(());
+    }
     assert_eq!(run(16)?, [1, 2, 1]);
     match run(256) {
         Err(error) if device.backend() == Backend::OpenCl => {
