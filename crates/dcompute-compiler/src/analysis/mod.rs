@@ -7,3 +7,4 @@ pub mod liveness;
 pub mod loops;
 pub mod nest;
 pub mod origins;
+pub mod tangles;

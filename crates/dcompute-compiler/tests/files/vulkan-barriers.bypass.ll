@@ -1,8 +1,12 @@
-; A loop that may skip its barrier stays reducible, and so needs none of LLVM's guard blocks.
-; PASSES: placeholders vulkan-barriers spirv-reducible
-; CHECK-NOT: irr.guard
+; A loop that may skip its barrier is suspended at its end too, so that no cycle has two entries.
+; PASSES: placeholders vulkan-barriers
 ; CHECK: call void @work(
-; CHECK-NOT: irr.guard
+; CHECK-NOT: br i1
+; CHECK: br label %[[DISPATCH:[0-9]+]]
+; CHECK: {{^}}[[DISPATCH]]:
+; CHECK: switch i32
+; CHECK-NEXT: i32 1, label
+; CHECK-NEXT: i32 2, label
 declare void @__dcompute_barrier()
 declare i1 @test()
 declare void @work(i32)

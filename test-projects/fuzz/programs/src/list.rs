@@ -10,6 +10,7 @@ macro_rules! with_all_programs {
             seed_131
             seed_172
             seed_181
+            seed_325
             seed_425
             seed_1187
         }
