@@ -20,3 +20,6 @@ pub fn miscounted<T>(_value: T) {}
 
 #[dcompute::test]
 fn takes_parameters(_value: u8) {}
+
+#[kernel(block = (16, 16))]
+pub fn in_parentheses() {}

@@ -48,6 +48,12 @@ fn parse_block(size: Expr) -> syn::Result<Option<[Expr; 3]>> {
             return Err(Error::new_spanned(array, "a block has one, two or three dimensions"));
         }
         Expr::Array(array) => array.elems.into_iter().collect(),
+        Expr::Tuple(sides) => {
+            return Err(Error::new_spanned(
+                sides,
+                "a block's sides go in brackets, as in `[16, 16]`",
+            ));
+        }
         size => vec![size],
     }
     .into_iter();
