@@ -20,6 +20,12 @@ pub const SHARED_BYTES_CONSTANT: u32 = 3;
 /// The specialisation constant that is 1 for a driver that would load for lanes that are not active.
 pub const MASK_LOADS_CONSTANT: u32 = 4;
 
+/// The specialisation constant for the low half of the scratch memory's address. The next has the rest.
+pub const SCRATCH_CONSTANT: u32 = 5;
+
+/// The most scratch memory that one dispatch may take. The largest block fits, with the most locals.
+pub const SCRATCH_BYTES: usize = 512 << 20;
+
 /// The start of every parameter block.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]

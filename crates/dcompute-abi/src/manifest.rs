@@ -121,6 +121,9 @@ pub struct Module {
     /// On OpenCL, about how much memory a thread's locals take. Elsewhere it is zero.
     #[serde(default)]
     pub private_bytes: usize,
+    /// On Vulkan, the scratch memory that each thread of a dispatch takes. Elsewhere it is zero.
+    #[serde(default)]
+    pub scratch_bytes: usize,
     /// The optional device features that it uses.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub needs: BTreeSet<Need>,

@@ -64,6 +64,7 @@ pub struct Job<'c> {
     pub items_per_thread: u32,
     pub shared_bytes: u64,
     pub private_bytes: u64,
+    pub scratch_bytes: u64,
     pub needs: BTreeSet<Need>,
     pub constants: Option<ConstantData>,
 }
@@ -81,6 +82,7 @@ impl<'c> Job<'c> {
             items_per_thread: 1,
             shared_bytes: 0,
             private_bytes: 0,
+            scratch_bytes: 0,
             needs: BTreeSet::new(),
             constants: None,
         }

@@ -110,6 +110,7 @@ pub fn compile(
                 items_per_thread,
                 shared_bytes,
                 private_bytes: job.private_bytes as usize,
+                scratch_bytes: job.scratch_bytes as usize,
                 needs,
                 constants,
             },

@@ -219,6 +219,7 @@ impl ForeignKernel {
             bindings,
             arguments: &listed,
             shared_bytes: 0,
+            uses_scratch: false,
         };
         // SAFETY: the caller's promise.
         unsafe { driver.dispatch(self.handle, dispatch) }

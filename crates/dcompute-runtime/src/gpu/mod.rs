@@ -10,7 +10,7 @@ pub mod vulkan;
 
 use crate::engine::*;
 use crate::{Error, Properties, Result};
-use dcompute_abi::launch::{LaunchHeader, SHARED_GRANULE};
+use dcompute_abi::launch::{LaunchHeader, SCRATCH_BYTES, SHARED_GRANULE};
 use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
 use dcompute_abi::opencl::{Argument, arguments, entry_point};
 use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
@@ -72,6 +72,8 @@ pub struct Dispatch<'a> {
     pub arguments: &'a [Argument],
     /// That of the module and of the launch together.
     pub shared_bytes: usize,
+    /// Whether its threads keep locals in the device's scratch memory, which only Vulkan has.
+    pub uses_scratch: bool,
 }
 
 struct Loaded {
@@ -81,6 +83,7 @@ struct Loaded {
     items_per_thread: u32,
     shared_bytes: usize,
     private_bytes: usize,
+    scratch_bytes: usize,
     layout: ParameterLayout,
     fields: Vec<usize>,
     arguments: Vec<Argument>,
@@ -147,6 +150,7 @@ impl<D: Driver> Gpu<D> {
             items_per_thread: module.items_per_thread.get(),
             shared_bytes,
             private_bytes: module.private_bytes,
+            scratch_bytes: module.scratch_bytes,
             layout,
             fields,
             banks,
@@ -198,6 +202,26 @@ fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
 }
 
 impl Loaded {
+    /// The most blocks in one dispatch: what the device allows, and has the scratch memory for.
+    fn largest_grid(&self, shape: Shape, allowed: [u32; 3]) -> Result<[u32; 3]> {
+        let needed =
+            self.scratch_bytes.saturating_mul(shape.block.iter().product::<u32>() as usize);
+        let mut room = match SCRATCH_BYTES.checked_div(needed) {
+            None => return Ok(allowed),
+            Some(0) => {
+                return Err(self.kernel.refusal(format!(
+                    "a block has {needed} bytes of locals, and the limit is {SCRATCH_BYTES}"
+                )));
+            }
+            Some(blocks) => blocks as u32,
+        };
+        Ok(array::from_fn(|axis| {
+            let most = shape.blocks()[axis].clamp(1, allowed[axis].min(room));
+            room /= most;
+            most
+        }))
+    }
+
     /// Writes the parameter block, in whole words and with no header yet. Gives what has to be bound.
     fn pack(
         &self,
@@ -278,12 +302,12 @@ impl<D: Driver> Engine for Gpu<D> {
         }
         let checked = self.driver.check_block(loaded.handle, shape.block, loaded.private_bytes);
         checked.map_err(|why| kernel.refusal(why))?;
+        let most = loaded.largest_grid(shape, self.driver.abilities().max_grid)?;
         // SAFETY: the caller's promise.
         unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
         let parameters = &mut self.parameters;
         let bindings = loaded.pack(&self.driver, inputs, parameters);
-        let (serial, most) = (self.mailbox.next_serial(), self.driver.abilities().max_grid);
-        let (extent, blocks) = (shape.extent, shape.blocks());
+        let (serial, extent, blocks) = (self.mailbox.next_serial(), shape.extent, shape.blocks());
         let spans = [loaded.items_per_thread, 1, 1];
         let starts =
             |axis: usize| (0..blocks[axis]).step_by(most[axis] as usize * spans[axis] as usize);
@@ -314,6 +338,7 @@ impl<D: Driver> Engine for Gpu<D> {
                 bindings,
                 arguments: &loaded.arguments,
                 shared_bytes,
+                uses_scratch: loaded.scratch_bytes > 0,
             };
             // SAFETY: the caller's promise.
             unsafe { self.driver.dispatch(loaded.handle, dispatch)? };

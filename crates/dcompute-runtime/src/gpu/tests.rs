@@ -108,6 +108,7 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         file: "k".into(),
         shared_bytes: 0,
         private_bytes: 0,
+        scratch_bytes: 0,
         items_per_thread: std::num::NonZeroU32::MIN,
         needs: [].into(),
         constants: None,
@@ -138,6 +139,15 @@ fn a_missing_feature_refuses_that_kernel_by_name_and_others_still_run() {
     assert_eq!(error.unwrap_err().to_string(), expected);
     launch(&device, "plain", |kernel| kernel.modules[0].needs = [Need::Storage8].into()).unwrap();
     assert_eq!(Vec::from_iter(dispatched.try_iter()), [[10, 1, 1], [10, 1, 1], [5, 1, 1]]);
+}
+
+#[test]
+fn a_launch_goes_out_in_parts_that_fit_the_scratch_memory() {
+    let (device, dispatched) = small_device();
+    launch(&device, "k", |kernel| kernel.modules[0].scratch_bytes = 1 << 20).unwrap();
+    assert_eq!(Vec::from_iter(dispatched.try_iter().map(|[x, ..]| x)), [8, 8, 8, 1]);
+    let error = launch(&device, "k", |kernel| kernel.modules[0].scratch_bytes = 16 << 20);
+    assert!(error.unwrap_err().to_string().contains("a block has 1073741824 bytes of locals"));
 }
 
 #[test]

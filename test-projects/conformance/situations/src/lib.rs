@@ -3,6 +3,7 @@
 
 pub mod cooperation;
 pub mod failures;
+pub mod locals;
 pub mod moved_checks;
 pub mod narrow;
 pub mod parameters;

@@ -130,14 +130,6 @@ pub fn _local_id_x(#[item] out: &mut usize) {
     *out = global_index() + 2;
 }
 
-/// Each thread has 40,000 bytes of locals.
-#[kernel(block = dynamic)]
-pub fn large_locals(slot: usize, out: Global<u32>) {
-    let mut table = [1; 10_000];
-    table[local_index()] = 2;
-    out.store(global_index(), table[slot]);
-}
-
 #[kernel(float = "contract")]
 pub fn inverse_length(#[item] vector: &[f32; 2], #[item] result: &mut f32) {
     *result = (vector[0] * vector[0] + vector[1] * vector[1]).rsqrt();

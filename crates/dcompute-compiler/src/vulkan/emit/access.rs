@@ -1,6 +1,6 @@
 //! Memory accesses, fences and barriers, under the Vulkan memory model.
 
-use super::Emitter;
+use super::{Emitter, scratch::word_bytes};
 use crate::error::Result;
 use crate::ir::{self, Ordering, SHARED, Value};
 use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
@@ -28,7 +28,7 @@ fn array_length(out: &mut Writer, array: Value) -> Word {
         return fixed;
     }
     let (uint, bytes) = (out.uint(32), out.specialized(SHARED_BYTES_CONSTANT, 0));
-    let word = out.u32(array.value_type().member(0).bits() / 8);
+    let word = out.u32(word_bytes(array));
     let mut compute = |op, inputs: [Word; 2]| {
         let operands = [vec![Operand::LiteralSpecConstantOpInteger(op)], ids(&inputs)];
         out.declare(Op::SpecConstantOp, Some(uint), operands.concat())
@@ -98,6 +98,11 @@ impl Emitter<'_> {
     /// A pointer to the scalar, and the operands that a plain access through it takes.
     fn locate(&mut self, place: Place, scalar: Word) -> Result<(Word, Vec<Operand>)> {
         match place {
+            Place::Element { array, index } if let Some(&column) = self.columns.get(&array) => {
+                let index = self.value(index)?;
+                let address = self.in_column(column, index);
+                Ok(self.at_address(address, scalar, word_bytes(array), false))
+            }
             Place::Element { array, index } => {
                 let is_shared = array.ty().address_space() == SHARED;
                 let class =
@@ -115,26 +120,32 @@ impl Emitter<'_> {
                 ))
             }
             Place::Global { address, align, read_only } => {
-                let class = StorageClass::PhysicalStorageBuffer;
-                let (ty, address) = (self.out.pointer(class, scalar), self.value(address)?);
-                let wide = self.out.uint(64);
-                let address = self.out.compute(Op::IAdd, wide, ids(&[address, self.lane_zero]));
-                let aligned = |flags: MemoryAccess| {
-                    vec![(flags | MemoryAccess::ALIGNED).into(), (align as u32).into()]
-                };
-                if !read_only {
-                    let pointer = self.out.compute(Op::ConvertUToPtr, ty, ids(&[address]));
-                    return Ok((pointer, aligned(MemoryAccess::NON_PRIVATE_POINTER)));
-                }
-                let block = self.out.read_only_block(scalar);
-                let (block_pointer, first) = (self.out.pointer(class, block), self.out.u32(0));
-                let block = self.out.compute(Op::ConvertUToPtr, block_pointer, ids(&[address]));
-                Ok((
-                    self.out.compute(Op::AccessChain, ty, ids(&[block, first])),
-                    aligned(MemoryAccess::NONE),
-                ))
+                let address = self.value(address)?;
+                Ok(self.at_address(address, scalar, align as u32, read_only))
             }
         }
+    }
+
+    fn at_address(
+        &mut self,
+        address: Word,
+        scalar: Word,
+        align: u32,
+        read_only: bool,
+    ) -> (Word, Vec<Operand>) {
+        let class = StorageClass::PhysicalStorageBuffer;
+        let (ty, wide) = (self.out.pointer(class, scalar), self.out.uint(64));
+        let address = self.out.compute(Op::IAdd, wide, ids(&[address, self.lane_zero]));
+        let aligned =
+            |flags: MemoryAccess| vec![(flags | MemoryAccess::ALIGNED).into(), align.into()];
+        if !read_only {
+            let pointer = self.out.compute(Op::ConvertUToPtr, ty, ids(&[address]));
+            return (pointer, aligned(MemoryAccess::NON_PRIVATE_POINTER));
+        }
+        let block = self.out.read_only_block(scalar);
+        let (block_pointer, first) = (self.out.pointer(class, block), self.out.u32(0));
+        let block = self.out.compute(Op::ConvertUToPtr, block_pointer, ids(&[address]));
+        (self.out.compute(Op::AccessChain, ty, ids(&[block, first])), aligned(MemoryAccess::NONE))
     }
 
     pub(super) fn load_vector(&mut self, address: Value) -> Result<Word> {

@@ -70,9 +70,7 @@ struct Surroundings<'a> {
 
 impl Emitter<'_> {
     pub(super) fn body(&mut self, structure: &Structure) -> Result<()> {
-        let (entry, uint) = (self.out.id(), self.out.uint(32));
-        self.out.begin_block(entry);
-        self.start_lane_zero();
+        let uint = self.out.uint(32);
         let next = self.out.variable(StorageClass::Function, uint);
         self.statements(
             &structure.statements,

@@ -108,7 +108,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn built_in(&mut self, which: BuiltIn, axis: usize) -> Word {
+    pub(super) fn built_in(&mut self, which: BuiltIn, axis: usize) -> Word {
         let uint = self.out.uint(32);
         let triple = self.out.vector(uint, 3);
         let all = self.out.built_in(which, triple);

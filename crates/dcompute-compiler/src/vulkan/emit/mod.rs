@@ -5,6 +5,7 @@ mod control;
 mod dialect;
 mod images;
 mod instruction;
+mod scratch;
 mod subgroups;
 
 use super::structure::structure;
@@ -27,6 +28,8 @@ struct Emitter<'a> {
     phis: FxHashMap<Value, Word>,
     /// The variables of values that are used outside the construct that defines them.
     spills: FxHashMap<Value, Word>,
+    /// The arrays that lie in scratch memory.
+    columns: FxHashMap<Value, scratch::Column>,
     scopes: control::Scopes,
     /// See [`Self::start_lane_zero`].
     lane_zero: Word,
@@ -47,11 +50,17 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         ids: FxHashMap::default(),
         phis: FxHashMap::default(),
         spills: FxHashMap::default(),
+        columns: FxHashMap::default(),
         scopes: control::Scopes::of(&structure)?,
         lane_zero: 0,
         node: 0,
     };
+    let (entry, scratch) = (emitter.out.id(), scratch::lay_out(&job.module));
+    emitter.out.begin_block(entry);
+    emitter.start_lane_zero();
+    emitter.start_scratch(&scratch, job.signature.block);
     emitter.body(&structure)?;
+    job.scratch_bytes = scratch.1;
     job.shared_bytes = limits::shared_bytes(&job.module);
     job.needs = emitter.out.needs.clone();
     let version = if minor == 2 { 5 } else { 6 };

@@ -15,7 +15,7 @@ use crate::{Backend, Error, Properties, Result};
 use ash::vk;
 use commands::Commands;
 use context::Context;
-use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
+use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES, SCRATCH_BYTES};
 use gpu_allocator::MemoryLocation;
 use heap::Heap;
 use pipelines::{Pipeline, Shader, Variant};
@@ -35,6 +35,8 @@ pub struct Vulkan {
     staging: u64,
     /// Holds a parameter block that is too long to push.
     long_parameters: u64,
+    /// Allocated when a kernel first needs it. Dispatches run in turn, so all share it.
+    scratch: Option<u64>,
 }
 
 fn failure(error: impl std::fmt::Display) -> Error {
@@ -62,6 +64,7 @@ impl Vulkan {
         Ok(Self {
             staging: memory.allocate(transfers::STAGING_BYTES, MemoryLocation::GpuToCpu)?,
             long_parameters: memory.allocate(MAX_PARAMETER_BYTES, MemoryLocation::GpuOnly)?,
+            scratch: None,
             commands,
             memory,
             context,
@@ -70,6 +73,11 @@ impl Vulkan {
             events: HashMap::new(),
             spare_events: Vec::new(),
         })
+    }
+
+    fn scratch(&mut self) -> Result<u64> {
+        let allocate = || self.memory.allocate(SCRATCH_BYTES, MemoryLocation::GpuOnly);
+        Ok(*self.scratch.insert(self.scratch.map_or_else(allocate, Ok)?))
     }
 
     /// The push constants for a parameter block.
@@ -167,6 +175,7 @@ impl Driver for Vulkan {
         let Dispatch { grid: [x, y, z], shape, is_ours, parameters, bindings, .. } = dispatch;
         let [width, height, depth] = shape.block;
         let masks_loads = self.context.physical.is_lavapipe.into();
+        let scratch = if dispatch.uses_scratch { self.scratch()? } else { 0 };
         let variant = Variant {
             constants: is_ours.then_some([
                 width,
@@ -174,6 +183,8 @@ impl Driver for Vulkan {
                 depth,
                 shape.shared_bytes as u32,
                 masks_loads,
+                scratch as u32,
+                (scratch >> 32) as u32,
             ]),
             bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
         };

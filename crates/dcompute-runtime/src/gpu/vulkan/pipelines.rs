@@ -3,14 +3,14 @@
 use super::{Context, failure};
 use crate::{Error, Result};
 use ash::vk;
-use dcompute_abi::launch::{MASK_LOADS_CONSTANT, PUSH_CONSTANT_BYTES};
+use dcompute_abi::launch::{PUSH_CONSTANT_BYTES, SCRATCH_CONSTANT};
 use rustc_hash::FxHashMap;
 use std::{ffi::CString, io::Cursor};
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Variant {
     /// The specialisation constants in their order, unless the module is foreign.
-    pub constants: Option<[u32; MASK_LOADS_CONSTANT as usize + 1]>,
+    pub constants: Option<[u32; SCRATCH_CONSTANT as usize + 2]>,
     pub bindings: Vec<(u32, vk::DescriptorType)>,
 }
 
@@ -102,9 +102,7 @@ impl Shader {
                 vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let entry = self.entry.to_string_lossy();
-            let hint = "on NVIDIA's, a local array of more than 8,000 bytes can cause this";
-            let refusal =
-                |(_, error)| failure(format!("it cannot compile `{entry}`: {error}; {hint}"));
+            let refusal = |(_, error)| failure(format!("it cannot compile `{entry}`: {error}"));
             pipeline.handle = made.map_err(refusal)?[0];
         }
         Ok(())

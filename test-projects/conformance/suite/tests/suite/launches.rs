@@ -1,5 +1,5 @@
 use crate::setup;
-use gpu::runtime::{Backend, Device, Error, Launch, Result};
+use gpu::runtime::{Backend, Device, Error, Result};
 use situations::parameters::*;
 
 #[test]
@@ -177,31 +177,6 @@ fn names_may_be_those_of_a_drivers_own_library() -> Result<()> {
     assert_eq!(out.to_vec()?, [1, 2]);
     kernels._local_id_x(2, &mut out)?;
     assert_eq!(out.to_vec()?, [2, 3]);
-    Ok(())
-}
-
-#[test]
-fn large_locals_work_or_give_an_error_that_names_them() -> Result<()> {
-    let (device, kernels) = setup()?;
-    let mut out = device.zeros(256)?;
-    let mut run = |threads| {
-        kernels.large_locals(Launch::threads(threads).block(threads), 1, &mut out)?;
-        out.slice(..3).to_vec()
-    };
-    if device.backend() == Backend::Vulkan
-        && device.name().contains("NVIDIA")
-        && let Err(error) = run(16)
-    {
-        assert!(error.to_string().contains("a local array of more than 8,000 bytes"), "{error}");
-        return Ok(());
-    }
-    assert_eq!(run(16)?, [1, 2, 1]);
-    match run(256) {
-        Err(error) if device.backend() == Backend::OpenCl => {
-            assert!(error.to_string().contains("256 threads has 40000 bytes of locals"), "{error}")
-        }
-        found => assert_eq!(found?, [1, 2, 1]),
-    }
     Ok(())
 }
 

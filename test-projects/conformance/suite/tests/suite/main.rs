@@ -4,6 +4,7 @@ mod cases;
 mod cooperation;
 mod failures;
 mod launches;
+mod locals;
 mod moved_checks;
 mod narrow;
 
