@@ -4,6 +4,7 @@ TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/dcompute/tools"
 # PoCL pins an older SPIRV-Tools, so it lies apart. opencl3 takes its loader from this variable.
 POCL="$TOOLS-pocl"
 export OPENCL_DYLIB_PATH="${OPENCL_DYLIB_PATH:-$POCL/lib/libOpenCL.so.1}"
+export LAVAPIPE="$TOOLS/lib/libvulkan_lvp.so"
 PATH="$PATH:$TOOLS/bin:/usr/lib/llvm-22/bin"
 # One target directory for every project, so that their dependencies are built once.
 PROJECTS="$ROOT/target/projects"

@@ -1,8 +1,8 @@
 //! Choosing and using a device.
 
+use crate::discovery::Provider;
 use crate::engine::{Engine, Placement};
-use crate::gpu::{Gpu, cuda::Cuda, opencl::OpenCl, vulkan::Vulkan};
-use crate::{Backend, Buffer, Error, Properties, Result, cpu::Cpu, state::State};
+use crate::{Backend, Buffer, Error, Properties, Result, state::State};
 use bytemuck::AnyBitPattern;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,13 +20,7 @@ struct Shared {
 
 /// The devices of one back end, the preferred ones first, or why it has none.
 fn candidates(backend: Backend) -> Result<Vec<Properties>> {
-    let found = match backend {
-        Backend::Cuda => Cuda::list(),
-        Backend::Vulkan => Vulkan::list(),
-        Backend::OpenCl => OpenCl::list(),
-        Backend::Cpu => Ok(vec![Cpu::properties()]),
-    };
-    found.map_err(|reason| Error::Unavailable { backend, reason })
+    (Provider::of(backend)?.list)().map_err(|reason| Error::Unavailable { backend, reason })
 }
 
 impl Device {
@@ -59,12 +53,7 @@ impl Device {
 
     /// The devices of `backend` that cannot run kernels, each as its name and the reason.
     pub fn unusable(backend: Backend) -> Vec<String> {
-        match backend {
-            Backend::Vulkan => Vulkan::objections(),
-            Backend::OpenCl => OpenCl::objections(),
-            Backend::Cuda => Cuda::objections(),
-            Backend::Cpu => Vec::new(),
-        }
+        Provider::of(backend).map(|provider| (provider.objections)()).unwrap_or_default()
     }
 
     /// Opens one of the devices that [`Device::list`] gave.
@@ -79,20 +68,7 @@ impl Device {
 
     /// `properties` must come straight from its back end: a caller could have raised a limit.
     fn start(properties: Properties) -> Result<Self> {
-        let Properties { backend, index, .. } = properties;
-        let unavailable = |reason| Error::Unavailable { backend, reason };
-        let engine: Box<dyn Engine> = match backend {
-            Backend::Cuda => {
-                Box::new(Gpu::start(Cuda::open(index).map_err(unavailable)?, &properties)?)
-            }
-            Backend::Vulkan => {
-                Box::new(Gpu::start(Vulkan::open(index).map_err(unavailable)?, &properties)?)
-            }
-            Backend::OpenCl => {
-                Box::new(Gpu::start(OpenCl::open(index).map_err(unavailable)?, &properties)?)
-            }
-            Backend::Cpu => Box::new(Cpu::new()),
-        };
+        let engine = (Provider::of(properties.backend)?.open)(&properties)?;
         Ok(Self::with_engine(properties, engine))
     }
 

@@ -88,7 +88,7 @@ pub struct ImageSpec {
     pub ty: ImageType,
     /// An axis that it lacks is 1.
     pub size: [usize; 3],
-    /// Only a texture has one.
+    /// A texture has a sampler, and a surface has none.
     pub sampler: Option<Sampler>,
 }
 
@@ -140,7 +140,7 @@ pub struct News {
 pub struct Shape {
     pub extent: [usize; 3],
     pub block: [u32; 3],
-    /// That of the launch-sized arrays.
+    /// The shared memory that the launch-sized arrays take.
     pub shared_bytes: usize,
 }
 
@@ -153,7 +153,7 @@ impl Shape {
 
 pub trait Engine: Send {
     fn queue(&mut self) -> &mut dyn Queue;
-    /// The CPU has none.
+    /// The GPU's driver. The CPU has none.
     fn driver(&mut self) -> Option<&mut dyn Driver>;
     /// # Safety
     /// There must be one valid input per parameter.

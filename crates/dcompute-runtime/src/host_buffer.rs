@@ -25,7 +25,8 @@ impl Device {
     /// A zeroed buffer that both sides use in place.
     ///
     /// CUDA moves its pages to whoever touches them. Vulkan takes device memory that the host can map,
-    /// where there is any; the host may read that slowly. On OpenCL it is the same as pinned memory.
+    /// where there is any; the host may read that slowly. It is pinned memory on OpenCL, and on CUDA
+    /// where the driver cannot move pages while kernels run, as on Windows.
     pub fn unified<T: AnyBitPattern>(&self, length: usize) -> Result<HostBuffer<T>> {
         HostBuffer::new(self, length, Placement::Unified)
     }

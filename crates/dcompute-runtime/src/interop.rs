@@ -8,12 +8,12 @@
 //! there, and `CudaStream::upgrade_device_ptr` makes it a `CudaSlice`, which must be leaked afterwards.
 
 use crate::engine::{Input, bytes_of};
-use crate::gpu::{Binding, Dispatch, cuda::Cuda, vulkan::Vulkan};
+use crate::gpu::{Binding, Dispatch};
 use crate::resource::{Owned, Resource, Use};
 use crate::{Backend, Buffer, Device, Error, Launch, Result, Slice, Stream};
 use bytemuck::AnyBitPattern;
 use dcompute_abi::{launch::PUSH_CONSTANT_BYTES, opencl::Argument};
-use std::{any::Any, ffi::c_void, mem::MaybeUninit};
+use std::{ffi::c_void, mem::MaybeUninit, sync::PoisonError};
 
 /// The handles of CUDA's driver API.
 #[derive(Clone, Copy, Debug)]
@@ -42,20 +42,17 @@ pub struct VulkanHandles {
 }
 
 impl Device {
-    fn with_driver<D: Any, R>(&self, action: impl FnOnce(&D) -> R) -> Option<R> {
-        (self.state().engine.driver()? as &dyn Any).downcast_ref().map(action)
-    }
-
     /// The handles, if this is a Vulkan device.
     pub fn vulkan_handles(&self) -> Option<VulkanHandles> {
-        self.with_driver(|vulkan: &Vulkan| vulkan.context.handles())
+        Some(self.state().engine.driver()?.vulkan_handles()?.0)
     }
 
     /// Calls `action` with the `VkQueue`, if this is a Vulkan device. No Vulkan device of this runtime
     /// may be used meanwhile on the same thread, as the queue is locked.
     pub fn with_vulkan_queue<R>(&self, action: impl FnOnce(u64) -> R) -> Option<R> {
-        let context = self.with_driver(|vulkan: &Vulkan| vulkan.context)?;
-        Some(context.with_queue(|queue| action(ash::vk::Handle::as_raw(queue))))
+        let (_, queue) = self.state().engine.driver()?.vulkan_handles()?;
+        let queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(action(*queue))
     }
 
     /// A buffer over memory that another library has allocated on this CUDA device. Dropping it waits
@@ -93,7 +90,7 @@ impl Device {
 impl Stream {
     /// The handles, if this is a stream of a CUDA device.
     pub fn cuda_handles(&self) -> Option<CudaHandles> {
-        self.device().with_driver(|cuda: &Cuda| cuda.handles(self.id()))
+        self.device().state().engine.driver()?.cuda_handles(self.id())
     }
 }
 
@@ -101,9 +98,7 @@ impl<T> Slice<T> {
     /// The `VkBuffer` that holds the elements and their offset in it, if they lie on a Vulkan device.
     /// It can be a storage buffer, and either side of a transfer.
     pub fn vulkan_buffer(&self) -> Option<(u64, u64)> {
-        let (buffer, offset) =
-            self.device().with_driver(|vulkan: &Vulkan| vulkan.memory.locate(self.address()))?;
-        Some((ash::vk::Handle::as_raw(buffer), offset))
+        self.device().state().engine.driver()?.vulkan_buffer(self.address())
     }
 }
 

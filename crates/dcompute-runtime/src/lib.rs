@@ -3,6 +3,9 @@
 //! A generated host crate re-exports this crate as `runtime`. Drivers are loaded at run time, so one
 //! binary starts on any machine.
 //!
+//! The cargo features `cuda`, `vulkan` and `opencl` each compile in one back end, and all are on by
+//! default. The API is the same without them: a missing back end gives [`Error::Unavailable`].
+//!
 //! ```
 //! use dcompute_runtime::{Backend, Device};
 //!
@@ -12,10 +15,14 @@
 //! # Ok::<(), dcompute_runtime::Error>(())
 //! ```
 
+// Each back end uses only a part of what they share.
+#![cfg_attr(not(all(feature = "cuda", feature = "vulkan", feature = "opencl")), allow(dead_code))]
+
 mod backend;
 mod buffer;
 mod cpu;
 mod device;
+mod discovery;
 mod engine;
 mod error;
 #[doc(hidden)]

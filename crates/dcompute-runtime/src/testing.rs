@@ -9,7 +9,7 @@ use std::{env, fmt, time::Duration, time::Instant};
 
 /// The variable that holds the seconds for which a test may run.
 pub const TIME_LIMIT: &str = "DCOMPUTE_TEST_TIMEOUT";
-/// Those seconds, unless the variable is set.
+/// The seconds for which a test may run, unless [`TIME_LIMIT`] is set.
 pub const DEFAULT_TIME_LIMIT: u64 = 120;
 /// The variable that turns the CPU back end's sanitizer on.
 pub const SANITIZE: &str = "DCOMPUTE_SANITIZE";
@@ -23,8 +23,8 @@ fn time_limit() -> u64 {
     env::var(TIME_LIMIT).ok().and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_TIME_LIMIT)
 }
 
-/// Runs a command and passes its standard output on. Gives nothing if it had to be ended, for being
-/// silent past the time limit.
+/// Runs a command and passes its standard output on. Returns `None` if the command printed nothing for
+/// the whole time limit, and so was killed.
 fn watch(mut command: Command, mut output: impl Write) -> io::Result<Option<ExitStatus>> {
     let mut child = command.stdout(std::process::Stdio::piped()).spawn()?;
     let (mut pipe, (sender, chunks)) = (child.stdout.take().expect("it is piped"), mpsc::channel());
@@ -70,9 +70,10 @@ pub fn supervise(mut words: impl Iterator<Item = std::ffi::OsString>) -> ExitCod
             let mut command = Command::new(&program);
             command.args(words);
             match watch(command, io::stdout()) {
-                Ok(Some(status)) => match status.code() {
-                    Some(code) => return ExitCode::from(code as u8),
-                    None => Err(format!("error: the tests ended with {status}")),
+                Ok(Some(status)) => match status.code().map(u8::try_from) {
+                    Some(Ok(code)) => return ExitCode::from(code),
+                    // A signal, or on Windows a code of 32 bits, whose low byte could be zero.
+                    _ => Err(format!("error: the tests ended with {status}")),
                 },
                 Ok(None) => Err(format!("\nerror: a test {}", too_slow())),
                 Err(error) => Err(format!("error: cannot run `{}`: {error}", program.display())),
@@ -90,9 +91,9 @@ pub struct KernelTest {
     pub name: &'static str,
     /// The tests of its crate.
     pub embedded: &'static Embedded,
-    /// Its position among them.
+    /// Its position in `embedded`.
     pub index: usize,
-    /// Its block.
+    /// The size of the one block that runs it.
     pub threads: [u32; 3],
     /// What the message of its panic must hold, if it must panic.
     pub should_panic: Option<&'static str>,

@@ -1,14 +1,18 @@
 //! What is the same on every GPU: choosing a module, and the parameter block.
 
+#[cfg(feature = "cuda")]
 pub mod cuda;
+#[cfg(feature = "opencl")]
 pub mod opencl;
 mod output;
 mod report;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "vulkan")]
 pub mod vulkan;
 
 use crate::engine::*;
+use crate::interop::{CudaHandles, VulkanHandles};
 use crate::{Error, Properties, Result};
 use dcompute_abi::launch::{LaunchHeader, SCRATCH_BYTES, SHARED_GRANULE};
 use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
@@ -16,7 +20,8 @@ use dcompute_abi::opencl::{Argument, arguments, entry_point};
 use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
 use report::Mailbox;
 use rustc_hash::FxHashMap;
-use std::{any::Any, array, mem::MaybeUninit, sync::Arc};
+use std::sync::{Arc, Mutex};
+use std::{array, mem::MaybeUninit};
 
 /// Which modules and dispatches a device takes.
 #[derive(Clone)]
@@ -28,7 +33,18 @@ pub struct Abilities {
     pub max_grid: [u32; 3],
 }
 
-pub trait Driver: Queue + Any {
+/// Finds and opens a driver's devices.
+pub trait Discover: Driver + Sized + 'static {
+    /// At least one device, the preferred ones first, or why there is none.
+    fn list() -> Result<Vec<Properties>, String>;
+    /// Why each device that [`Self::list`] leaves out is unusable.
+    fn objections() -> Vec<String>;
+    /// Takes an index that [`Self::list`] gave.
+    fn open(index: usize) -> Result<Self, String>;
+}
+
+/// One open device of a GPU's driver.
+pub trait Driver: Queue {
     fn abilities(&self) -> &Abilities;
     /// Compiles a module, and returns a handle to its entry point.
     fn load(&mut self, code: &[u8], entry: &str) -> Result<usize>;
@@ -48,6 +64,19 @@ pub trait Driver: Queue + Any {
     /// # Safety
     /// The parameters must be valid for the kernel.
     unsafe fn dispatch(&mut self, handle: usize, dispatch: Dispatch) -> Result<()>;
+
+    // The raw handles that `interop` lends. Each driver has only its own.
+    fn cuda_handles(&self, _stream: StreamId) -> Option<CudaHandles> {
+        None
+    }
+    /// With the `VkQueue`, under the lock that submissions take.
+    fn vulkan_handles(&self) -> Option<(VulkanHandles, &'static Mutex<u64>)> {
+        None
+    }
+    /// The `VkBuffer` that holds `address`, and the offset in it.
+    fn vulkan_buffer(&self, _address: u64) -> Option<(u64, u64)> {
+        None
+    }
 }
 
 /// What a Vulkan descriptor refers to, or an OpenCL argument that is an image.
@@ -70,7 +99,7 @@ pub struct Dispatch<'a> {
     pub bindings: &'a [(u32, Binding)],
     /// What an OpenCL entry point takes.
     pub arguments: &'a [Argument],
-    /// That of the module and of the launch together.
+    /// The module's own shared memory and the launch-sized arrays together.
     pub shared_bytes: usize,
     /// Whether its threads keep locals in the device's scratch memory, which only Vulkan has.
     pub uses_scratch: bool,
@@ -87,9 +116,9 @@ struct Loaded {
     layout: ParameterLayout,
     fields: Vec<usize>,
     arguments: Vec<Argument>,
-    /// Each `Constant<T>` parameter that has a place in the module, with that.
+    /// The index of each `Constant<T>` parameter that has a bank of constant memory, and its address.
     banks: Vec<(usize, u64)>,
-    /// The stream whose launch last used those places.
+    /// The stream whose launch last used the banks.
     bank_user: StreamId,
 }
 

@@ -161,7 +161,7 @@ fn a_lost_device_gives_errors_and_drops_quietly() {
 }
 
 #[test]
-fn situation_3_sizes_past_the_limits_are_named_before_any_launch() {
+fn sizes_past_the_limits_are_named_before_any_launch() {
     let (device, dispatched) = small_device();
     let refusal =
         |change: fn(&mut manifest::Kernel)| launch(&device, "k", change).unwrap_err().to_string();

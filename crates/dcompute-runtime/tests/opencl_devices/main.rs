@@ -1,4 +1,5 @@
 //! Lists the devices of a mock OpenCL loader. A process has one loader, so this is a test of its own.
+#![cfg(all(feature = "opencl", target_os = "linux"))]
 
 use dcompute_runtime::{Backend, Device};
 use std::{path::Path, process::Command};

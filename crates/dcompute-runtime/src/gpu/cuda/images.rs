@@ -1,79 +1,69 @@
 //! CUDA's arrays, with a texture or surface object on each.
 
+use super::api::*;
 use super::{Cuda, allocation_failure, failure};
 use crate::engine::{Direction, ImageSpec, Images, StreamId};
 use crate::{Edge, Result, Sampler};
-use cudarc::driver::sys::{
-    self, CUaddress_mode::*, CUarray_format::*, CUfilter_mode::*, CUmemorytype::*,
-};
 use dcompute_abi::image::{Channel, ImageType};
+use std::array;
 use std::ptr::{null, null_mut};
 
 pub struct Image {
-    array: sys::CUarray,
+    array: CUarray,
     pub object: u64,
     spec: ImageSpec,
 }
 
-fn array_descriptor(ImageSpec { ty, size, sampler }: &ImageSpec) -> sys::CUDA_ARRAY3D_DESCRIPTOR {
-    // An axis that the array lacks is zero.
-    let side = |axis: usize| if axis < ty.dimensions.into() { size[axis] } else { 0 };
-    sys::CUDA_ARRAY3D_DESCRIPTOR {
-        Width: side(0),
-        Height: side(1),
-        Depth: side(2),
-        Format: match ty.channel {
-            Channel::U8 | Channel::Unorm8 => CU_AD_FORMAT_UNSIGNED_INT8,
-            Channel::U32 => CU_AD_FORMAT_UNSIGNED_INT32,
-            Channel::I32 => CU_AD_FORMAT_SIGNED_INT32,
-            Channel::F32 => CU_AD_FORMAT_FLOAT,
+fn array_descriptor(ImageSpec { ty, size, sampler }: &ImageSpec) -> ArrayDescriptor {
+    ArrayDescriptor {
+        size: array::from_fn(|axis| if axis < ty.dimensions.into() { size[axis] } else { 0 }),
+        format: match ty.channel {
+            Channel::U8 | Channel::Unorm8 => ArrayFormat::UnsignedInt8,
+            Channel::U32 => ArrayFormat::UnsignedInt32,
+            Channel::I32 => ArrayFormat::SignedInt32,
+            Channel::F32 => ArrayFormat::Float,
         },
-        NumChannels: ty.channels.into(),
-        Flags: if sampler.is_some() { 0 } else { sys::CUDA_ARRAY3D_SURFACE_LDST },
+        channels: ty.channels.into(),
+        flags: if sampler.is_some() { 0 } else { CUDA_ARRAY3D_SURFACE_LDST },
     }
 }
 
-fn texture_descriptor(sampler: Sampler, ty: ImageType) -> sys::CUDA_TEXTURE_DESC {
+fn texture_descriptor(sampler: Sampler, ty: ImageType) -> TextureDescriptor {
     let edge = match sampler.edge {
-        Edge::Repeat => CU_TR_ADDRESS_MODE_WRAP,
-        Edge::Mirror => CU_TR_ADDRESS_MODE_MIRROR,
-        Edge::Border => CU_TR_ADDRESS_MODE_BORDER,
-        _ => CU_TR_ADDRESS_MODE_CLAMP,
+        Edge::Repeat => AddressMode::Wrap,
+        Edge::Mirror => AddressMode::Mirror,
+        Edge::Border => AddressMode::Border,
+        _ => AddressMode::Clamp,
     };
-    let integers = if ty.channel.samples_as_float() { 0 } else { sys::CU_TRSF_READ_AS_INTEGER };
-    sys::CUDA_TEXTURE_DESC {
-        // The hardware takes a row for a picture one texel high, and would blend in the border above.
-        addressMode: std::array::from_fn(|axis| {
-            if axis < ty.dimensions.into() { edge } else { CU_TR_ADDRESS_MODE_CLAMP }
+    let integers = if ty.channel.samples_as_float() { 0 } else { CU_TRSF_READ_AS_INTEGER };
+    TextureDescriptor {
+        // The hardware treats a 1D texture as a picture one texel high, and would blend in the
+        // border above it.
+        address_modes: array::from_fn(|axis| {
+            if axis < ty.dimensions.into() { edge } else { AddressMode::Clamp }
         }),
-        filterMode: if sampler.is_linear {
-            CU_TR_FILTER_MODE_LINEAR
-        } else {
-            CU_TR_FILTER_MODE_POINT
-        },
-        flags: sys::CU_TRSF_NORMALIZED_COORDINATES | integers,
-        // SAFETY: zero is the default of every field.
-        ..unsafe { std::mem::zeroed() }
+        filter_mode: if sampler.is_linear { FilterMode::Linear } else { FilterMode::Point },
+        flags: CU_TRSF_NORMALIZED_COORDINATES | integers,
+        rest: [0; _],
     }
 }
 
 impl Images for Cuda {
     fn create_image(&mut self, spec: &ImageSpec) -> Result<u64> {
-        let (mut array, mut object) = (null_mut(), 0);
+        let (api, mut array, mut object) = (self.api, null_mut(), 0);
         self.bind()?;
-        // SAFETY: the descriptors are whole, and zero is valid for every field of the resource's.
+        // SAFETY: the context is current, and each descriptor outlives its call.
         unsafe {
-            let created = sys::cuArray3DCreate_v2(&mut array, &array_descriptor(spec)).result();
+            let created = api.cuArray3DCreate_v2(&mut array, &array_descriptor(spec));
             created.map_err(|error| allocation_failure(error, spec.bytes()))?;
-            let mut resource: sys::CUDA_RESOURCE_DESC = std::mem::zeroed();
-            resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_ARRAY;
-            resource.res.array.hArray = array;
+            let kind = CU_RESOURCE_TYPE_ARRAY;
+            let resource = ResourceDescriptor { kind, array, rest_of_union: [0; _], flags: 0 };
             let created = match spec.sampler.map(|it| texture_descriptor(it, spec.ty)) {
-                Some(texture) => sys::cuTexObjectCreate(&mut object, &resource, &texture, null()),
-                None => sys::cuSurfObjectCreate(&mut object, &resource),
+                Some(texture) => api.cuTexObjectCreate(&mut object, &resource, &texture, null()),
+                None => api.cuSurfObjectCreate(&mut object, &resource),
             };
-            if let Err(error) = created.result() {
-                sys::cuArrayDestroy(array);
+            if let Err(error) = created {
+                let _ = api.cuArrayDestroy(array);
                 return Err(failure(error));
             }
         }
@@ -85,13 +75,13 @@ impl Images for Cuda {
         if let (Some(Image { array, object, spec }), Ok(())) =
             (self.images.remove(&image), self.bind())
         {
-            // SAFETY: nothing uses them. A failure only leaks them.
+            // SAFETY: no queued work uses the object or its array. A failure only leaks them.
             unsafe {
-                match spec.sampler {
-                    Some(_) => sys::cuTexObjectDestroy(object),
-                    None => sys::cuSurfObjectDestroy(object),
+                let _ = match spec.sampler {
+                    Some(_) => self.api.cuTexObjectDestroy(object),
+                    None => self.api.cuSurfObjectDestroy(object),
                 };
-                sys::cuArrayDestroy(array);
+                let _ = self.api.cuArrayDestroy(array);
             }
         }
     }
@@ -104,37 +94,26 @@ impl Images for Cuda {
         direction: Direction,
     ) -> Result<()> {
         let Image { array, spec, .. } = self.images[&image];
-        let (row, [_, height, depth]) = (spec.size[0] * spec.ty.texel_bytes(), spec.size);
-        let sides = [(CU_MEMORYTYPE_UNIFIED, address, null_mut()), (CU_MEMORYTYPE_ARRAY, 0, array)];
-        let [from, to] = if direction == Direction::ToImage { sides } else { [sides[1], sides[0]] };
-        let copy = sys::CUDA_MEMCPY3D {
-            srcXInBytes: 0,
-            srcY: 0,
-            srcZ: 0,
-            srcLOD: 0,
-            srcMemoryType: from.0,
-            srcHost: null(),
-            srcDevice: from.1,
-            srcArray: from.2,
-            reserved0: null_mut(),
-            srcPitch: row,
-            srcHeight: height,
-            dstXInBytes: 0,
-            dstY: 0,
-            dstZ: 0,
-            dstLOD: 0,
-            dstMemoryType: to.0,
-            dstHost: null_mut(),
-            dstDevice: to.1,
-            dstArray: to.2,
-            reserved1: null_mut(),
-            dstPitch: row,
-            dstHeight: height,
-            WidthInBytes: row,
-            Height: height,
-            Depth: depth,
+        let (pitch, [_, height, depth]) = (spec.size[0] * spec.ty.texel_bytes(), spec.size);
+        let side = |memory_type, device, array| CopySide {
+            origin: [0; 3],
+            level_of_detail: 0,
+            memory_type,
+            host: null_mut(),
+            device,
+            array,
+            reserved: null_mut(),
+            pitch,
+            height,
         };
-        // SAFETY: the caller's promise.
-        unsafe { sys::cuMemcpy3DAsync_v2(&copy, self.stream(stream)?) }.result().map_err(failure)
+        let buffer = side(MemoryType::Unified, address, null_mut());
+        let image = side(MemoryType::Array, 0, array);
+        let (source, destination) = match direction {
+            Direction::ToImage => (buffer, image),
+            Direction::FromImage => (image, buffer),
+        };
+        let copy = Copy3d { source, destination, size: [pitch, height, depth] };
+        // SAFETY: the caller promises room for all the texels at `address`.
+        unsafe { self.api.cuMemcpy3DAsync_v2(&copy, self.stream(stream)?) }.map_err(failure)
     }
 }

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 /// The compiler takes no block to be larger.
 const MAX_THREADS: usize = 1024;
 
-/// One that has all that our modules need.
+/// A device that has all that our modules need.
 pub struct Usable {
     pub device: Device,
     pub properties: Properties,
@@ -35,7 +35,7 @@ pub fn survey() -> Result<&'static Survey, &'static String> {
     SURVEY.get_or_init(find).as_ref()
 }
 
-/// At least one, or why there is none.
+/// At least one device, or why there is none.
 pub fn all() -> Result<&'static [Usable], String> {
     let Survey { usable, objections } = survey()?;
     let why = match (&usable[..], &objections[..]) {

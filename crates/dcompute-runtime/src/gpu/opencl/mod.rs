@@ -6,7 +6,7 @@ mod memory;
 mod stack;
 mod streams;
 
-use super::{Abilities, Binding, Dispatch, Driver};
+use super::{Abilities, Binding, Discover, Dispatch, Driver};
 use crate::engine::{Bytes, Memory, Streams};
 use crate::{Backend, Error, Properties, Result};
 use dcompute_abi::opencl::Argument;
@@ -42,19 +42,16 @@ fn failure(error: impl std::fmt::Display) -> Error {
     Error::Driver { backend: Backend::OpenCl, reason: error.to_string() }
 }
 
-impl OpenCl {
-    /// At least one device, or why there is none.
-    pub fn list() -> Result<Vec<Properties>, String> {
+impl Discover for OpenCl {
+    fn list() -> Result<Vec<Properties>, String> {
         Ok(devices::all()?.iter().map(|usable| usable.properties.clone()).collect())
     }
 
-    /// Why each device that [`Self::list`] leaves out is unusable.
-    pub fn objections() -> Vec<String> {
+    fn objections() -> Vec<String> {
         devices::survey().map(|survey| survey.objections.clone()).unwrap_or_default()
     }
 
-    /// Takes an index that [`Self::list`] gave.
-    pub fn open(index: usize) -> Result<Self, String> {
+    fn open(index: usize) -> Result<Self, String> {
         let usable = devices::all()?.iter().find(|usable| usable.properties.index == index);
         let usable = usable.expect("the list never changes");
         let mut opened = Self {
@@ -69,7 +66,9 @@ impl OpenCl {
         opened.add_stream().map_err(|error| error.to_string())?;
         Ok(opened)
     }
+}
 
+impl OpenCl {
     /// Gives the buffer that it made, if any, which must live until the kernel is queued.
     ///
     /// # Safety

@@ -9,7 +9,8 @@ use std::sync::{Mutex, PoisonError};
 pub struct Context {
     pub physical: Physical,
     pub device: ash::Device,
-    queue: Mutex<vk::Queue>,
+    /// The raw `VkQueue`.
+    pub queue: Mutex<u64>,
 }
 
 impl Context {
@@ -28,16 +29,12 @@ impl Context {
         Ok(open.push_mut(Box::leak(Box::new(context))))
     }
 
-    pub fn with_queue<R>(&self, action: impl FnOnce(vk::Queue) -> R) -> R {
-        let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
-        action(*queue)
-    }
-
     /// # Safety
     /// As for `vkQueueSubmit`, except that other threads may use the queue.
     pub unsafe fn submit(&self, work: &[vk::SubmitInfo], fence: vk::Fence) -> VkResult<()> {
+        let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the lock is held, and the caller promises the rest.
-        self.with_queue(|queue| unsafe { self.device.queue_submit(queue, work, fence) })
+        unsafe { self.device.queue_submit(vk::Queue::from_raw(*queue), work, fence) }
     }
 
     pub fn handles(&self) -> VulkanHandles {
@@ -67,7 +64,12 @@ impl Context {
             .storage_buffer8_bit_access(has(Need::Storage8))
             .shader_buffer_int64_atomics(has(Need::Atomics64))
             .shader_shared_int64_atomics(has(Need::SharedAtomics64));
+        // A device that has this extension must be opened with it. We use none of the features that
+        // it makes optional.
+        let extensions =
+            physical.is_portability_subset.then_some(vk::KHR_PORTABILITY_SUBSET_NAME.as_ptr());
         let info = vk::DeviceCreateInfo::default()
+            .enabled_extension_names(extensions.as_slice())
             .queue_create_infos(&queues)
             .enabled_features(&wanted)
             .push_next(&mut wanted_11)
@@ -81,7 +83,7 @@ impl Context {
                 )
             })?;
         // SAFETY: the device was made with one queue of this family.
-        let queue = Mutex::new(unsafe { device.get_device_queue(physical.queue_family, 0) });
-        Ok(Self { physical, device, queue })
+        let queue = unsafe { device.get_device_queue(physical.queue_family, 0) };
+        Ok(Self { physical, device, queue: Mutex::new(queue.as_raw()) })
     }
 }

@@ -9,23 +9,23 @@ mod physical;
 mod pipelines;
 mod transfers;
 
-use super::{Abilities, Binding, Dispatch, Driver};
+use super::{Abilities, Binding, Discover, Dispatch, Driver};
 use crate::engine::{Bytes, bytes_of};
-use crate::{Backend, Error, Properties, Result};
-use ash::vk;
+use crate::{Backend, Error, Properties, Result, interop::VulkanHandles};
+use ash::vk::{self, Handle};
 use commands::Commands;
 use context::Context;
 use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES, SCRATCH_BYTES};
 use gpu_allocator::MemoryLocation;
 use heap::Heap;
 use pipelines::{Pipeline, Shader, Variant};
-use std::{collections::HashMap, mem::MaybeUninit, slice};
+use std::{collections::HashMap, mem::MaybeUninit, slice, sync::Mutex};
 
 // The fields drop in this order, and `commands` waits for the device.
 pub struct Vulkan {
     commands: Commands,
-    pub memory: Heap,
-    pub context: &'static Context,
+    memory: Heap,
+    context: &'static Context,
     shaders: Vec<Shader>,
     images: HashMap<u64, images::Image>,
     /// How many batches must finish for each event to be reached.
@@ -43,22 +43,21 @@ fn failure(error: impl std::fmt::Display) -> Error {
     Error::Driver { backend: Backend::Vulkan, reason: error.to_string() }
 }
 
-impl Vulkan {
-    /// At least one device, or why there is none.
-    pub fn list() -> Result<Vec<Properties>, String> {
+impl Discover for Vulkan {
+    fn list() -> Result<Vec<Properties>, String> {
         Ok(physical::Physical::all()?.into_iter().map(|physical| physical.properties).collect())
     }
 
-    /// Why each device that [`Self::list`] leaves out is unusable.
-    pub fn objections() -> Vec<String> {
+    fn objections() -> Vec<String> {
         physical::Physical::survey().map(|(_, objections)| objections).unwrap_or_default()
     }
 
-    /// Takes an index that [`Self::list`] gave.
-    pub fn open(index: usize) -> Result<Self, String> {
+    fn open(index: usize) -> Result<Self, String> {
         Self::with_context(Context::open(index)?).map_err(|error| error.to_string())
     }
+}
 
+impl Vulkan {
     fn with_context(context: &'static Context) -> Result<Self> {
         let (commands, mut memory) = (Commands::new(context)?, Heap::new(context)?);
         Ok(Self {
@@ -161,6 +160,15 @@ impl Driver for Vulkan {
     fn load(&mut self, code: &[u8], entry: &str) -> Result<usize> {
         self.shaders.push(Shader::new(self.context, code, entry)?);
         Ok(self.shaders.len() - 1)
+    }
+
+    fn vulkan_handles(&self) -> Option<(VulkanHandles, &'static Mutex<u64>)> {
+        Some((self.context.handles(), &self.context.queue))
+    }
+
+    fn vulkan_buffer(&self, address: u64) -> Option<(u64, u64)> {
+        let (buffer, offset) = self.memory.locate(address);
+        Some((buffer.as_raw(), offset))
     }
 
     fn constant_bank(&mut self, _: usize, _: &str) -> Result<Option<u64>> {

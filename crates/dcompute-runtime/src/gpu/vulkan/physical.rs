@@ -3,12 +3,12 @@
 use crate::{Backend, Properties, gpu::Abilities};
 use ash::vk::{self, PhysicalDeviceType as Kind, SubgroupFeatureFlags as Subgroup};
 use dcompute_abi::{image::MAX_AXIS, manifest::Need, target::Target};
-use std::sync::OnceLock;
+use std::{ffi::CStr, sync::OnceLock};
 
 /// Older versions of lavapipe silently end a loop after 65,535 iterations.
 const OLDEST_LAVAPIPE: u32 = 26;
 
-/// One that has all that our modules need.
+/// A physical device that has all that our modules need.
 pub struct Physical {
     pub instance: &'static ash::Instance,
     pub handle: vk::PhysicalDevice,
@@ -21,7 +21,13 @@ pub struct Physical {
     /// Whether atomics may have the scope that GLSL gives them, in a foreign module.
     pub has_device_scope: bool,
     pub is_lavapipe: bool,
+    /// Whether the driver is a layer over another API, as MoltenVK is over Metal.
+    pub is_portability_subset: bool,
     kind: Kind,
+}
+
+fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 /// One instance serves the process: some drivers cannot be unloaded and loaded again.
@@ -33,23 +39,29 @@ fn instance() -> Result<&'static ash::Instance, String> {
             ash::Entry::load().map_err(|error| format!("{error}; install the Vulkan loader"))?;
         let application =
             vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, 4, 0));
-        let instance = entry.create_instance(
-            &vk::InstanceCreateInfo::default().application_info(&application),
-            None,
-        );
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // A loader that knows this extension hides MoltenVK unless we ask; an older loader refuses it.
+        let portability = [vk::KHR_PORTABILITY_ENUMERATION_NAME.as_ptr()];
+        let offered = entry.enumerate_instance_extension_properties(None).unwrap_or_default();
+        if has_extension(&offered, vk::KHR_PORTABILITY_ENUMERATION_NAME) {
+            info = info
+                .enabled_extension_names(&portability)
+                .flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        let instance = entry.create_instance(&info, None);
         Ok((entry, instance.map_err(|error| format!("{error}; install a Vulkan driver"))?))
     };
     INSTANCE.get_or_init(create).as_ref().map(|(_, instance)| instance).map_err(String::clone)
 }
 
 impl Physical {
-    /// The usable ones, the preferred first, and what is wrong with each other one.
+    /// The usable devices, the preferred first, and what is wrong with each other device.
     pub fn survey() -> Result<(Vec<Self>, Vec<String>), String> {
         let (instance, mut usable, mut objections) = (instance()?, Vec::new(), Vec::new());
         // SAFETY: the instance is valid.
         let handles = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
         for (index, handle) in handles.into_iter().enumerate() {
-            // SAFETY: so are its physical devices.
+            // SAFETY: the instance gave the handle.
             let basic = unsafe { instance.get_physical_device_properties(handle) };
             let name = basic.device_name_as_c_str().unwrap_or_default().to_string_lossy();
             match Self::examine(instance, handle, &basic, index, &name) {
@@ -63,7 +75,7 @@ impl Physical {
         Ok((usable, objections))
     }
 
-    /// At least one, the preferred ones first, or why there is none.
+    /// At least one device, the preferred ones first, or why there is none.
     pub fn all() -> Result<Vec<Self>, String> {
         let (usable, mut objections) = Self::survey()?;
         if !usable.is_empty() {
@@ -169,9 +181,13 @@ impl Physical {
             family.queue_flags.contains(vk::QueueFlags::COMPUTE)
         };
         let family = families.iter().position(computes).ok_or("has no compute queue")?;
+        // SAFETY: the physical device is valid.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) }
+            .map_err(|error| format!("does not list its extensions: {error}"))?;
         Ok(Self {
             instance,
             is_lavapipe,
+            is_portability_subset: has_extension(&extensions, vk::KHR_PORTABILITY_SUBSET_NAME),
             has_device_scope: has_12.vulkan_memory_model_device_scope == vk::TRUE,
             handle: physical,
             properties,
