@@ -1,17 +1,15 @@
 //! Results of earlier builds, by a hash of their inputs. A damaged entry is a miss.
 
+use crate::files::Files;
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::{fs, path::Path, sync::Mutex};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed, xxh3_128_with_seed};
 
 /// The version of an entry's layout.
 const FORMAT: u64 = 1;
-
-/// Contents by relative path.
-pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// A hash of `inputs` and of this tool's version.
 pub fn digest(inputs: impl Hash) -> String {

@@ -5,12 +5,16 @@ mod cli;
 mod commands;
 mod config;
 mod diagnostics;
+mod files;
 mod front_end;
 mod host_crate;
+mod lock;
 mod messages;
 mod modules;
 mod shell;
 mod templates;
+mod user_manifest;
+mod vendor;
 mod workspace;
 
 use std::process::ExitCode;

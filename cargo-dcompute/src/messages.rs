@@ -36,7 +36,7 @@ pub fn compiler_message(library: &Artifact, diagnostic: Value) {
 
 /// Lists the modules that the host crate holds for `device_crate`.
 pub fn kernels(host: &HostCrate, device_crate: &DeviceCrate) -> Result<()> {
-    let folder = host.directory.join("modules");
+    let folder = host.directory.path.join("modules");
     let manifest = std::fs::read(folder.join(launches::manifest_file(&device_crate.name)))?;
     let manifest: Manifest = serde_json::from_slice(&manifest)?;
     let kernels = manifest.kernels.iter().map(|kernel| {
@@ -57,7 +57,7 @@ pub fn host_crate(host: &HostCrate, changed: &[String]) {
     print(json!({
         "reason": "dcompute-host-crate",
         "format": FORMAT,
-        "path": host.directory,
+        "path": host.directory.path,
         "changed": changed,
     }));
 }

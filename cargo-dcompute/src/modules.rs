@@ -1,8 +1,9 @@
 //! Turns one device crate's bitcode into its files of the host crate.
 
-use crate::cache::{Cache, Files, digest, stamp};
+use crate::cache::{Cache, digest, stamp};
 use crate::diagnostics::Diagnostic;
-use crate::front_end::{DAMAGED, Rlib, Toolchain};
+use crate::files::Files;
+use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain};
 use crate::host_crate::{harness, launches, names};
 use crate::shell::{self, Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
@@ -43,6 +44,7 @@ impl Goal {
 pub struct Compiler<'a> {
     workspace: &'a Workspace,
     toolchain: &'a Toolchain,
+    built: &'a Libraries,
     rlibs: &'a [Rlib],
     goal: Goal,
     keeps_lines: bool,
@@ -56,19 +58,21 @@ impl<'a> Compiler<'a> {
     pub fn new(
         workspace: &'a Workspace,
         toolchain: &'a Toolchain,
-        rlibs: &'a [Rlib],
+        built: &'a Libraries,
         goal: Goal,
         keeps_lines: bool,
         shell: Shell,
     ) -> Self {
+        let rlibs = &*built.rlibs;
         let sysroot = ["alloc", "core", "compiler_builtins"].map(|name| toolchain.library(name));
         let paths = rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot);
         let libraries = paths.map(|path| (path, OnceLock::new())).collect();
         let progress = shell.progress();
-        Self { workspace, toolchain, rlibs, goal, keeps_lines, shell, libraries, progress }
+        Self { workspace, toolchain, built, rlibs, goal, keeps_lines, shell, libraries, progress }
     }
 
     fn libraries(&self) -> Result<Vec<&Library>> {
+        self.toolchain.load_llvm()?;
         let read = self.libraries.par_iter().map(|(path, cell)| {
             cell.get_or_init(|| Library::read(path)).as_ref().map_err(|e| anyhow!("{e}{DAMAGED}"))
         });
@@ -115,9 +119,8 @@ impl<'a> Compiler<'a> {
             self.goal,
             config.targets.is_empty(),
         ))));
-        let tool = stamp(&std::env::current_exe()?)?;
         let choices = (&config.targets, config.stack_size, self.keeps_lines);
-        let setup = digest((tool, &self.toolchain.sysroot, name, choices));
+        let setup = digest((&self.toolchain.identity, name, choices));
         // Cargo rebuilds a crate whenever one of its dependencies changes.
         let crate_key = digest((&setup, stamp(self.rlibs[index].path.as_ref())?));
         if let Some(files) = cache.get(&crate_key) {
@@ -140,7 +143,7 @@ impl<'a> Compiler<'a> {
         let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
         let resolve = || match is_testing {
             true => Ok(Default::default()),
-            false => names::resolve(self.toolchain, &self.rlibs[index], &signatures),
+            false => names::resolve(self.toolchain, self.built, &self.rlibs[index], &signatures),
         };
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");

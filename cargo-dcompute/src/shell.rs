@@ -3,7 +3,9 @@
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use std::{fmt::Display, process::Command};
+use std::io::{self, IsTerminal};
+use std::process::{Command, ExitCode};
+use std::{env, fmt::Display};
 
 #[derive(Clone, Copy)]
 pub struct Shell {
@@ -29,6 +31,17 @@ impl Shell {
         if self.verbose > 0 {
             self.status(verb, what);
         }
+    }
+
+    /// Asks the user at the terminal. With nobody to ask, the answer is yes in CI and no elsewhere.
+    pub fn confirm(self, question: &str) -> Result<bool> {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            // Azure Pipelines sets only the second.
+            return Ok(["CI", "TF_BUILD"].into_iter().any(|name| env::var_os(name).is_some()));
+        }
+        anstream::eprint!("{question} [Y/n] ");
+        let answer = io::stdin().lines().next().transpose()?;
+        Ok(answer.is_some_and(|it| ["", "y", "yes"].contains(&&*it.trim().to_lowercase())))
     }
 
     /// A bar that shows only on a terminal.
@@ -59,6 +72,21 @@ fn with_hanging_notes(message: &str) -> String {
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Lets `command` take this process's place, so that it gets our signals and gives our exit status.
+pub fn hand_over(command: &mut Command) -> Result<ExitCode> {
+    let error = cfg_select! {
+        unix => { std::os::unix::process::CommandExt::exec(command) }
+        _ => {
+            match command.status() {
+                // `ExitCode` has only 8 bits, and Windows' codes have 32.
+                Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+                Err(error) => error,
+            }
+        }
+    };
+    Err(error).with_context(|| format!("cannot run `{}`", command.get_program().display()))
 }
 
 /// Runs a command, and gives its output, or its complaint as the error.

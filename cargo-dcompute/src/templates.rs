@@ -1,40 +1,41 @@
 //! The files that `new` and `init` write.
 
-use crate::{cache::Files, cli::Template};
+use crate::files::{self, Files};
+use crate::{cli::Template, user_manifest, vendor};
 use anyhow::{Context, Result};
-use std::{fs, path::Path};
+use std::path::Path;
 
-/// Files of the checkout, by their paths in it.
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+/// Each file by its path in the folder `templates`.
+const TEMPLATES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
-/// Where a project keeps its copy of our crates.
-pub const VENDOR: &str = "vendor/dcompute";
-
+/// The project's copy of our libraries, by paths from its root.
 pub fn vendored() -> Files {
-    let crates = EMBEDDED.iter().filter(|(path, _)| !path.starts_with("templates/"));
-    crates.map(|(path, contents)| (format!("{VENDOR}/{path}"), contents.to_vec())).collect()
+    let under_root = |(name, contents)| (format!("{}/{name}", vendor::FOLDER), contents);
+    vendor::files().into_iter().map(under_root).collect()
 }
 
-/// The template's files, over those that all share. They rename what cargo and git would act on.
-pub fn files(template: Template) -> Files {
+/// The template's files, over those that all share. In `templates`, the files that cargo and git
+/// would act on have other names.
+pub fn files(template: Template) -> Result<Files> {
     let mut files = Files::new();
-    for folder in ["templates/common/".into(), format!("templates/{template}/")] {
-        for (path, contents) in EMBEDDED {
-            if let Some(path) = path.strip_prefix(&folder) {
-                let path = path.replace(".toml.in", ".toml").replace("gitignore", ".gitignore");
-                files.insert(path, contents.to_vec());
+    for folder in ["common/".into(), format!("{template}/")] {
+        for (path, text) in TEMPLATES {
+            let Some(path) = path.strip_prefix(&folder) else { continue };
+            let path = path.replace(".toml.in", ".toml").replace("gitignore", ".gitignore");
+            let mut text = text.replace("\r\n", "\n");
+            if path == "Cargo.toml" {
+                text = user_manifest::edited(&text, |it| Ok(vendor::choose_source(it)))?;
             }
+            files.insert(path, text.into());
         }
     }
-    files
+    Ok(files)
 }
 
 pub fn write(root: &Path, files: &Files) -> Result<()> {
     files.iter().try_for_each(|(name, contents)| {
         let path = root.join(name);
-        let written = fs::create_dir_all(path.parent().unwrap_or(root))
-            .and_then(|()| fs::write(&path, contents));
-        written.with_context(|| format!("cannot write `{}`", path.display()))
+        files::write(&path, contents).with_context(|| format!("cannot write `{}`", path.display()))
     })
 }
 

@@ -2,13 +2,15 @@
 
 use crate::cli::Options;
 use crate::config::{Config, HostConfig};
-use crate::host_crate::HostCrate;
+use crate::front_end::rustc::{Rustc, TooOld};
+use crate::host_crate::{Access, HostCrate};
+use crate::lock;
 use crate::shell::{Shell, capture};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{MetadataCommand, Package};
-use std::fs::{self, File, TryLockError};
-use std::{ffi::OsString, process::Command};
+use std::fs::{self, File};
+use std::{collections::BTreeSet, ffi::OsString, process::Command};
 
 pub struct DeviceCrate {
     pub package: Package,
@@ -23,9 +25,8 @@ pub struct Workspace {
     pub build_directory: Utf8PathBuf,
     /// Sorted by name.
     pub device_crates: Vec<DeviceCrate>,
-    pub host: HostCrate,
     /// Keeps other builds of this workspace waiting.
-    _lock: File,
+    pub host: HostCrate,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +42,22 @@ pub fn cargo_program() -> OsString {
 
 /// A cargo command with the options that every one takes.
 pub fn cargo(subcommand: &str, options: &Options, shell: Shell) -> Command {
-    let mut command = Command::new(cargo_program());
+    cargo_of(None, subcommand, options, shell)
+}
+
+/// The same with the cargo of a rustup toolchain, or else the active one.
+pub fn cargo_of(
+    toolchain: Option<&str>,
+    subcommand: &str,
+    options: &Options,
+    shell: Shell,
+) -> Command {
+    let mut command =
+        Command::new(if toolchain.is_some() { "rustup".into() } else { cargo_program() });
+    if let Some(name) = toolchain {
+        // Cargo tells build scripts that `CARGO` is itself, unless the variable is set already.
+        command.args(["run", name, "cargo"]).env_remove("CARGO");
+    }
     command.arg(subcommand);
     if let Some(path) = &options.manifest_path {
         command.arg("--manifest-path").arg(path);
@@ -73,15 +89,10 @@ pub fn feature_arguments(options: &Options, applies: impl Fn(&str) -> bool) -> V
         .collect()
 }
 
-/// Waits until no other build holds `folder`, and holds it until the result is dropped.
-fn lock(folder: &Utf8Path, which: &str, shell: Shell) -> Result<File> {
-    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder));
-    let lock = lock.with_context(|| format!("cannot write to `{folder}`"))?;
-    if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-        shell.status("Blocking", format_args!("waiting for another build {which}"));
-        lock.lock()?;
-    }
-    Ok(lock)
+/// What cargo prints. An old cargo fails on some part of a manifest, which is not the real cause.
+fn ask(cargo: &mut Command) -> Result<String> {
+    capture(cargo)
+        .map_err(|error| Rustc::find(None).err().filter(|it| it.is::<TooOld>()).unwrap_or(error))
 }
 
 impl DeviceCrate {
@@ -110,117 +121,111 @@ impl DeviceCrate {
 
 /// The path of the workspace's manifest. Unlike `cargo metadata`, this works while a member is missing.
 pub fn locate(options: &Options, shell: Shell) -> Result<Utf8PathBuf> {
-    let located = capture(
-        cargo("locate-project", options, shell).args(["--workspace", "--message-format=plain"]),
+    let located = ask(
+        cargo("locate-project", options, shell).args(["--workspace", "--message-format=plain"])
     )?;
-    Ok(located.trim_end_matches('\n').into())
+    Ok(located.trim_end_matches(['\r', '\n']).into())
+}
+
+/// The workspace's root and its host crate, which holds the lock.
+fn enter(access: Access, options: &Options, shell: Shell) -> Result<(Utf8PathBuf, HostCrate)> {
+    let manifest = locate(options, shell)?;
+    let root = manifest.parent().context("the manifest has no folder")?.to_owned();
+    let config = HostConfig::read(&fs::read_to_string(&manifest)?.parse()?)
+        .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{manifest}`"))?;
+    let host = HostCrate::at(&root, config, access, shell)?;
+    Ok((root, host))
 }
 
 impl Workspace {
-    /// Locks the workspace, and finds its root and host crate.
-    fn enter(options: &Options, shell: Shell) -> Result<(Utf8PathBuf, HostCrate, File)> {
-        let manifest = locate(options, shell)?;
-        let root = manifest.parent().context("the manifest has no folder")?.to_owned();
-        let lock = lock(&root, "of this workspace", shell)?;
-        let config = HostConfig::read(&fs::read_to_string(&manifest)?.parse()?)
-            .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{manifest}`"))?;
-        let host = HostCrate::at(&root, config)?;
-        Ok((root, host, lock))
-    }
-
     /// Fails where [`Self::open`] would write a stub.
     pub fn open_unchanged(options: &Options, shell: Shell) -> Result<Self> {
-        let (root, host, lock) = Self::enter(options, shell)?;
-        let outdated = format!(
-            "the host crate `{}` is missing or out of date\nhelp: run `cargo dcompute build`",
-            host.directory
-        );
+        let (root, host) = enter(Access::Read, options, shell)?;
         let needs_stub = host.needs_stub();
-        match Self::discover(root, host, lock, options, shell) {
+        match discover(&root, options, shell) {
             // A workspace that has no host crate may have no device crate either.
             Err(error) if error.is::<NoDeviceCrate>() || !needs_stub => Err(error),
-            Ok(workspace) if !needs_stub && workspace.host.fits(&workspace.device_crates) => {
-                Ok(workspace)
+            Ok((build_directory, device_crates)) if !needs_stub && host.fits(&device_crates) => {
+                Ok(Self { root, build_directory, device_crates, host })
             }
-            _ => bail!(outdated),
+            _ => bail!(
+                "the host crate `{}` is missing or out of date\nhelp: run `cargo dcompute build`",
+                host.directory.path
+            ),
         }
     }
 
-    /// Locks the workspace, and puts a stub in place of a host crate that cargo could not use.
+    /// Locks the workspace, and lets a stub stand in for a host crate that cargo could not use.
     pub fn open(options: &Options, shell: Shell) -> Result<Self> {
-        let (root, host, lock) = Self::enter(options, shell)?;
-        let (is_new, is_stub) = (!host.directory.exists(), host.needs_stub());
+        let (root, host) = enter(Access::Write, options, shell)?;
+        let (is_new, is_stub) = (host.directory.owned().is_empty(), host.needs_stub());
         if is_stub {
             host.write_stub(&[])?;
         }
-        let directory = host.directory.clone();
-        let workspace = Self::discover(root, host, lock, options, shell);
-        match &workspace {
-            // With its final dependencies, so that `--locked` holds.
-            Ok(Self { host, device_crates, .. }) if is_stub || !host.fits(device_crates) => {
-                host.write_stub(device_crates)?
-            }
+        let found = discover(&root, options, shell);
+        if found.is_err() && is_new {
             // This may not be a dcompute project at all.
-            Err(_) if is_new => fs::remove_dir_all(directory)?,
-            _ => {}
+            host.directory.remove()?;
         }
-        workspace
+        let (build_directory, device_crates) = found?;
+        if is_stub || !host.fits(&device_crates) {
+            // With its final dependencies, so that `--locked` holds.
+            host.write_stub(&device_crates)?;
+        }
+        Ok(Self { root, build_directory, device_crates, host })
+    }
+
+    /// The `toolchain` keys of its device crates. `None` stands for the active toolchain.
+    pub fn toolchains(&self) -> BTreeSet<Option<&str>> {
+        self.device_crates.iter().map(|each| each.config.toolchain.as_deref()).collect()
     }
 
     /// Workspaces may share a target directory, where libraries of one name replace each other.
     pub fn lock_build_directory(&self, shell: Shell) -> Result<File> {
-        lock(&self.build_directory, "in this target directory", shell)
+        let beside = self.build_directory.with_extension("lock");
+        lock::exclusive(beside.as_ref(), "in this target directory", shell)
     }
+}
 
-    fn discover(
-        root: Utf8PathBuf,
-        host: HostCrate,
-        lock: File,
-        options: &Options,
-        shell: Shell,
-    ) -> Result<Self> {
-        let metadata =
-            capture(cargo("metadata", options, shell).args(["--no-deps", "--format-version=1"]))?;
-        let metadata = MetadataCommand::parse(metadata)?;
-        let shared =
-            Config::of_workspace(&metadata.workspace_metadata["dcompute"]).with_context(|| {
-                format!("in `[workspace.metadata.dcompute]` of `{root}/Cargo.toml`")
-            })?;
-        let mut device_crates = Vec::new();
-        for package in metadata.packages {
-            let Some(table) = package.metadata.get("dcompute") else { continue };
-            let mut config = shared.of_package(table).with_context(|| {
-                format!("in `[package.metadata.dcompute]` of `{}`", package.manifest_path)
-            })?;
-            if !options.target.is_empty() {
-                config.targets.clone_from(&options.target);
-            }
-            config.targets.sort();
-            config.targets.dedup();
-            let library = package.targets.iter().find(|target| target.is_lib() || target.is_rlib());
-            let missing = || {
-                format!(
-                    "the device crate `{}` has no library\nhelp: put its kernels in `src/lib.rs`",
-                    package.name
-                )
-            };
-            let name = library.with_context(missing)?.name.clone();
-            ensure!(
-                name.is_ascii(),
-                "no crate can depend on the library `{name}`, as rustc needs its name to be ASCII\n\
-                 help: set `name` under `[lib]` in `{}`",
-                package.manifest_path
-            );
-            device_crates.push(DeviceCrate { name, package, config });
+/// Our folder in cargo's target directory, and the device crates.
+fn discover(
+    root: &Utf8Path,
+    options: &Options,
+    shell: Shell,
+) -> Result<(Utf8PathBuf, Vec<DeviceCrate>)> {
+    let metadata =
+        ask(cargo("metadata", options, shell).args(["--no-deps", "--format-version=1"]))?;
+    let metadata = MetadataCommand::parse(metadata)?;
+    let shared = Config::of_workspace(&metadata.workspace_metadata["dcompute"])
+        .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{root}/Cargo.toml`"))?;
+    let mut device_crates = Vec::new();
+    for package in metadata.packages {
+        let Some(table) = package.metadata.get("dcompute") else { continue };
+        let mut config = shared.of_package(table).with_context(|| {
+            format!("in `[package.metadata.dcompute]` of `{}`", package.manifest_path)
+        })?;
+        if !options.target.is_empty() {
+            config.targets.clone_from(&options.target);
         }
-        ensure!(!device_crates.is_empty(), NoDeviceCrate(root));
-        device_crates.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self {
-            root,
-            build_directory: metadata.target_directory.join("dcompute"),
-            device_crates,
-            host,
-            _lock: lock,
-        })
+        config.targets.sort();
+        config.targets.dedup();
+        let library = package.targets.iter().find(|target| target.is_lib() || target.is_rlib());
+        let missing = || {
+            format!(
+                "the device crate `{}` has no library\nhelp: put its kernels in `src/lib.rs`",
+                package.name
+            )
+        };
+        let name = library.with_context(missing)?.name.clone();
+        ensure!(
+            name.is_ascii(),
+            "no crate can depend on the library `{name}`, as rustc needs its name to be ASCII\n\
+                 help: set `name` under `[lib]` in `{}`",
+            package.manifest_path
+        );
+        device_crates.push(DeviceCrate { name, package, config });
     }
+    ensure!(!device_crates.is_empty(), NoDeviceCrate(root.into()));
+    device_crates.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok((metadata.target_directory.join("dcompute"), device_crates))
 }

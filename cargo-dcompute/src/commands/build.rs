@@ -4,6 +4,7 @@ use crate::front_end::{self, Rlib, Toolchain};
 use crate::host_crate::{Part, sources};
 use crate::modules::{Compiler, Goal, TEST_LIST};
 use crate::shell::{self, Shell, counted};
+use crate::vendor::{self, Upgrade};
 use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Context, Result, bail, ensure};
@@ -39,8 +40,18 @@ pub fn run<'a>(
     shell: Shell,
 ) -> Result<Vec<&'a DeviceCrate>> {
     let clock = Instant::now();
-    let Contents { parts, tested } = contents(workspace, options, shell)?;
+    let root = workspace.root.as_std_path();
+    let upgrade = Upgrade::is_due(root)?.then(|| Upgrade::begin(root)).transpose()?;
+    // Modules of another release cannot be kept, whichever packages are asked for.
+    let package = if upgrade.is_some() { Vec::new() } else { options.package.clone() };
+    ensure_known_packages(workspace, options)?;
+    let Contents { parts, tested } =
+        contents(workspace, &Options { package, ..options.clone() }, shell)?;
     let changed = workspace.host.write(parts)?;
+    if let Some(upgrade) = upgrade {
+        let host = host_folder(workspace);
+        shell.status("Upgraded", format_args!("{}, and `{host}` with it", upgrade.finish()));
+    }
     if shell.json {
         workspace.device_crates.iter().try_for_each(|it| messages::kernels(&workspace.host, it))?;
         messages::host_crate(&workspace.host, &changed);
@@ -53,6 +64,7 @@ pub fn run<'a>(
 /// Fails if [`run`] would change the host crate.
 pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()> {
     let (clock, host) = (Instant::now(), host_folder(workspace));
+    ensure_upgraded(workspace)?;
     let changed = workspace.host.compare(contents(workspace, options, shell)?.parts)?;
     if shell.json {
         messages::host_crate(&workspace.host, &changed);
@@ -84,7 +96,18 @@ fn finished(what: impl Display, clock: Instant, shell: Shell) {
 }
 
 fn host_folder(Workspace { host, root, .. }: &Workspace) -> &Utf8Path {
-    host.directory.strip_prefix(root).unwrap_or(&host.directory)
+    host.directory.path.strip_prefix(root).unwrap_or(&host.directory.path)
+}
+
+/// For the commands that write no host crate, and so cannot upgrade the project.
+pub fn ensure_upgraded(workspace: &Workspace) -> Result<()> {
+    ensure!(
+        !Upgrade::is_due(workspace.root.as_ref())?,
+        "`{}` is out of date: it is missing, or from another release of cargo-dcompute\n\
+         help: run `cargo dcompute build`, which upgrades the project, and commit the result",
+        vendor::FOLDER
+    );
+    Ok(())
 }
 
 fn ensure_known_packages(workspace: &Workspace, options: &Options) -> Result<()> {
@@ -104,6 +127,7 @@ fn ensure_known_packages(workspace: &Workspace, options: &Options) -> Result<()>
 }
 
 pub fn selected<'a>(workspace: &'a Workspace, options: &Options) -> Result<Vec<&'a DeviceCrate>> {
+    ensure_upgraded(workspace)?;
     ensure_known_packages(workspace, options)?;
     Ok(workspace.device_crates.iter().filter(|each| each.is_selected(options)).collect())
 }
@@ -132,7 +156,6 @@ pub fn library_index(rlibs: &[Rlib], DeviceCrate { package, .. }: &DeviceCrate) 
 }
 
 fn contents<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Contents<'a>> {
-    ensure_known_packages(workspace, options)?;
     let (mut parts, mut wanted, mut tested) = (BTreeMap::new(), Vec::new(), Vec::new());
     for each in &workspace.device_crates {
         let is_selected = each.is_selected(options);
@@ -168,14 +191,17 @@ pub fn compile<'a>(
     let _lock = workspace.lock_build_directory(shell)?;
     let (mut built, mut failures) = (Vec::new(), Vec::new());
     for (toolchain, crates) in by_toolchain(crates) {
-        let (toolchain, started) = (Toolchain::prepare(toolchain, shell)?, SystemTime::now());
-        let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
-        let compiler = Compiler::new(workspace, &toolchain, &rlibs, goal, options.line_info, shell);
+        let toolchain = Toolchain::prepare(toolchain, workspace, options, shell)?;
+        let started = SystemTime::now();
+        let libraries = front_end::build(workspace, &crates, &toolchain, options, shell)?;
+        let rlibs = &*libraries.rlibs;
+        let compiler =
+            Compiler::new(workspace, &toolchain, &libraries, goal, options.line_info, shell);
         let build = |&each: &&'a DeviceCrate| {
-            let index = library_index(&rlibs, each)?;
+            let index = library_index(rlibs, each)?;
             let mut files = compiler.compile(each, index)?;
             let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
-            files.extend([sources::list(workspace, &rlibs[index], &rlibs, started)?]);
+            files.extend([sources::list(workspace, &rlibs[index], rlibs, started)?]);
             let part = Part { files, features: rlibs[index].artifact.features.clone() };
             Ok(Built { device_crate: each, part, tests })
         };

@@ -12,10 +12,11 @@ pub fn run(options: &Options, sysroots: bool, shell: Shell) -> Result<()> {
         Ok(())
     };
     if sysroots {
-        let (_lock, all) = sysroot::all()?;
+        let (_lock, all) = sysroot::all(shell)?;
         return all.iter().try_for_each(|folder| remove(folder));
     }
     let workspace = Workspace::open(options, shell)?;
     let _lock = workspace.lock_build_directory(shell)?;
-    remove(workspace.build_directory.as_std_path())
+    let folder = workspace.build_directory.as_std_path();
+    if folder.exists() { remove(folder) } else { Ok(()) }
 }

@@ -1,7 +1,7 @@
 //! `cargo dcompute doctor`.
 
 use crate::cli::Options;
-use crate::front_end::{sysroot, toolchain::Rustc};
+use crate::front_end::{rust_src::RustSrc, rustc::Rustc, sysroot};
 use crate::shell::{self, Shell, capture, counted};
 use crate::workspace::{self, Workspace};
 use anyhow::{Context, Result, ensure};
@@ -31,19 +31,19 @@ impl Examination {
         let is_wanted = options.manifest_path.is_some()
             || std::env::current_dir().is_ok_and(|folder| folder.ancestors().any(has_manifest));
         let opened = is_wanted.then(|| Workspace::open_unchanged(options, self.shell));
-        let Some(Workspace { root, device_crates, .. }) = opened.and_then(|it| self.passes(it))
-        else {
-            return [None].into();
-        };
-        self.report(Ok(format!("{} in `{root}`", counted(device_crates.len(), "device crate"))));
-        device_crates.into_iter().map(|each| each.config.toolchain).collect()
+        let Some(workspace) = opened.and_then(|it| self.passes(it)) else { return [None].into() };
+        let count = counted(workspace.device_crates.len(), "device crate");
+        self.report(Ok(format!("{count} in `{}`", workspace.root)));
+        self.passes(super::build::ensure_upgraded(&workspace));
+        workspace.toolchains().into_iter().map(|name| name.map(Into::into)).collect()
     }
 
-    fn toolchain(&mut self, name: Option<&str>) {
-        let Some(rustc) = self.passes(Rustc::find(name)) else { return };
+    fn toolchain(&mut self, name: Option<&str>) -> Option<Rustc> {
+        let rustc = self.passes(Rustc::find(name))?;
         self.report(Ok(format!("rustc {}, with LLVM {}", rustc.version, rustc.llvm)));
-        let sources = sysroot::sources(&rustc.path);
-        self.report(sources.map(|folder| format!("rust-src in `{}`", folder.display())));
+        self.report(linker(&rustc));
+        self.report(RustSrc::find(&rustc).map(|it| format!("rust-src in `{}`", it.root.display())));
+        Some(rustc)
     }
 
     /// A back end that is absent is no fault, unless it is forced.
@@ -76,10 +76,18 @@ fn cargo() -> Result<String> {
 }
 
 /// Procedural macros and build scripts are linked for the host.
-fn linker() -> Result<String> {
-    let version = capture(Command::new("cc").arg("--version"));
-    let version = version.map_err(with_help("install a C toolchain, such as `build-essential`"))?;
-    Ok(format!("a linker: {}", version.lines().next().unwrap_or_default()))
+fn linker(rustc: &Rustc) -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let source = folder.path().join("main.rs");
+    fs::write(&source, "fn main() {}")?;
+    let install = match std::env::consts::OS {
+        "windows" => "install Visual Studio's C++ build tools",
+        "macos" => "run `xcode-select --install`",
+        _ => "install a C toolchain, such as `build-essential`",
+    };
+    capture(Command::new(&rustc.path).arg(source).arg("--out-dir").arg(folder.path()))
+        .map_err(with_help(install))?;
+    Ok("a linker".into())
 }
 
 fn cache() -> Result<String> {
@@ -97,14 +105,13 @@ fn with_help(help: &str) -> impl Fn(anyhow::Error) -> anyhow::Error {
 
 pub fn run(options: &Options, shell: Shell) -> Result<()> {
     let mut examination = Examination { shell, faults: 0 };
-    let (version, llvm) = (env!("CARGO_PKG_VERSION"), dcompute_compiler::llvm_version());
-    for finding in
-        [Ok(format!("cargo-dcompute {version}, with LLVM {llvm}")), cargo(), linker(), cache()]
-    {
+    for finding in [Ok(format!("cargo-dcompute {}", env!("CARGO_PKG_VERSION"))), cargo(), cache()] {
         examination.report(finding);
     }
-    for name in examination.workspace(options) {
-        examination.toolchain(name.as_deref());
+    let names = examination.workspace(options);
+    let compilers = names.iter().filter_map(|name| examination.toolchain(name.as_deref()));
+    if let Some(newest) = compilers.max_by_key(|rustc| rustc.llvm) {
+        examination.report(newest.load_llvm().map(ToString::to_string));
     }
     examination.devices();
     ensure!(examination.faults == 0, "found {}", counted(examination.faults, "fault"));

@@ -35,11 +35,12 @@ fn describe(
     let _lock = workspace.lock_build_directory(shell)?;
     let (mut all, mut meant, mut text) = (BTreeSet::new(), Vec::new(), String::new());
     for (toolchain, crates) in build::by_toolchain(&build::selected(workspace, options)?) {
-        let toolchain = Toolchain::prepare(toolchain, shell)?;
-        let rlibs = front_end::build(workspace, &crates, &toolchain, options, shell)?;
-        let compiler = Compiler::new(workspace, &toolchain, &rlibs, Goal::of(options), true, shell);
+        let toolchain = Toolchain::prepare(toolchain, workspace, options, shell)?;
+        let libraries = front_end::build(workspace, &crates, &toolchain, options, shell)?;
+        let compiler =
+            Compiler::new(workspace, &toolchain, &libraries, Goal::of(options), true, shell);
         for each in crates {
-            let index = build::library_index(&rlibs, each)?;
+            let index = build::library_index(&libraries.rlibs, each)?;
             for kernel in compiler.kernels(index)?.iter().filter(|it| it.signature.test.is_none()) {
                 let (signature, plain) = (&kernel.signature, kernel.signature.plain_name());
                 let [short, full] =

@@ -15,8 +15,7 @@ pub use test::SUPERVISE;
 use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting};
 use crate::workspace::{Workspace, cargo, feature_arguments};
 use crate::{front_end::CHECKS, messages, shell, shell::Shell};
-use anyhow::{Context, Result};
-use std::os::unix::process::CommandExt;
+use anyhow::Result;
 use std::process::ExitCode;
 
 pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
@@ -45,7 +44,7 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
             cargo.args(bin.map(|name| format!("--bin={name}")));
             cargo.args(example.map(|name| format!("--example={name}")));
             drop(workspace);
-            return Err(cargo.arg("--").args(arguments).exec()).context("cannot run cargo");
+            return shell::hand_over(cargo.arg("--").args(arguments));
         }
         Command::Test { options, profile, testing } => {
             test::run(&options, &profile, &testing, shell)?

@@ -2,7 +2,7 @@
 
 use crate::cli::{Options, Template};
 use crate::host_crate::launches::struct_name;
-use crate::{cache::Files, shell::Shell, templates, workspace::Workspace};
+use crate::{files::Files, shell::Shell, templates, workspace::Workspace};
 use anyhow::{Result, ensure};
 use std::path::Path;
 
@@ -19,8 +19,8 @@ pub fn run(project: &Path, template: Template, shell: Shell) -> Result<()> {
         !project.exists() || project.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_free, "`{shown}` exists already\nhelp: choose another name, or an empty folder");
     let (mut files, next) = match template {
-        Template::Library => (named_after(project, templates::files(template))?, "test"),
-        _ => (templates::files(template), "run"),
+        Template::Library => (named_after(project, templates::files(template)?)?, "test"),
+        _ => (templates::files(template)?, "run"),
     };
     files.extend(templates::vendored());
     templates::write(project, &files)?;

@@ -43,7 +43,7 @@ impl Inputs {
     fn update(&mut self, options: &Options, shell: Shell) -> Result<()> {
         let workspace = Workspace::open_unchanged(options, shell)?;
         let targets = workspace.build_directory.parent().unwrap_or(&workspace.build_directory);
-        self.outputs.extend([targets.into(), workspace.host.directory.clone().into()]);
+        self.outputs.extend([targets.into(), workspace.host.directory.path.clone().into()]);
         self.files.extend(sources::recorded(&workspace.host));
         let mut metadata = cargo("metadata", options, shell);
         metadata.args(["--format-version=1", "--filter-platform", TRIPLE]);

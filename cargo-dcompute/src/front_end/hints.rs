@@ -1,5 +1,6 @@
 //! Explains rustc's errors where the cause is that the code is compiled for a GPU.
 
+use super::std_advice;
 use crate::shell::{Shell, capture};
 use crate::{cli::Options, workspace::cargo};
 use cargo_metadata::{CompilerMessage, Message};
@@ -51,36 +52,8 @@ impl Hints {
         let mut lines = String::new();
         for (name, package) in &self.needs_std {
             let mut tree = cargo("tree", options, shell);
-            tree.args(selection).args([
-                "--edges=normal",
-                "--prefix=none",
-                "--format={lib} {f}",
-                "--invert",
-                package,
-            ]);
-            let tree = capture(&mut tree).unwrap_or_default();
-            let mut rows = tree.lines().filter_map(|row| row.split_once(' '));
-            let features: Vec<_> = rows
-                .next()
-                .map_or("", |(_, features)| features)
-                .split(',')
-                .filter(|each| !each.is_empty())
-                .collect();
-            let users: Vec<_> = rows.map(|(user, _)| user).collect();
-            lines += &format!("\nnote: crate `{name}` needs `std`, which no GPU target has");
-            if !users.is_empty() {
-                lines += &format!("; it is a dependency of `{}`", users.join("`, `"));
-            }
-            lines += &match features.iter().find(|feature| feature.contains("std")) {
-                Some(feature) => format!(
-                    "\nhelp: turn off its feature `{feature}`, with `default-features = false` if that is a default"
-                ),
-                None if features.is_empty() => "\nhelp: device code must be `#![no_std]`".into(),
-                None => format!(
-                    "\nhelp: device code must be `#![no_std]`; one of its features `{}` may prevent that",
-                    features.join("`, `")
-                ),
-            };
+            tree.args(selection).args(std_advice::TREE_ARGUMENTS).arg(package);
+            lines += &std_advice::explain(name, &capture(&mut tree).unwrap_or_default());
         }
         if self.uses_an_architecture {
             lines += "\nhelp: kernels cannot use assembly or one architecture's intrinsics; leave that code out \

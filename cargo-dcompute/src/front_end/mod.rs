@@ -1,17 +1,22 @@
 //! Has cargo and stable rustc compile device crates to bitcode, once for all targets.
 
+mod cargo_settings;
 mod hints;
 pub mod probe;
+pub mod rust_src;
+pub mod rustc;
+mod std_advice;
 pub mod sysroot;
-pub mod toolchain;
+mod toolchain;
 pub mod wrapper;
 
 pub use toolchain::Toolchain;
 
-use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
+use crate::workspace::{DeviceCrate, Workspace, cargo_of, feature_arguments};
 use crate::{cli::Options, messages, shell::Shell};
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, camino::Utf8PathBuf};
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 /// The Rust target whose bitcode every one of our targets starts from.
@@ -42,14 +47,22 @@ pub struct Rlib {
     pub artifact: Artifact,
 }
 
-/// Builds `crates`, and gives them and their dependencies, dependents first.
+/// What one run of cargo has built.
+pub struct Libraries {
+    /// The device crates and their dependencies, dependents first.
+    pub rlibs: Vec<Rlib>,
+    /// The folders in which rustc finds them, and the procedural macros that they use.
+    pub folders: BTreeSet<Utf8PathBuf>,
+}
+
+/// Builds `crates` and their dependencies.
 pub fn build(
     workspace: &Workspace,
     crates: &[&DeviceCrate],
     toolchain: &Toolchain,
     options: &Options,
     shell: Shell,
-) -> Result<Vec<Rlib>> {
+) -> Result<Libraries> {
     let mut selection =
         Vec::from_iter(crates.iter().map(|each| format!("--package={}", each.spec())));
     // A feature of a device crate that is not built now is no concern of this build.
@@ -80,15 +93,17 @@ pub fn build(
     let is_device_rlib = |file: &&Utf8PathBuf| {
         file.starts_with(workspace.build_directory.join(TRIPLE)) && file.extension() == Some("rlib")
     };
-    let mut libraries = Vec::new();
+    let (mut rlibs, mut folders) = (Vec::new(), BTreeSet::new());
     for message in Message::parse_stream(&*output.stdout) {
         if let Message::CompilerArtifact(artifact) = message? {
             let path = artifact.filenames.iter().find(is_device_rlib).cloned();
-            libraries.extend(path.map(|path| Rlib { path, artifact }));
+            let files = artifact.filenames.iter().filter(|_| !artifact.target.is_custom_build());
+            folders.extend(files.filter_map(|file| Some(file.parent()?.to_owned())));
+            rlibs.extend(path.map(|path| Rlib { path, artifact }));
         }
     }
-    libraries.reverse();
-    Ok(libraries)
+    rlibs.reverse();
+    Ok(Libraries { rlibs, folders })
 }
 
 fn cargo_build(
@@ -99,7 +114,11 @@ fn cargo_build(
     shell: Shell,
 ) -> Result<Command> {
     let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
-    let mut command = cargo("build", options, shell);
+    let settings = cargo_settings::load()?;
+    let flags =
+        [&RUSTC_FLAGS.map(String::from)[..], &[sysroot], &cargo_settings::cfg_flags(&settings)?];
+    let mut command = cargo_of(toolchain.rustc.toolchain.as_deref(), "build", options, shell);
+    wrapper::install(&mut command, settings.build.rustc_wrapper)?;
     let profile = if options.debug { "dcompute-debug" } else { "dcompute" };
     command.args(selection).args(["--lib", "--keep-going", "--profile", profile]);
     let checks = CHECKS.iter().filter(|_| options.debug);
@@ -107,9 +126,10 @@ fn cargo_build(
     command.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
     command.arg("--target-dir").arg(&workspace.build_directory);
     command.env("CARGO_BUILD_BUILD_DIR", &workspace.build_directory);
-    // This outranks every other source of flags, so the host's stay out.
-    command.env("CARGO_ENCODED_RUSTFLAGS", [&RUSTC_FLAGS[..], &[&sysroot]].concat().join("\x1f"));
-    command.env("RUSTC", &toolchain.rustc).env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);
-    wrapper::install(&mut command)?;
+    // This outranks every other source of flags, so those for the host stay out.
+    command.env("CARGO_ENCODED_RUSTFLAGS", flags.concat().join("\x1f"));
+    command
+        .env("RUSTC", &toolchain.rustc.path)
+        .env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);
     Ok(command)
 }

@@ -1,13 +1,14 @@
 //! Asks rustc which types another crate can name.
 
-use super::{DAMAGED, Rlib, TRIPLE, Toolchain};
+use super::{DAMAGED, Libraries, Rlib, Toolchain};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use std::{collections::HashSet, fs, process::Command};
+use std::{collections::HashSet, fs};
 
 /// Those of `types` that do not resolve outside the crate `library`.
 pub fn unnameable<'a>(
     toolchain: &Toolchain,
+    libraries: &Libraries,
     library: &Rlib,
     types: &[&'a str],
 ) -> Result<HashSet<&'a str>> {
@@ -15,6 +16,13 @@ pub fn unnameable<'a>(
     let (source, mut candidates) = (folder.path().join("probe.rs"), types.to_vec());
     // If the library is damaged, this line fails however few types are left.
     let head = format!("#![no_std] extern crate r#{} as _;\n", library.artifact.target.name);
+    // In a file, since cargo may give each library a folder, and Windows limits a command's length.
+    let arguments = folder.path().join("arguments");
+    let own = library.artifact.filenames.iter();
+    let own = own.filter(|file| matches!(file.extension(), Some("rlib" | "rmeta")));
+    let externs = own.map(|file| format!("--extern={}={file}\n", library.artifact.target.name));
+    let searched = libraries.folders.iter().map(|folder| format!("-Ldependency={folder}\n"));
+    fs::write(&arguments, String::from_iter(externs.chain(searched)))?;
     let mut refused = HashSet::new();
     // An error of one stage of rustc hides those of later stages, so this goes on until none is left.
     loop {
@@ -23,28 +31,9 @@ pub fn unnameable<'a>(
             .enumerate()
             .map(|(index, ty)| format!("pub fn f{index}(_: &{ty}) {{}}\n"));
         fs::write(&source, head.clone() + &String::from_iter(lines))?;
-        let mut rustc = Command::new(&toolchain.rustc);
-        rustc.args([
-            "--edition=2024",
-            "--crate-type=lib",
-            "--emit=metadata",
-            "--error-format=json",
-            "--target",
-            TRIPLE,
-        ]);
-        rustc
-            .arg("--sysroot")
-            .arg(&toolchain.sysroot)
-            .arg("--out-dir")
-            .arg(folder.path())
-            .arg(&source);
-        rustc.arg(format!("--extern={}={}", library.artifact.target.name, library.path));
-        // The second holds procedural macros, which are built for the host.
-        let profile =
-            library.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
-        for dependencies in ["deps".into(), format!("../../{profile}/deps")] {
-            rustc.arg(format!("-Ldependency={}", library.path.with_file_name(dependencies)));
-        }
+        let mut rustc = toolchain.rustc_command();
+        rustc.args(["--emit=metadata", "--error-format=json", "--out-dir"]).arg(folder.path());
+        rustc.arg(&source).arg(format!("@{}", arguments.display()));
         let output = rustc.output().context("cannot run rustc")?;
         if output.status.success() {
             return Ok(refused);

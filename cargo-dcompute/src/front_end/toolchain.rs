@@ -1,68 +1,90 @@
-//! The rustc that compiles device code.
+//! All that a device build needs from Rust: rustc, cargo, our sysroot, and LLVM.
 
-use super::sysroot;
+use super::rustc::{Rustc, USE_ANOTHER};
+use super::{RUSTC_FLAGS, TRIPLE, sysroot, wrapper::UNSTABLE_FLAGS};
+use crate::cache::{digest, stamp};
 use crate::shell::{Shell, capture};
-use anyhow::{Context, Result, anyhow, ensure};
-use rustc_version::Version;
-use std::path::PathBuf;
-use std::process::Command;
-
-const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
-
-/// One whose bitcode we can read.
-pub struct Rustc {
-    pub path: PathBuf,
-    pub version: Version,
-    pub llvm: u64,
-    /// What `rustc -vV` prints.
-    description: String,
-}
-
-impl Rustc {
-    /// That of the rustup toolchain `name`, or else the one that cargo uses.
-    pub fn find(name: Option<&str>) -> Result<Self> {
-        let path = match name {
-            None => std::env::var_os("RUSTC").unwrap_or("rustc".into()).into(),
-            Some(name) => capture(
-                Command::new("rustup").args(["which", "rustc"]).arg(format!("--toolchain={name}")),
-            )
-            .map(|path| PathBuf::from(path.trim_end_matches('\n')))
-            .with_context(|| format!("cannot use `{name}`, which the `toolchain` key names"))?,
-        };
-        let description = capture(Command::new(&path).arg("-vV"))
-            .map_err(|error| anyhow!("{error:#}\nhelp: install Rust; see https://rustup.rs"))?;
-        let meta = rustc_version::version_meta_for(&description)?;
-        let (version, llvm) = (meta.semver, meta.llvm_version.map_or(0, |llvm| llvm.major));
-        let ours = dcompute_compiler::llvm_version();
-        ensure!(
-            llvm <= ours.into(),
-            "rustc {version} writes the bitcode of LLVM {llvm}, and this cargo-dcompute reads up to LLVM {ours}\n\
-             help: update cargo-dcompute, or compile device code with an older Rust: set `toolchain = \"{OLDEST_RUST}\"` under `[workspace.metadata.dcompute]`",
-        );
-        let oldest = Version::parse(&format!("{OLDEST_RUST}.0"))?;
-        ensure!(
-            (version.major, version.minor) >= (oldest.major, oldest.minor),
-            "rustc {version} is too old for device code\nhelp: install Rust {OLDEST_RUST}, as with `rustup update`"
-        );
-        Ok(Self { path, version, llvm, description })
-    }
-}
+use crate::{cli::Options, workspace::Workspace};
+use anyhow::{Context, Result, anyhow};
+use dcompute_compiler::{LLVM_VARIABLE, Library, self_check};
+use std::{env, fs, path::PathBuf, process::Command};
 
 pub struct Toolchain {
-    pub rustc: PathBuf,
+    pub rustc: Rustc,
     /// Ours, with `core` as bitcode.
     pub sysroot: PathBuf,
+    /// Changes whenever the same source could give other modules.
+    pub identity: String,
+    /// A process holds one LLVM. It is that of the workspace's newest rustc, which reads all bitcode.
+    llvm_owner: Rustc,
 }
 
 impl Toolchain {
-    /// Builds the sysroot if need be.
-    pub fn prepare(name: Option<&str>, shell: Shell) -> Result<Self> {
-        let Rustc { path, description, .. } = Rustc::find(name)?;
-        Ok(Self { sysroot: sysroot::ensure(&path, &description, shell)?, rustc: path })
+    /// The first time, this builds the sysroot and runs the self-check.
+    pub fn prepare(
+        name: Option<&str>,
+        workspace: &Workspace,
+        options: &Options,
+        shell: Shell,
+    ) -> Result<Self> {
+        let rustc = Rustc::find(name)?;
+        // A toolchain that is missing is reported when one of its own crates is built.
+        let find =
+            |other| if other == name { Some(rustc.clone()) } else { Rustc::find(other).ok() };
+        let all = workspace.toolchains().into_iter().filter_map(find);
+        let llvm_owner = all.max_by_key(|each| each.llvm).unwrap_or_else(|| rustc.clone());
+        let chosen_llvm = env::var_os(LLVM_VARIABLE).and_then(|file| stamp(file.as_ref()).ok());
+        let tool = stamp(&env::current_exe()?)?;
+        let identity = digest((tool, &rustc.description, &llvm_owner.description, chosen_llvm));
+
+        let toolchain = Self { sysroot: sysroot::folder(&rustc)?, rustc, identity, llvm_owner };
+        let certificate = toolchain.sysroot.join(format!("checked-{}", toolchain.identity));
+        if !certificate.exists() {
+            // Before the long build of `core`, which is of no use without LLVM.
+            toolchain.load_llvm()?;
+        }
+        sysroot::ensure(&toolchain.rustc, options.offline || options.frozen, shell)?;
+        if !certificate.exists() {
+            toolchain.check().map_err(|error| {
+                let version = &toolchain.rustc.version;
+                anyhow!("this cargo-dcompute cannot use rustc {version}: {error:#}\n{USE_ANOTHER}")
+            })?;
+            // In a cache that cannot be written, the check just runs each time.
+            let _ = fs::write(certificate, "");
+        }
+        Ok(toolchain)
+    }
+
+    /// Loading takes time, so a build with nothing to do never calls this.
+    pub fn load_llvm(&self) -> Result<()> {
+        self.llvm_owner.load_llvm().map(drop)
     }
 
     /// The sysroot's `core`, `alloc` or `compiler_builtins`.
     pub fn library(&self, name: &str) -> PathBuf {
         sysroot::library(&self.sysroot, name)
+    }
+
+    /// A call of rustc that compiles a library for the device, outside cargo.
+    pub fn rustc_command(&self) -> Command {
+        let mut rustc = Command::new(&self.rustc.path);
+        rustc.args(["--edition=2024", "--crate-type=lib", "--target", TRIPLE]);
+        rustc.arg("--sysroot").arg(&self.sysroot);
+        rustc
+    }
+
+    fn check(&self) -> Result<()> {
+        self.load_llvm()?;
+        let folder = tempfile::tempdir()?;
+        let [source, compiled] =
+            ["self_check.rs", "self_check.rlib"].map(|it| folder.path().join(it));
+        fs::write(&source, self_check::SOURCE)?;
+        let mut rustc = self.rustc_command();
+        rustc.env("RUSTC_BOOTSTRAP", "1").args(RUSTC_FLAGS).args(UNSTABLE_FLAGS);
+        capture(rustc.arg(source).arg("-o").arg(&compiled))
+            .context("the self-check does not compile")?;
+        let files = [compiled, self.library("core"), self.library("compiler_builtins")];
+        let [own, core, builtins] = files.map(|file| Library::read(&file));
+        Ok(self_check::run(&[&own?, &core?], &builtins?)?)
     }
 }

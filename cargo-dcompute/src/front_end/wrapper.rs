@@ -4,12 +4,16 @@
 //! scripts, whose probes for nightly features would then succeed.
 
 use super::{TRIPLE, WITHOUT_MIR_PASSES, sysroot};
+use crate::shell::hand_over;
 use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, ffi::OsString, os::unix::process::CommandExt, path::Path};
+use std::{env, ffi::OsString};
 
 /// Marks a call from cargo, and holds the user's own wrapper, if any.
 const MARKER: &str = "__DCOMPUTE_INNER_WRAPPER";
+/// Windows would take an empty value for no variable.
+const NO_WRAPPER: &str = "-";
 
 /// What every compilation for the device gets.
 pub const UNSTABLE_FLAGS: [&str; 4] = [
@@ -22,9 +26,9 @@ pub const UNSTABLE_FLAGS: [&str; 4] = [
     "-Zsrc-hash-algorithm=blake3",
 ];
 
-pub fn install(cargo: &mut Command) -> Result<()> {
-    let inner = ["RUSTC_WRAPPER", "CARGO_BUILD_RUSTC_WRAPPER"].into_iter().find_map(env::var_os);
-    cargo.env(MARKER, inner.unwrap_or_default());
+/// `inner` is the user's own wrapper, such as sccache.
+pub fn install(cargo: &mut Command, inner: Option<PathBuf>) -> Result<()> {
+    cargo.env(MARKER, inner.unwrap_or(NO_WRAPPER.into()));
     cargo
         .env("RUSTC_WRAPPER", env::current_exe().context("cannot find cargo-dcompute's own file")?);
     Ok(())
@@ -33,7 +37,7 @@ pub fn install(cargo: &mut Command) -> Result<()> {
 pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
     let inner = env::var_os(MARKER)?;
     let arguments = env::args_os().skip(1);
-    let words: Vec<_> = match inner.is_empty() {
+    let words: Vec<_> = match inner == NO_WRAPPER {
         true => arguments.collect(),
         false => [inner].into_iter().chain(arguments.flat_map(cacheable)).collect(),
     };
@@ -46,7 +50,7 @@ pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
             .any(|word| Path::new(word).is_relative() && word.as_encoded_bytes().ends_with(b".rs"));
         command.args(portable_paths(is_member).into_iter().flatten());
     }
-    Some(Err(command.exec()).with_context(|| format!("cannot run `{}`", words[0].display())))
+    Some(hand_over(&mut command))
 }
 
 /// sccache never caches a call with `--sysroot`, so this names the sysroot's libraries instead.

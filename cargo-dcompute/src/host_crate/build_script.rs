@@ -1,6 +1,9 @@
 //! Fails the build if the modules are damaged, or older than the kernels' sources.
 
-use std::fs;
+use std::{fs, path::Path};
+
+/// Where a build of the kernels that was killed may have left this crate's files.
+const STAGED: &str = ".dcompute-staging/next";
 
 /// FNV-1a, with CRLF in text taken as LF so that a checkout's line endings do not matter.
 pub fn fingerprint(bytes: &[u8]) -> String {
@@ -13,11 +16,11 @@ pub fn fingerprint(bytes: &[u8]) -> String {
 }
 
 /// A line is a fingerprint or a `name@version` that must be locked, and then a file.
-fn check(line: &str) -> Option<String> {
+fn check(line: &str, base: &Path) -> Option<String> {
     let (expected, file) = line.split_once(' ')?;
     // Whoever has only the host crate cannot have changed its sources.
-    let bytes = fs::read(file).ok()?;
-    println!("cargo::rerun-if-changed={file}");
+    let bytes = fs::read(base.join(file)).ok()?;
+    println!("cargo::rerun-if-changed={}", base.join(file).display());
     let Some((name, version)) = expected.split_once('@') else {
         return (fingerprint(&bytes) != expected).then(|| format!("`{file}`"));
     };
@@ -27,12 +30,17 @@ fn check(line: &str) -> Option<String> {
 }
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-changed=modules");
-    for entry in fs::read_dir("modules")? {
+    let is_staged = Path::new(file!()).parent().is_some_and(|folder| folder.ends_with(STAGED));
+    let contents = Path::new(if is_staged { STAGED } else { "" });
+    println!("cargo::rerun-if-changed={}", contents.join("modules").display());
+    for entry in fs::read_dir(contents.join("modules"))? {
         let path = entry?.path();
-        if path.extension().is_some_and(|end| end == "sources" || end == "checksums")
-            && let Some(changed) = fs::read_to_string(path)?.lines().find_map(check)
-        {
+        let base = match path.extension().and_then(|end| end.to_str()) {
+            Some("sources") => Path::new(""),
+            Some("checksums") => contents,
+            _ => continue,
+        };
+        if let Some(changed) = fs::read_to_string(path)?.lines().find_map(|it| check(it, base)) {
             println!("cargo::error={changed} has changed since the kernels were compiled");
             println!("cargo::error=run `cargo dcompute build`");
             break;

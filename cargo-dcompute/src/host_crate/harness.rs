@@ -3,8 +3,8 @@
 //! It is a target of the host crate, which has just the dependencies that it needs. Its code and
 //! modules lie in the target directory, so that they are never committed or shipped.
 
-use super::{NOTICE, launches};
-use crate::cache::Files;
+use super::{HEAD, launches};
+use crate::files::Files;
 use anyhow::Result;
 use dcompute_abi::manifest::Manifest;
 use dcompute_compiler::Signature;
@@ -32,8 +32,7 @@ pub fn targets() -> Files {
         (TESTS_TARGET, format!("include!(env!({SOURCE_VARIABLE:?}));")),
         (SUPERVISOR_TARGET, supervisor.into()),
     ];
-    let file =
-        |(name, code)| (format!("tests/{name}.rs"), format!("// {NOTICE}\n\n{code}\n").into());
+    let file = |(name, code)| (format!("tests/{name}.rs"), format!("{HEAD}\n{code}\n").into());
     sources.map(file).into()
 }
 

@@ -1,7 +1,7 @@
 //! The struct whose methods launch one device crate's kernels.
 
 use super::{NOTICE, names, sources};
-use crate::cache::Files;
+use crate::files::Files;
 use anyhow::Result;
 use dcompute_abi::{manifest::Manifest, record::ParameterKind};
 use dcompute_compiler::Signature;

@@ -1,16 +1,38 @@
 //! The host crate's `Cargo.toml`.
 
-use super::{HostCrate, NOTICE, harness};
+use super::{HostCrate, NOTICE, Part, harness, launches};
 use crate::workspace::DeviceCrate;
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8Path;
-use std::fs;
-use toml_edit::{Array, DocumentMut, InlineTable, Item, value};
+use dcompute_abi::{manifest::Manifest, target::Target};
+use std::{collections::BTreeSet, fs};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Value, value};
 
 /// What a published host crate takes from `[workspace.package]`. It gets copies, since cargo could
 /// not load it once a key that it inherits is gone.
 const SHARED_KEYS: [&str; 6] =
     ["version", "authors", "homepage", "license", "repository", "rust-version"];
+
+const RUNTIME: &str = "dcompute-runtime";
+/// The runtime's features, one for each back end but the CPU's.
+const BACKEND_FEATURES: [&str; 3] = ["cuda", "vulkan", "opencl"];
+
+fn backend_feature(target: Target) -> &'static str {
+    let [cuda, vulkan, opencl] = BACKEND_FEATURES;
+    match target {
+        Target::Nvptx { .. } => cuda,
+        Target::Vulkan { .. } => vulkan,
+        Target::OpenCl { .. } => opencl,
+    }
+}
+
+/// The crate's targets, and those of its modules, which an earlier build may have made for others.
+fn targets(device_crate: &DeviceCrate, part: &Part) -> Vec<Target> {
+    let file = part.files.get(&format!("modules/{}", launches::manifest_file(&device_crate.name)));
+    let manifest = file.and_then(|file| serde_json::from_slice::<Manifest>(file).ok());
+    let modules = manifest.into_iter().flat_map(|it| it.kernels).flat_map(|kernel| kernel.modules);
+    modules.map(|module| module.target).chain(device_crate.config.targets.clone()).collect()
+}
 
 fn read(folder: &Utf8Path) -> Option<DocumentMut> {
     fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()
@@ -19,12 +41,12 @@ fn read(folder: &Utf8Path) -> Option<DocumentMut> {
 impl HostCrate {
     /// Whether cargo would fail to load it: it is missing, or names a crate that is gone or renamed.
     pub fn needs_stub(&self) -> bool {
-        let manifest = read(&self.directory).unwrap_or_default();
+        let manifest = self.directory.manifest().unwrap_or_default();
         let Some(dependencies) = manifest.get("dependencies").and_then(Item::as_table) else {
             return true;
         };
         let is_outdated = |(name, dependency): (&str, &Item)| {
-            let folder = self.directory.join(dependency.get("path")?.as_str()?);
+            let folder = self.directory.path.join(dependency.get("path")?.as_str()?);
             if !folder.join("Cargo.toml").is_file() {
                 return Some(true);
             }
@@ -32,14 +54,15 @@ impl HostCrate {
             Some(read(&folder)?.get("package")?.get("name")?.as_str()? != name)
         };
         dependencies.iter().filter_map(is_outdated).any(|outdated| outdated)
-            || !self.directory.join("src/lib.rs").is_file()
+            || !self.directory.path.join("src/lib.rs").is_file()
     }
 
     /// Whether cargo can resolve it: each version and feature that it names is still there.
     pub fn fits(&self, crates: &[DeviceCrate]) -> bool {
-        let new = self.manifest(crates.iter().map(|each| (each, &[][..])));
+        let empty = Part::default();
+        let new = self.manifest(crates.iter().map(|each| (each, &empty)));
         let (Some(old), Some(new)) =
-            (read(&self.directory), new.ok().and_then(|it| it.parse().ok()))
+            (self.directory.manifest(), new.ok().and_then(|it| it.parse().ok()))
         else {
             return false;
         };
@@ -54,33 +77,38 @@ impl HostCrate {
             features.all(|feature| each.package.features.contains_key(&feature))
                 && agree(&["dependencies", &each.package.name, "version"])
         };
-        [["package", "name"], ["package", "version"], ["dependencies", "dcompute-runtime"]]
-            .iter()
-            .all(|path| agree(path))
+        agree(&["package", "name"])
+            && agree(&["package", "version"])
+            && agree(&["dependencies", RUNTIME, "version"])
             && crates.iter().all(fits)
     }
 
     /// Those that the last build gave `device_crate`.
     pub(super) fn features(&self, device_crate: &DeviceCrate) -> Option<Vec<String>> {
-        features(&read(&self.directory)?, device_crate)
+        features(&self.directory.manifest()?, device_crate)
     }
 
     pub(super) fn manifest<'a>(
         &self,
-        crates: impl Iterator<Item = (&'a DeviceCrate, &'a [String])>,
+        crates: impl Iterator<Item = (&'a DeviceCrate, &'a Part)>,
     ) -> Result<String> {
         let mut manifest: DocumentMut = format!(
             "# {NOTICE}\n\n[package]\nname = \"\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\
              # Cargo rewrites the manifests that these list when it packages or vendors them.\n\
-             exclude = [\"modules/*.sources\"]\n\n[lib]\ntest = false\ndoctest = false\n\n{}\n[dependencies]\n",
+             exclude = [\"modules/*.sources\"]\n\n[lib]\ntest = false\ndoctest = false\n\n{}\n\
+             # The back ends of the targets are always on. These add one, as for foreign kernels.\n\
+             [features]\n\n[dependencies]\n",
             harness::tables()
-        ).parse()?;
+        )
+        .parse()?;
         manifest["package"]["name"] = value(&self.name);
         if let Some(shared) = &self.published_as {
             self.describe(&mut manifest["package"], shared);
         }
-        manifest["dependencies"]["dcompute-runtime"] = value(env!("CARGO_PKG_VERSION"));
-        for (DeviceCrate { package, .. }, features) in crates {
+        let mut backends = BTreeSet::new();
+        for (device_crate, part) in crates {
+            let DeviceCrate { package, .. } = device_crate;
+            backends.extend(targets(device_crate, part).into_iter().map(backend_feature));
             let folder = package.manifest_path.parent().context("a manifest has a folder")?;
             let mut dependency = InlineTable::new();
             dependency.insert("path", self.relative(folder).as_str().into());
@@ -89,8 +117,19 @@ impl HostCrate {
                 dependency.insert("version", format!("={}", package.version).into());
             }
             dependency.insert("default-features", false.into());
-            dependency.insert("features", Array::from_iter(features).into());
+            dependency.insert("features", Array::from_iter(&part.features).into());
             manifest["dependencies"][package.name.as_str()] = value(dependency);
+        }
+        let runtime = InlineTable::from_iter([
+            ("version", Value::from(env!("CARGO_PKG_VERSION"))),
+            ("default-features", false.into()),
+            ("features", Array::from_iter(backends).into()),
+        ]);
+        manifest["dependencies"][RUNTIME] = value(runtime);
+        // They also keep Cargo.lock the same, whatever the targets.
+        for feature in BACKEND_FEATURES {
+            manifest["features"][feature] =
+                value(Array::from_iter([format!("{RUNTIME}/{feature}")]));
         }
         Ok(manifest.to_string())
     }

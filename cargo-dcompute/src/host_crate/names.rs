@@ -1,7 +1,7 @@
 //! How the host crate names kernels and their parameters' types.
 
 use crate::diagnostics::Diagnostic;
-use crate::front_end::{Rlib, Toolchain, probe};
+use crate::front_end::{Libraries, Rlib, Toolchain, probe};
 use anyhow::Result;
 use dcompute_abi::record::ParameterKind;
 use dcompute_compiler::Signature;
@@ -30,6 +30,7 @@ fn exported(ty: &str) -> String {
 /// Also returns an error for each kernel that cannot become a method.
 pub fn resolve(
     toolchain: &Toolchain,
+    libraries: &Libraries,
     library: &Rlib,
     kernels: &[&Signature],
 ) -> Result<(Types, Vec<Diagnostic>)> {
@@ -41,6 +42,7 @@ pub fn resolve(
     let candidates: BTreeSet<_> = types.iter().flatten().chain(&handles).cloned().collect();
     let hidden = probe::unnameable(
         toolchain,
+        libraries,
         library,
         &Vec::from_iter(candidates.iter().map(String::as_str)),
     )?;

@@ -4,8 +4,8 @@
 #[path = "build_script.rs"]
 mod build_script;
 
-use super::{HostCrate, directory};
-use crate::{cache::Files, front_end::Rlib, workspace::Workspace};
+use super::HostCrate;
+use crate::{files::Files, front_end::Rlib, workspace::Workspace};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
 use std::{collections::BTreeSet, fs, path::PathBuf, time::SystemTime};
@@ -20,10 +20,12 @@ pub fn checksums(name: &str, modules: &Files) -> (String, Vec<u8>) {
 
 /// The files that the host crate's modules were built from.
 pub fn recorded(host: &HostCrate) -> Vec<PathBuf> {
-    let lists = directory::owned(&host.directory).into_iter().filter(|it| it.ends_with(".sources"));
-    let text = String::from_iter(lists.flat_map(|it| fs::read_to_string(host.directory.join(it))));
-    let files = text.lines().filter_map(|line| Some(host.directory.join(line.split_once(' ')?.1)));
-    files.flat_map(|file| file.canonicalize()).collect()
+    let lists = host.directory.owned().into_iter().filter(|it| it.ends_with(".sources"));
+    let text =
+        String::from_iter(lists.flat_map(|it| fs::read_to_string(host.directory.path.join(it))));
+    let files =
+        text.lines().filter_map(|line| Some(host.directory.path.join(line.split_once(' ')?.1)));
+    files.flat_map(dunce::canonicalize).collect()
 }
 
 /// The name and contents of the list of sources. `started` is when cargo began to read the sources.

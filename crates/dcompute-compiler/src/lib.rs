@@ -1,6 +1,6 @@
 //! Compiles the LLVM bitcode of dcompute kernels to PTX and SPIR-V.
 //!
-//! [`find_kernels`] gives each kernel of a crate a module of its own. [`compile`] takes one through
+//! [`Llvm::load`] comes first. Then [`find_kernels`] gives each kernel of a crate a module of its own. [`compile`] takes one through
 //! the passes that all targets share, which leave a single function, and then through each target's. A
 //! kernel that asks for its target goes through the shared passes once for each.
 
@@ -15,6 +15,7 @@ mod lines;
 mod nvptx;
 mod opencl;
 mod passes;
+pub mod self_check;
 mod spirv;
 #[doc(hidden)]
 pub mod testing;
@@ -22,7 +23,7 @@ mod vulkan;
 
 pub use error::{Error, Frame, Rejection};
 pub use inspect::{Inspection, Listing, inspect};
-pub use ir::llvm_version;
+pub use ir::{LLVM_VARIABLE, Llvm, NoLlvm};
 pub use job::Settings;
 pub use kernel::{Kernel, Signature, Test, find_kernels};
 pub use library::Library;

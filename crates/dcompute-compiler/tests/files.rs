@@ -16,7 +16,7 @@ use dcompute_abi::image::{Channel, ImageType};
 use dcompute_abi::{
     manifest::Parameter, panic_table::Location, record::FloatMode, record::ParameterKind,
 };
-use dcompute_compiler::{Library, Settings, Signature, testing};
+use dcompute_compiler::{Library, Llvm, Settings, Signature, testing};
 use libtest_mimic::{Arguments, Failed, Trial};
 use rspirv::binary::Disassemble;
 use std::{fs, io::Write, path::Path, process::Command, process::ExitCode};
@@ -102,7 +102,15 @@ fn check_the_instruction_limit() -> Result<(), Failed> {
     check(&file)
 }
 
+fn load_llvm() {
+    let rustc = rustc_version::version_meta().unwrap();
+    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
+    let sysroot = Path::new(str::from_utf8(&sysroot).unwrap().trim_end());
+    Llvm::load(sysroot, rustc.llvm_version.unwrap().major as u32).unwrap();
+}
+
 fn main() -> ExitCode {
+    load_llvm();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
     let files = Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap().path()));
     let mut untested = Vec::from_iter(testing::passes().map(|&(name, _)| name));

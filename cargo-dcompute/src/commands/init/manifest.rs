@@ -1,8 +1,7 @@
 //! Gives a workspace's manifest what the templates' has, and keeps its formatting.
 
 use super::KERNELS;
-use crate::templates::{self, VENDOR};
-use crate::{cli::Template, config::HostConfig};
+use crate::{cli::Template, config::HostConfig, files, templates, user_manifest, vendor};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8Path;
 use toml_edit::{Array, DocumentMut, Item, RawString, Table, Value};
@@ -14,26 +13,25 @@ pub struct Edited {
 }
 
 pub fn with_device_crate(original: &str, folder: &Utf8Path, name: &str) -> Result<Edited> {
-    let mut document: DocumentMut = original.replace("\r\n", "\n").parse()?;
     let model: DocumentMut =
-        str::from_utf8(&templates::files(Template::Basic)["Cargo.toml"])?.parse()?;
-    for member in [folder.as_str(), &HostConfig::read(&document)?.path] {
-        list(&mut document, "members", member)?;
-    }
-    for (ours, theirs) in [(KERNELS, name), ("dcompute", "dcompute")] {
-        let settings = &model["profile"]["dev"]["package"][ours];
-        add_missing(&mut document, &["profile", "dev", "package", theirs], settings)?;
-    }
-    let needs_vendored_crates =
-        add_missing(&mut document, &["patch", "crates-io"], &model["patch"]["crates-io"])?;
-    if needs_vendored_crates {
-        list(&mut document, "exclude", VENDOR)?;
-    }
-
-    // toml_edit writes neither of these back.
-    let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    let line_end = if original.contains("\r\n") { "\r\n" } else { "\n" };
-    let text = mark.to_owned() + &document.to_string().replace('\n', line_end);
+        str::from_utf8(&templates::files(Template::Basic)?["Cargo.toml"])?.parse()?;
+    let mut needs_vendored_crates = false;
+    let text = user_manifest::edited(original, |document| {
+        for member in [files::portable(folder), HostConfig::read(document)?.path] {
+            list(document, "members", &member)?;
+        }
+        for (ours, theirs) in [(KERNELS, name), ("dcompute", "dcompute")] {
+            let settings = &model["profile"]["dev"]["package"][ours];
+            add_missing(document, &["profile", "dev", "package", theirs], settings)?;
+        }
+        if let Some(patches) = model.get("patch").and_then(|patch| patch.get("crates-io")) {
+            needs_vendored_crates = add_missing(document, &["patch", "crates-io"], patches)?;
+        }
+        if needs_vendored_crates {
+            list(document, "exclude", vendor::FOLDER)?;
+        }
+        Ok(())
+    })?;
     Ok(Edited { text, needs_vendored_crates })
 }
 

@@ -3,12 +3,11 @@
 mod manifest;
 
 use crate::cli::{Options, Template};
-use crate::templates::{self, VENDOR};
 use crate::workspace::{self, Workspace};
-use crate::{cache::Files, shell::Shell};
+use crate::{files::Files, shell::Shell, templates, user_manifest, vendor};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::camino::{Utf8Component, Utf8Path, Utf8PathBuf};
-use std::{fs, io::Write};
+use std::fs;
 
 /// What the templates call their device crate.
 const KERNELS: &str = "kernels";
@@ -32,7 +31,7 @@ pub fn run(folder: &Utf8Path, options: &Options, shell: Shell) -> Result<()> {
     let (mut files, mut folders) = (device_crate(&folder, name)?, vec![root.join(&folder)]);
     if edited.needs_vendored_crates {
         files.extend(templates::vendored());
-        folders.push(root.join(VENDOR));
+        folders.push(root.join(vendor::FOLDER));
     }
     let mut created = Vec::new();
     for folder in &folders {
@@ -42,14 +41,14 @@ pub fn run(folder: &Utf8Path, options: &Options, shell: Shell) -> Result<()> {
         })?);
     }
     let opened = templates::write(root.as_std_path(), &files)
-        .and_then(|()| replace(&path, &edited.text))
+        .and_then(|()| user_manifest::save(path.as_ref(), &edited.text))
         .and_then(|()| Workspace::open(options, shell));
     let host = match opened {
         Ok(workspace) => workspace.host.name,
         Err(error) => {
             // Two of them may be the same, or not made yet.
             created.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
-            return replace(&path, &original).and(Err(error));
+            return user_manifest::save(path.as_ref(), &original).and(Err(error));
         }
     };
     shell.status(
@@ -63,7 +62,7 @@ pub fn run(folder: &Utf8Path, options: &Options, shell: Shell) -> Result<()> {
 
 fn device_crate(folder: &Utf8Path, name: &str) -> Result<Files> {
     let mut files = Files::new();
-    for (path, contents) in templates::files(Template::Basic) {
+    for (path, contents) in templates::files(Template::Basic)? {
         if let Ok(path) = Utf8Path::new(&path).strip_prefix(KERNELS) {
             let text = String::from_utf8(contents)?;
             let text = text.replace(&format!("name = {KERNELS:?}"), &format!("name = {name:?}"));
@@ -71,16 +70,4 @@ fn device_crate(folder: &Utf8Path, name: &str) -> Result<Files> {
         }
     }
     Ok(files)
-}
-
-/// In one step, so that a full disk cannot cost the user's manifest.
-fn replace(path: &Utf8Path, text: &str) -> Result<()> {
-    let replace = || -> std::io::Result<()> {
-        let path = path.canonicalize()?;
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().set_permissions(path.metadata()?.permissions())?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    replace().with_context(|| format!("cannot write `{path}`"))
 }

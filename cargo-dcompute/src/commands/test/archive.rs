@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Message, camino::Utf8PathBuf};
 use dcompute_runtime::Backend;
 use std::process::{Command, Stdio};
-use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+use std::{env::consts::EXE_EXTENSION, fs, path::Path};
 
 const FOLDER: &str = "dcompute-tests";
 
@@ -32,16 +32,17 @@ pub fn write(
     own.args(["--test", SUPERVISOR_TARGET]);
     for (name, program) in programs(own)? {
         if name == SUPERVISOR_TARGET {
-            fs::copy(program, root.join(name))?;
+            fs::copy(program, root.join(name).with_extension(EXE_EXTENSION))?;
         } else if name == TESTS_TARGET && !kernel_tests.found.is_empty() {
-            fs::copy(program, root.join("kernel-tests").join(name))?;
+            fs::copy(program, root.join("kernel-tests").join(name).with_extension(EXE_EXTENSION))?;
         }
     }
     for (_, program) in programs(ordinary)? {
         fs::copy(&program, root.join("tests").join(program.file_name().unwrap_or_default()))?;
     }
     fs::write(root.join("run"), script(unbuilt))?;
-    fs::set_permissions(root.join("run"), fs::Permissions::from_mode(0o755))?;
+    #[cfg(unix)]
+    fs::set_permissions(root.join("run"), std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
 
     // tar chooses a compression by the name's end.
     let packed = staging.path().join("packed").with_extension(file.extension().unwrap_or_default());

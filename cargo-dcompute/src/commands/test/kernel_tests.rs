@@ -3,7 +3,7 @@
 use crate::commands::{build, native_checks};
 use crate::host_crate::{harness, launches};
 use crate::workspace::{DeviceCrate, Workspace, cargo};
-use crate::{cache::Files, cache::digest, cli::Options, modules::Goal, shell::Shell};
+use crate::{cache::digest, cli::Options, files::Files, modules::Goal, shell::Shell};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
 use std::{fs, process::Command};
@@ -41,8 +41,7 @@ impl<'a> KernelTests<'a> {
             let path = folder.join(name);
             // A file that is left alone does not make cargo build again.
             if fs::read(&path).ok().as_ref() != Some(&contents) {
-                let written = fs::create_dir_all(path.parent().unwrap_or(&folder))
-                    .and_then(|()| fs::write(&path, contents));
+                let written = crate::files::write(path.as_ref(), &contents);
                 written.with_context(|| format!("cannot write `{path}`"))?;
             }
         }

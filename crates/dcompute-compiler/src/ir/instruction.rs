@@ -1,6 +1,6 @@
 //! Reading and changing instructions.
 
-use super::{AtomicOp, Block, Ordering, Slot, Type, Value, text};
+use super::{AtomicOp, Block, Ordering, Slot, Type, Value, text, versions};
 use inkwell::llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, core::*};
 
 /// Declares an enum with short names for some variants of one of LLVM's.
@@ -11,8 +11,10 @@ macro_rules! mirror {
         pub enum $name { $($variant,)* }
 
         impl $name {
-            fn from_raw(raw: $raw) -> Option<Self> {
-                match Some(raw) { $(Some($raw::$original) => Some(Self::$variant),)* _ => None }
+            fn from_raw(number: u32) -> Option<Self> {
+                #![expect(non_upper_case_globals, reason = "they are LLVM's names")]
+                $(const $original: u32 = $raw::$original as u32;)*
+                match number { $($original => Some(Self::$variant),)* _ => None }
             }
 
             pub(super) fn raw(self) -> $raw {
@@ -80,9 +82,9 @@ impl Value {
     /// The opcode of an instruction or a constant expression.
     pub fn op(self) -> Option<Op> {
         if self.is_instruction() {
-            Op::from_raw(llvm!(LLVMGetInstructionOpcode(self.0)))
+            Op::from_raw(versions::instruction_opcode(self.0))
         } else if self.is_constant_expression() {
-            Op::from_raw(llvm!(LLVMGetConstOpcode(self.0)))
+            Op::from_raw(versions::expression_opcode(self.0))
         } else {
             None
         }
@@ -159,11 +161,11 @@ impl Value {
     }
 
     pub fn test(self) -> Test {
-        Test::from_raw(llvm!(LLVMGetICmpPredicate(self.0))).expect("all predicates are mirrored")
+        Test::from_raw(llvm!(LLVMGetICmpPredicate(self.0)) as u32).expect("all are mirrored")
     }
 
     pub fn float_test(self) -> FloatTest {
-        FloatTest::from_raw(llvm!(LLVMGetFCmpPredicate(self.0))).expect("as above")
+        FloatTest::from_raw(llvm!(LLVMGetFCmpPredicate(self.0)) as u32).expect("all are mirrored")
     }
 
     pub fn callee(self) -> Value {
@@ -218,7 +220,7 @@ impl Value {
     }
 
     pub fn branch_condition(self) -> Option<Value> {
-        (llvm!(LLVMIsConditional(self.0)) != 0).then(|| Value(llvm!(LLVMGetCondition(self.0))))
+        (llvm!(LLVMGetNumSuccessors(self.0)) == 2).then(|| Value(llvm!(LLVMGetCondition(self.0))))
     }
 
     pub fn allocated_type(self) -> Type {

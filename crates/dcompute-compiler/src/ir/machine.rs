@@ -21,11 +21,6 @@ const OPTIONS: [&CStr; 6] = [
 
 pub struct Machine(pub(super) TargetMachine);
 
-/// The major version of the LLVM that is loaded.
-pub fn llvm_version() -> u32 {
-    inkwell::support::get_llvm_version().0
-}
-
 /// LLVM cannot go on after such an error. This at least names it as our fault, and does not abort.
 extern "C" fn exit_on_fatal_error(reason: *const std::ffi::c_char) {
     let reason = llvm!(CStr::from_ptr(reason)).to_string_lossy();

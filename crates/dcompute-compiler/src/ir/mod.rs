@@ -26,10 +26,12 @@ mod global;
 mod hints;
 mod instruction;
 mod lines;
+mod loading;
 mod machine;
 mod module;
 mod types;
 mod value;
+mod versions;
 
 pub use attributes::Slot;
 pub use block::Block;
@@ -42,7 +44,8 @@ pub use inkwell::llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMLinkage as Linkage,
 };
 pub use instruction::{FloatTest, Op, Test};
-pub use machine::{Machine, llvm_version};
+pub use loading::{LLVM_VARIABLE, Llvm, NoLlvm};
+pub use machine::Machine;
 pub use module::Module;
 pub use types::{Kind, Type};
 pub use value::Value;

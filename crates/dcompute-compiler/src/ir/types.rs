@@ -1,6 +1,6 @@
 //! Types.
 
-use super::{Value, message};
+use super::{Value, message, versions};
 use inkwell::llvm_sys::{LLVMTypeKind::*, core::*, prelude::*};
 use std::fmt;
 
@@ -22,7 +22,8 @@ pub enum Kind {
 
 impl Type {
     pub fn kind(self) -> Kind {
-        match llvm!(LLVMGetTypeKind(self.0)) {
+        let Some(kind) = versions::type_kind(self.0) else { return Kind::Other };
+        match kind {
             LLVMVoidTypeKind => Kind::Void,
             LLVMIntegerTypeKind => Kind::Int(llvm!(LLVMGetIntTypeWidth(self.0))),
             LLVMHalfTypeKind => Kind::Float(16),

@@ -15,12 +15,16 @@ impl Polynomial {
     /// The constant coefficient comes first.
     pub fn new(device: &Device, coefficients: &[f32]) -> Result<Self> {
         let kernels = MyLibraryKernels::load(device)?;
-        Ok(Self { kernels, coefficients: device.upload(coefficients)? })
+        Ok(Self {
+            kernels,
+            coefficients: device.upload(coefficients)?,
+        })
     }
 
     /// Replaces each of `points` with the polynomial's value there.
     pub fn evaluate(&self, points: &mut Slice<f32>) -> Result<()> {
-        self.kernels.evaluate(points.len(), &self.coefficients, points)
+        self.kernels
+            .evaluate(points.len(), &self.coefficients, points)
     }
 }
 

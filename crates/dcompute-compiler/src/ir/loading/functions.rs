@@ -1,0 +1,191 @@
+//! The functions of LLVM's C API that inkwell or this crate names.
+//!
+//! When the linker reports an undefined `LLVM...` symbol, add it here. Most of inkwell is never
+//! called, but Windows' linkers want even the symbols of unused code defined.
+
+super::forwarders::forward! {
+    LLVMABIAlignmentOfType LLVMABISizeOfType LLVMAddAnalysisPasses LLVMAddAttributeAtIndex
+    LLVMAddCallSiteAttribute LLVMAddCase LLVMAddClause LLVMAddDestination LLVMAddFunction
+    LLVMAddGlobal LLVMAddGlobalInAddressSpace LLVMAddGlobalMapping LLVMAddIncoming LLVMAddModule
+    LLVMAddModuleFlag LLVMAddNamedMetadataOperand LLVMAlignOf LLVMAppendBasicBlockInContext
+    LLVMAppendExistingBasicBlock LLVMArrayType LLVMArrayType2 LLVMBFloatTypeInContext
+    LLVMBasicBlockAsValue LLVMBinaryCopyMemoryBuffer LLVMBinaryGetType LLVMBlockAddress
+    LLVMBuildAShr LLVMBuildAdd LLVMBuildAddrSpaceCast LLVMBuildAggregateRet LLVMBuildAlloca
+    LLVMBuildAnd LLVMBuildArrayAlloca LLVMBuildArrayMalloc LLVMBuildAtomicCmpXchg LLVMBuildAtomicRMW
+    LLVMBuildBinOp LLVMBuildBitCast LLVMBuildBr LLVMBuildCall2 LLVMBuildCallWithOperandBundles
+    LLVMBuildCast LLVMBuildCondBr LLVMBuildExactSDiv LLVMBuildExtractElement LLVMBuildExtractValue
+    LLVMBuildFAdd LLVMBuildFCmp LLVMBuildFDiv LLVMBuildFMul LLVMBuildFNeg LLVMBuildFPCast
+    LLVMBuildFPExt LLVMBuildFPToSI LLVMBuildFPToUI LLVMBuildFPTrunc LLVMBuildFRem LLVMBuildFSub
+    LLVMBuildFence LLVMBuildFree LLVMBuildFreeze LLVMBuildGEP2 LLVMBuildGlobalString
+    LLVMBuildGlobalStringPtr LLVMBuildICmp LLVMBuildInBoundsGEP2 LLVMBuildIndirectBr
+    LLVMBuildInsertElement LLVMBuildInsertValue LLVMBuildIntCast LLVMBuildIntCast2 LLVMBuildIntToPtr
+    LLVMBuildInvoke2 LLVMBuildIsNotNull LLVMBuildIsNull LLVMBuildLShr LLVMBuildLandingPad
+    LLVMBuildLoad2 LLVMBuildMalloc LLVMBuildMemCpy LLVMBuildMemMove LLVMBuildMemSet LLVMBuildMul
+    LLVMBuildNSWAdd LLVMBuildNSWMul LLVMBuildNSWNeg LLVMBuildNSWSub LLVMBuildNUWAdd LLVMBuildNUWMul
+    LLVMBuildNUWNeg LLVMBuildNUWSub LLVMBuildNeg LLVMBuildNot LLVMBuildOr LLVMBuildPhi
+    LLVMBuildPointerCast LLVMBuildPtrDiff2 LLVMBuildPtrToInt LLVMBuildResume LLVMBuildRet
+    LLVMBuildRetVoid LLVMBuildSDiv LLVMBuildSExt LLVMBuildSExtOrBitCast LLVMBuildSIToFP
+    LLVMBuildSRem LLVMBuildSelect LLVMBuildShl LLVMBuildShuffleVector LLVMBuildStore
+    LLVMBuildStructGEP2 LLVMBuildSub LLVMBuildSwitch LLVMBuildTrunc LLVMBuildTruncOrBitCast
+    LLVMBuildUDiv LLVMBuildUIToFP LLVMBuildURem LLVMBuildUnreachable LLVMBuildVAArg LLVMBuildXor
+    LLVMBuildZExt LLVMBuildZExtOrBitCast LLVMByteOrder LLVMCallFrameAlignmentOfType
+    LLVMCanValueUseFastMathFlags LLVMClearInsertionPosition LLVMCloneModule LLVMConstAdd
+    LLVMConstAddrSpaceCast LLVMConstAllOnes LLVMConstArray LLVMConstArray2 LLVMConstBitCast
+    LLVMConstExtractElement LLVMConstGEP2 LLVMConstInBoundsGEP2 LLVMConstInsertElement LLVMConstInt
+    LLVMConstIntGetSExtValue LLVMConstIntGetZExtValue LLVMConstIntOfArbitraryPrecision
+    LLVMConstIntOfStringAndSize LLVMConstIntToPtr LLVMConstNSWAdd LLVMConstNSWNeg LLVMConstNSWSub
+    LLVMConstNUWAdd LLVMConstNUWNeg LLVMConstNUWSub LLVMConstNamedStruct LLVMConstNeg LLVMConstNot
+    LLVMConstNull LLVMConstPointerCast LLVMConstPointerNull LLVMConstPtrToInt LLVMConstReal
+    LLVMConstRealGetDouble LLVMConstRealOfStringAndSize LLVMConstShuffleVector
+    LLVMConstStringInContext LLVMConstStringInContext2 LLVMConstStructInContext LLVMConstSub
+    LLVMConstTrunc LLVMConstTruncOrBitCast LLVMConstVector LLVMConstXor LLVMConsumeError
+    LLVMContextCreate LLVMContextDispose LLVMContextGetDiagnosticHandler
+    LLVMContextSetDiagnosticHandler LLVMCopyStringRepOfTargetData LLVMCountBasicBlocks
+    LLVMCountIncoming LLVMCountParamTypes LLVMCountParams LLVMCountStructElementTypes
+    LLVMCreateBinary LLVMCreateBuilderInContext LLVMCreateConstantRangeAttribute LLVMCreateDIBuilder
+    LLVMCreateDIBuilderDisallowUnresolved LLVMCreateEnumAttribute LLVMCreateExecutionEngineForModule
+    LLVMCreateFunctionPassManagerForModule LLVMCreateGenericValueOfFloat LLVMCreateGenericValueOfInt
+    LLVMCreateGenericValueOfPointer LLVMCreateInterpreterForModule LLVMCreateJITCompilerForModule
+    LLVMCreateMCJITCompilerForModule LLVMCreateMemoryBufferWithContentsOfFile
+    LLVMCreateMemoryBufferWithMemoryRange LLVMCreateMemoryBufferWithMemoryRangeCopy
+    LLVMCreateMemoryBufferWithSTDIN LLVMCreateMessage LLVMCreateOperandBundle
+    LLVMCreatePassBuilderOptions LLVMCreatePassManager LLVMCreateSimpleMCJITMemoryManager
+    LLVMCreateStringAttribute LLVMCreateTargetData LLVMCreateTargetDataLayout
+    LLVMCreateTargetMachine LLVMCreateTargetMachineOptions LLVMCreateTargetMachineWithOptions
+    LLVMCreateTypeAttribute LLVMDIBuilderCreateArrayType LLVMDIBuilderCreateAutoVariable
+    LLVMDIBuilderCreateBasicType LLVMDIBuilderCreateCompileUnit
+    LLVMDIBuilderCreateConstantValueExpression LLVMDIBuilderCreateDebugLocation
+    LLVMDIBuilderCreateEnumerationType LLVMDIBuilderCreateEnumerator LLVMDIBuilderCreateExpression
+    LLVMDIBuilderCreateFile LLVMDIBuilderCreateFunction LLVMDIBuilderCreateGlobalVariableExpression
+    LLVMDIBuilderCreateLexicalBlock LLVMDIBuilderCreateLexicalBlockFile
+    LLVMDIBuilderCreateMemberType LLVMDIBuilderCreateNameSpace LLVMDIBuilderCreateParameterVariable
+    LLVMDIBuilderCreatePointerType LLVMDIBuilderCreateReferenceType LLVMDIBuilderCreateStructType
+    LLVMDIBuilderCreateSubroutineType LLVMDIBuilderCreateTypedef LLVMDIBuilderCreateUnionType
+    LLVMDIBuilderFinalize LLVMDIBuilderGetOrCreateSubrange LLVMDIBuilderInsertDbgValueRecordBefore
+    LLVMDIBuilderInsertDeclareRecordAtEnd LLVMDIBuilderInsertDeclareRecordBefore
+    LLVMDIFileGetDirectory LLVMDIFileGetFilename LLVMDILocationGetColumn LLVMDILocationGetInlinedAt
+    LLVMDILocationGetLine LLVMDILocationGetScope LLVMDIScopeGetFile LLVMDITypeGetAlignInBits
+    LLVMDITypeGetOffsetInBits LLVMDITypeGetSizeInBits LLVMDebugMetadataVersion LLVMDeleteBasicBlock
+    LLVMDeleteFunction LLVMDeleteGlobal LLVMDisposeBinary LLVMDisposeBuilder LLVMDisposeDIBuilder
+    LLVMDisposeErrorMessage LLVMDisposeExecutionEngine LLVMDisposeGenericValue
+    LLVMDisposeMemoryBuffer LLVMDisposeMessage LLVMDisposeModule LLVMDisposeOperandBundle
+    LLVMDisposePassBuilderOptions LLVMDisposePassManager LLVMDisposeRelocationIterator
+    LLVMDisposeSectionIterator LLVMDisposeSymbolIterator LLVMDisposeTargetData
+    LLVMDisposeTargetMachine LLVMDisposeTargetMachineOptions LLVMDoubleTypeInContext LLVMDumpModule
+    LLVMDumpValue LLVMElementAtOffset LLVMEnablePrettyStackTrace LLVMFP128TypeInContext
+    LLVMFinalizeFunctionPassManager LLVMFindFunction LLVMFloatTypeInContext
+    LLVMFreeMachineCodeForFunction LLVMFunctionType LLVMGenericValueIntWidth LLVMGenericValueToFloat
+    LLVMGenericValueToInt LLVMGenericValueToPointer LLVMGetAggregateElement LLVMGetAlignment
+    LLVMGetAllocatedType LLVMGetArrayLength LLVMGetArrayLength2 LLVMGetAsString
+    LLVMGetAtomicRMWBinOp LLVMGetAttributeCountAtIndex LLVMGetAttributesAtIndex
+    LLVMGetBasicBlockName LLVMGetBasicBlockParent LLVMGetBasicBlockTerminator LLVMGetBasicBlocks
+    LLVMGetBitcodeModuleInContext LLVMGetBitcodeModuleInContext2 LLVMGetBufferSize
+    LLVMGetBufferStart LLVMGetCallSiteAttributeCount LLVMGetCallSiteAttributes
+    LLVMGetCallSiteEnumAttribute LLVMGetCallSiteStringAttribute LLVMGetCalledFunctionType
+    LLVMGetCalledValue LLVMGetCmpXchgFailureOrdering LLVMGetCmpXchgSuccessOrdering LLVMGetComdat
+    LLVMGetComdatSelectionKind LLVMGetCondition LLVMGetConstOpcode LLVMGetCurrentDebugLocation2
+    LLVMGetDLLStorageClass LLVMGetDataLayoutStr LLVMGetDefaultTargetTriple
+    LLVMGetDiagInfoDescription LLVMGetDiagInfoSeverity LLVMGetElementAsConstant LLVMGetElementType
+    LLVMGetEntryBasicBlock LLVMGetEnumAttributeAtIndex LLVMGetEnumAttributeKind
+    LLVMGetEnumAttributeKindForName LLVMGetEnumAttributeValue LLVMGetErrorMessage LLVMGetErrorTypeId
+    LLVMGetExact LLVMGetExecutionEngineTargetData LLVMGetExecutionEngineTargetMachine
+    LLVMGetFCmpPredicate LLVMGetFastMathFlags LLVMGetFirstBasicBlock LLVMGetFirstFunction
+    LLVMGetFirstGlobal LLVMGetFirstGlobalAlias LLVMGetFirstInstruction LLVMGetFirstParam
+    LLVMGetFirstTarget LLVMGetFirstUse LLVMGetFunctionAddress LLVMGetFunctionCallConv LLVMGetGC
+    LLVMGetGEPSourceElementType LLVMGetGlobalParent LLVMGetHostCPUFeatures LLVMGetHostCPUName
+    LLVMGetICmpPredicate LLVMGetICmpSameSign LLVMGetIncomingBlock LLVMGetIncomingValue
+    LLVMGetIndices LLVMGetInitializer LLVMGetInlineAsm LLVMGetInlineAsmAsmString LLVMGetInsertBlock
+    LLVMGetInstructionCallConv LLVMGetInstructionOpcode LLVMGetInstructionParent LLVMGetIntTypeWidth
+    LLVMGetIntrinsicDeclaration LLVMGetIntrinsicID LLVMGetIsDisjoint LLVMGetLastBasicBlock
+    LLVMGetLastEnumAttributeKind LLVMGetLastFunction LLVMGetLastGlobal LLVMGetLastInstruction
+    LLVMGetLastParam LLVMGetLinkage LLVMGetMDKindIDInContext LLVMGetMDNodeNumOperands
+    LLVMGetMDNodeOperands LLVMGetMDString LLVMGetMaskValue LLVMGetMetadata LLVMGetMetadataKind
+    LLVMGetModuleContext LLVMGetModuleDataLayout LLVMGetModuleDebugMetadataVersion LLVMGetModuleFlag
+    LLVMGetModuleIdentifier LLVMGetNNeg LLVMGetNSW LLVMGetNUW LLVMGetNamedFunction
+    LLVMGetNamedFunctionWithLength LLVMGetNamedGlobal LLVMGetNamedMetadataNumOperands
+    LLVMGetNamedMetadataOperands LLVMGetNextBasicBlock LLVMGetNextFunction LLVMGetNextGlobal
+    LLVMGetNextGlobalAlias LLVMGetNextInstruction LLVMGetNextParam LLVMGetNextTarget LLVMGetNextUse
+    LLVMGetNumArgOperands LLVMGetNumIndices LLVMGetNumOperandBundleArgs LLVMGetNumOperandBundles
+    LLVMGetNumOperands LLVMGetNumSuccessors LLVMGetOperand LLVMGetOperandBundleArgAtIndex
+    LLVMGetOperandBundleAtIndex LLVMGetOperandBundleTag LLVMGetOperandUse LLVMGetOrInsertComdat
+    LLVMGetOrdering LLVMGetParam LLVMGetParamParent LLVMGetParamTypes LLVMGetParams
+    LLVMGetPersonalityFn LLVMGetPointerAddressSpace LLVMGetPoison LLVMGetPreviousBasicBlock
+    LLVMGetPreviousFunction LLVMGetPreviousGlobal LLVMGetPreviousInstruction LLVMGetRelocationOffset
+    LLVMGetRelocationSymbol LLVMGetRelocationType LLVMGetRelocationTypeName
+    LLVMGetRelocationValueString LLVMGetRelocations LLVMGetReturnType LLVMGetSection
+    LLVMGetSectionAddress LLVMGetSectionContainsSymbol LLVMGetSectionContents LLVMGetSectionName
+    LLVMGetSectionSize LLVMGetSourceFileName LLVMGetStringAttributeAtIndex
+    LLVMGetStringAttributeKind LLVMGetStringAttributeValue LLVMGetStructElementTypes
+    LLVMGetStructName LLVMGetSubprogram LLVMGetSuccessor LLVMGetSymbolAddress LLVMGetSymbolName
+    LLVMGetSymbolSize LLVMGetSyncScopeID LLVMGetTailCallKind LLVMGetTarget LLVMGetTargetDescription
+    LLVMGetTargetFromName LLVMGetTargetFromTriple LLVMGetTargetMachineCPU
+    LLVMGetTargetMachineFeatureString LLVMGetTargetMachineTarget LLVMGetTargetMachineTriple
+    LLVMGetTargetName LLVMGetThreadLocalMode LLVMGetTypeAttributeValue LLVMGetTypeByName2
+    LLVMGetTypeContext LLVMGetTypeKind LLVMGetUndef LLVMGetUnnamedAddress LLVMGetUsedValue
+    LLVMGetUser LLVMGetValueKind LLVMGetValueName2 LLVMGetVectorSize LLVMGetVersion
+    LLVMGetVisibility LLVMGetVolatile LLVMGlobalGetValueType LLVMGlobalSetMetadata
+    LLVMHalfTypeInContext LLVMHasMetadata LLVMHasPersonalityFn LLVMInitializeNVPTXAsmPrinter
+    LLVMInitializeNVPTXTarget LLVMInitializeNVPTXTargetInfo LLVMInitializeNVPTXTargetMC
+    LLVMInsertBasicBlockInContext LLVMInsertIntoBuilder LLVMInsertIntoBuilderWithName
+    LLVMInstallFatalErrorHandler LLVMInstructionClone LLVMInstructionEraseFromParent
+    LLVMInstructionGetDebugLoc LLVMInstructionRemoveFromParent LLVMInstructionSetDebugLoc
+    LLVMInt128TypeInContext LLVMInt16TypeInContext LLVMInt1TypeInContext LLVMInt32TypeInContext
+    LLVMInt64TypeInContext LLVMInt8TypeInContext LLVMIntPtrTypeForASInContext
+    LLVMIntPtrTypeInContext LLVMIntTypeInContext LLVMIntrinsicGetName LLVMIntrinsicIsOverloaded
+    LLVMIsAArgument LLVMIsABasicBlock LLVMIsAConstant LLVMIsAConstantArray LLVMIsAConstantDataArray
+    LLVMIsAConstantDataSequential LLVMIsAConstantDataVector LLVMIsAConstantExpr LLVMIsAConstantInt
+    LLVMIsAConstantVector LLVMIsAFunction LLVMIsAGlobalValue LLVMIsAGlobalVariable LLVMIsAInlineAsm
+    LLVMIsAInstruction LLVMIsAMDNode LLVMIsAMDString LLVMIsATerminatorInst LLVMIsAUndefValue
+    LLVMIsAtomic LLVMIsAtomicSingleThread LLVMIsConditional LLVMIsConstant LLVMIsConstantString
+    LLVMIsDeclaration LLVMIsEnumAttribute LLVMIsExternallyInitialized LLVMIsFunctionVarArg
+    LLVMIsGlobalConstant LLVMIsInBounds LLVMIsMultithreaded LLVMIsNull LLVMIsOpaqueStruct
+    LLVMIsPackedStruct LLVMIsPoison LLVMIsRelocationIteratorAtEnd LLVMIsStringAttribute
+    LLVMIsTailCall LLVMIsThreadLocal LLVMIsTypeAttribute LLVMIsUndef LLVMLinkInInterpreter
+    LLVMLinkInMCJIT LLVMLinkModules2 LLVMLoadLibraryPermanently LLVMLookupIntrinsicID
+    LLVMMDNodeInContext2 LLVMMDStringInContext2 LLVMMetadataAsValue LLVMMetadataReplaceAllUsesWith
+    LLVMMetadataTypeInContext LLVMModuleCreateWithNameInContext LLVMMoveBasicBlockAfter
+    LLVMMoveBasicBlockBefore LLVMMoveToContainingSection LLVMMoveToNextRelocation
+    LLVMMoveToNextSection LLVMMoveToNextSymbol LLVMNormalizeTargetTriple
+    LLVMObjectFileCopySectionIterator LLVMObjectFileCopySymbolIterator
+    LLVMObjectFileIsSectionIteratorAtEnd LLVMObjectFileIsSymbolIteratorAtEnd LLVMOffsetOfElement
+    LLVMPPCFP128TypeInContext LLVMParseBitcodeInContext LLVMParseCommandLineOptions
+    LLVMParseIRInContext LLVMParseIRInContext2 LLVMPassBuilderOptionsSetCallGraphProfile
+    LLVMPassBuilderOptionsSetDebugLogging LLVMPassBuilderOptionsSetForgetAllSCEVInLoopUnroll
+    LLVMPassBuilderOptionsSetInlinerThreshold LLVMPassBuilderOptionsSetLicmMssaNoAccForPromotionCap
+    LLVMPassBuilderOptionsSetLicmMssaOptCap LLVMPassBuilderOptionsSetLoopInterleaving
+    LLVMPassBuilderOptionsSetLoopUnrolling LLVMPassBuilderOptionsSetLoopVectorization
+    LLVMPassBuilderOptionsSetMergeFunctions LLVMPassBuilderOptionsSetSLPVectorization
+    LLVMPassBuilderOptionsSetVerifyEach LLVMPointerSize LLVMPointerSizeForAS LLVMPointerType
+    LLVMPointerTypeInContext LLVMPointerTypeIsOpaque LLVMPositionBuilder LLVMPositionBuilderAtEnd
+    LLVMPositionBuilderBefore LLVMPreferredAlignmentOfGlobal LLVMPreferredAlignmentOfType
+    LLVMPrintModuleToFile LLVMPrintModuleToString LLVMPrintTypeToString LLVMPrintValueToString
+    LLVMRemoveBasicBlockFromParent LLVMRemoveCallSiteEnumAttribute LLVMRemoveCallSiteStringAttribute
+    LLVMRemoveEnumAttributeAtIndex LLVMRemoveModule LLVMRemoveStringAttributeAtIndex
+    LLVMReplaceAllUsesWith LLVMResetFatalErrorHandler LLVMRunFunction LLVMRunFunctionAsMain
+    LLVMRunFunctionPassManager LLVMRunPassManager LLVMRunPasses LLVMRunPassesOnFunction
+    LLVMRunStaticConstructors LLVMRunStaticDestructors LLVMScalableVectorType
+    LLVMSearchForAddressOfSymbol LLVMSetAlignment LLVMSetAtomicSyncScopeID LLVMSetCleanup
+    LLVMSetCmpXchgFailureOrdering LLVMSetCmpXchgSuccessOrdering LLVMSetComdat
+    LLVMSetComdatSelectionKind LLVMSetCurrentDebugLocation2 LLVMSetDLLStorageClass LLVMSetDataLayout
+    LLVMSetExact LLVMSetExternallyInitialized LLVMSetFastMathFlags LLVMSetFunctionCallConv LLVMSetGC
+    LLVMSetGlobalConstant LLVMSetICmpSameSign LLVMSetInitializer LLVMSetInstrParamAlignment
+    LLVMSetInstructionCallConv LLVMSetIsDisjoint LLVMSetIsInBounds LLVMSetLinkage LLVMSetMetadata
+    LLVMSetModuleIdentifier LLVMSetModuleInlineAsm2 LLVMSetNNeg LLVMSetNSW LLVMSetNUW LLVMSetOperand
+    LLVMSetOrdering LLVMSetParamAlignment LLVMSetPersonalityFn LLVMSetSection LLVMSetSourceFileName
+    LLVMSetSubprogram LLVMSetSuccessor LLVMSetTailCall LLVMSetTailCallKind LLVMSetTarget
+    LLVMSetTargetMachineAsmVerbosity LLVMSetThreadLocal LLVMSetThreadLocalMode LLVMSetUnnamedAddress
+    LLVMSetValueName2 LLVMSetVisibility LLVMSetVolatile LLVMShutdown LLVMSizeOf LLVMSizeOfTypeInBits
+    LLVMStoreSizeOfType LLVMStripModuleDebugInfo LLVMStructCreateNamed LLVMStructGetTypeAtIndex
+    LLVMStructSetBody LLVMStructTypeInContext LLVMTargetHasAsmBackend LLVMTargetHasJIT
+    LLVMTargetHasTargetMachine LLVMTargetMachineEmitToFile LLVMTargetMachineEmitToMemoryBuffer
+    LLVMTargetMachineOptionsSetABI LLVMTargetMachineOptionsSetCPU
+    LLVMTargetMachineOptionsSetCodeGenOptLevel LLVMTargetMachineOptionsSetCodeModel
+    LLVMTargetMachineOptionsSetFeatures LLVMTargetMachineOptionsSetRelocMode LLVMTemporaryMDNode
+    LLVMTypeIsSized LLVMTypeOf LLVMValueAsBasicBlock LLVMValueAsMetadata LLVMValueIsBasicBlock
+    LLVMVectorType LLVMVerifyFunction LLVMVerifyModule LLVMViewFunctionCFG LLVMViewFunctionCFGOnly
+    LLVMVoidTypeInContext LLVMWriteBitcodeToFD LLVMWriteBitcodeToFile LLVMWriteBitcodeToMemoryBuffer
+    LLVMX86FP80TypeInContext LLVM_InitializeAllAsmParsers LLVM_InitializeAllAsmPrinters
+    LLVM_InitializeAllDisassemblers LLVM_InitializeAllTargetInfos LLVM_InitializeAllTargetMCs
+    LLVM_InitializeAllTargets LLVM_InitializeNativeAsmParser LLVM_InitializeNativeAsmPrinter
+    LLVM_InitializeNativeDisassembler LLVM_InitializeNativeTarget
+}
