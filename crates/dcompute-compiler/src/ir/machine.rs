@@ -6,12 +6,16 @@ use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::targets::*;
 use std::{ffi::CStr, sync::Once};
 
-const OPTIONS: [&CStr; 6] = [
+const OPTIONS: [&CStr; 8] = [
     c"dcompute",
     // Straight-line strength reduction takes quadratic time in a long kernel, and so does
     // `codegenprepare` unless it takes the kernel to be huge.
     c"-opt-disable=slsr",
     c"-cgpp-huge-func=500",
+    // Once a pass is disabled, LLVM 23 would print each pass that it runs.
+    c"-opt-bisect-verbose=false",
+    // A search loop would become vector code with `llvm.experimental.cttz.elts`, which no target has.
+    c"-enable-early-exit-vectorization=false",
     // A check is a second exit, and its loop gains most from being unrolled.
     c"-unroll-runtime-multi-exit",
     // Lanes with different counts then start their long rounds together.
