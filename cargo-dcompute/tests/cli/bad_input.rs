@@ -13,7 +13,7 @@ fn refused(words: &[&str], spoil: impl FnOnce(&Project, &mut Command)) {
 }
 
 #[test]
-fn no_device_crate() {
+fn a_workspace_with_no_device_crate_is_refused() {
     refused(&["has no device crate", "[package.metadata.dcompute]"], |project, _| {
         project.replace("kernels/Cargo.toml", "[package.metadata.dcompute]", "");
     });
@@ -37,7 +37,7 @@ fn a_rustc_with_a_newer_llvm() {
 }
 
 #[test]
-fn an_unknown_target() {
+fn an_unknown_target_is_refused_with_the_known_ones() {
     let words = ["metal", "nvptx64", "spirv-vulkan"];
     refused(&words, |_, build| _ = build.arg("--target=metal"));
     refused(&words, |project, _| {
@@ -47,7 +47,7 @@ fn an_unknown_target() {
 }
 
 #[test]
-fn situation_17_a_misspelt_key() {
+fn a_misspelt_key_is_refused_with_the_right_spelling() {
     refused(&["unknown key `tragets`", "did you mean `targets`?"], |project, _| {
         project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntragets = []\n");
     });

@@ -1,6 +1,6 @@
 //! A truncated or foreign file gives an error or a rebuild.
 
-use crate::project::{Outcome, Project, TOOL, files_in, targets};
+use crate::project::{Outcome, Project, TOOL, files_in};
 use std::{fs, path::Path};
 
 /// Takes a file's contents, and those of another file of its kind.
@@ -15,7 +15,8 @@ const DAMAGES: [Damage; 4] = [
 
 #[test]
 fn damaged_cache_entries_are_built_again() {
-    let (project, cache) = (Project::new(), targets().join("dcompute/modules"));
+    let project = Project::new();
+    let cache = project.targets().join("dcompute/modules");
     let _ = fs::remove_dir_all(&cache);
     project.tool(&["build"]).passes();
     let before = project.host_crate();
@@ -50,7 +51,7 @@ fn a_damaged_module_stops_cargo_and_is_written_again() {
 fn a_damaged_library_is_named_with_the_remedy() {
     let project = Project::built();
     let before = project.host_crate();
-    let library = targets().join("dcompute/nvptx64-nvidia-cuda/dcompute/libkernels.rlib");
+    let library = project.targets().join("dcompute/nvptx64-nvidia-cuda/dcompute/libkernels.rlib");
     let (own, other) = (fs::read(&library).unwrap(), fs::read(TOOL).unwrap());
     for damage in DAMAGES {
         // It is a hard link, so cargo's own copy changes too.

@@ -2,7 +2,7 @@ use crate::project::{Outcome, Project, files_in};
 use std::fs;
 
 #[test]
-fn situation_10_stale_modules_never_run() {
+fn stale_modules_never_run() {
     let project = Project::built();
     project.cargo(&["build"]).passes();
     project.edit_kernel();
@@ -12,7 +12,7 @@ fn situation_10_stale_modules_never_run() {
 }
 
 #[test]
-fn situation_14_a_clone_without_the_host_crate_builds() {
+fn a_clone_without_the_host_crate_builds() {
     let project = Project::built();
     let before = project.host_crate();
     fs::remove_dir_all(project.path("gpu")).unwrap();
@@ -21,7 +21,7 @@ fn situation_14_a_clone_without_the_host_crate_builds() {
 }
 
 #[test]
-fn situation_15_files_of_the_user_are_never_overwritten() {
+fn files_of_the_user_are_never_overwritten() {
     let project = Project::built();
     let refuses = || {
         let before = project.host_crate();
@@ -39,7 +39,7 @@ fn situation_15_files_of_the_user_are_never_overwritten() {
 }
 
 #[test]
-fn situation_9_a_build_with_no_change_touches_no_file() {
+fn a_build_with_no_change_touches_no_file() {
     let project = Project::built();
     let times = || {
         let files = files_in(&project.path("gpu")).into_iter();
@@ -58,7 +58,7 @@ fn mentions(project: &Project, word: &str) -> bool {
 }
 
 #[test]
-fn situation_12_a_removed_kernel_or_crate_leaves_nothing_behind() {
+fn a_removed_kernel_or_crate_leaves_nothing_behind() {
     let project = Project::new();
     project.add_device_crate("surplus", &project.read("kernels/src/lib.rs"));
     project.tool(&["build"]).passes();
@@ -73,7 +73,7 @@ fn situation_12_a_removed_kernel_or_crate_leaves_nothing_behind() {
 }
 
 #[test]
-fn situation_12_a_device_crate_may_have_no_kernels() {
+fn a_device_crate_may_have_no_kernels() {
     let project = Project::built();
     project.write("kernels/src/lib.rs", "#![no_std]\npub fn plain() {}\n");
     project
@@ -87,7 +87,7 @@ fn situation_12_a_device_crate_may_have_no_kernels() {
 }
 
 #[test]
-fn situation_12_two_kernels_of_one_name_are_both_shown() {
+fn two_kernels_of_one_name_are_both_shown() {
     let project = Project::new();
     let twin = "pub mod twin { #[dcompute::kernel] pub fn saxpy(#[item] x: &mut u8) { *x = 1; } }";
     project.append("kernels/src/lib.rs", twin);

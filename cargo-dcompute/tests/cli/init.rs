@@ -6,8 +6,10 @@ fn a_package_becomes_a_workspace_whose_kernels_it_can_launch() {
     let manifest =
         "# Mine.\n[package]\nname   = 'app'  # aligned\nedition = \"2024\"\n\n[dependencies]\n";
     project.write("Cargo.toml", manifest);
-    let program = std::fs::read_to_string(checkout().join("templates/basic/app/src/main.rs"));
+    let program =
+        std::fs::read_to_string(checkout().join("cargo-dcompute/templates/basic/app/src/main.rs"));
     project.write("src/main.rs", program.unwrap().replace("Kernels", "MyShaders"));
+    project.pin_dependencies(".");
     project.tool(&["init", "crates/my-shaders"]).passes();
     assert!(project.read("Cargo.toml").starts_with(manifest));
 

@@ -1,4 +1,4 @@
-//! Situation 16: the host crate is always the old one or the new one, and the next build works.
+//! The host crate is always the old one or the new one, and the next build works.
 
 use crate::project::{Outcome, Project, TOOL};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -25,7 +25,7 @@ fn recovers(project: &Project, [old, new]: &[HostCrate; 2]) {
 }
 
 #[test]
-fn situation_16_builds_at_once_take_turns() {
+fn builds_at_once_take_turns() {
     let project = Project::new();
     let [_, new] = both_versions(&project);
     project.edit_kernel();
@@ -36,7 +36,7 @@ fn situation_16_builds_at_once_take_turns() {
 }
 
 #[test]
-fn situation_16_a_build_may_be_killed_at_any_time() {
+fn a_build_may_be_killed_at_any_time() {
     let project = Project::new();
     let mut versions = both_versions(&project);
     // Ever later, until a build ends by itself.
@@ -59,7 +59,7 @@ fn situation_16_a_build_may_be_killed_at_any_time() {
 
 /// Past a limit on the size of files, a write fails as on a full disk, or else kills the writer.
 #[test]
-fn situation_16_a_write_may_fail_or_be_the_last() {
+fn a_build_recovers_from_a_write_that_failed_or_was_fatal() {
     let project = Project::new();
     let mut versions = both_versions(&project);
     let limited = |signal_handling: &str| {

@@ -1,7 +1,7 @@
 use crate::project::{Outcome, Project};
 
 #[test]
-fn situation_2_a_wrong_launch_does_not_compile() {
+fn a_wrong_launch_does_not_compile() {
     let project = Project::built();
     let launches = [
         ("saxpy(3, &x, &mut y)", "error[E0061]"),

@@ -21,5 +21,6 @@ mod paths;
 mod project;
 mod rebuilds;
 mod sanitizer;
+mod target_directories;
 mod templates;
 mod watch;

@@ -1,6 +1,6 @@
 //! Packages, features and cargo's other options.
 
-use crate::project::{Outcome, Project, targets};
+use crate::project::{Outcome, Project};
 
 /// Adds a library with an optional `std`, which the kernels use as `dependency` says.
 fn add_library(project: &Project, dependency: &str) {
@@ -21,7 +21,7 @@ fn add_library(project: &Project, dependency: &str) {
 }
 
 #[test]
-fn situation_11_std_may_be_on_for_the_host_alone() {
+fn std_may_be_on_for_the_host_alone() {
     let project = Project::new();
     add_library(&project, ", default-features = false");
     project
@@ -34,7 +34,7 @@ fn situation_11_std_may_be_on_for_the_host_alone() {
 }
 
 #[test]
-fn situation_11_std_in_device_code_is_named_with_its_feature() {
+fn std_in_device_code_is_named_with_its_feature() {
     let project = Project::new();
     add_library(&project, "");
     project
@@ -95,6 +95,8 @@ fn a_device_crate_may_be_renamed_even_to_what_is_not_ascii() {
 fn a_panic_on_the_cpu_gives_its_place_though_the_profile_aborts() {
     let project = Project::new();
     project.append("Cargo.toml", "\n[profile.dev]\npanic = \"abort\"\n");
+    // The profile has all dependencies built again, and Vulkan's take longest.
+    project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntargets = ['nvptx64']\n");
     project.replace("kernels/src/lib.rs", "*y += a * x", "assert!(*x < a); *y += a * x");
     let printed = project.tool(&["run", "-q"]).output().unwrap().stderr;
     let printed = String::from_utf8_lossy(&printed);
@@ -127,7 +129,7 @@ fn the_number_of_jobs_does_not_change_the_result() {
     let project = Project::new();
     project.add_device_crate("more", &project.read("kernels/src/lib.rs"));
     let build = |jobs| {
-        let _ = std::fs::remove_dir_all(targets().join("dcompute/modules"));
+        let _ = std::fs::remove_dir_all(project.targets().join("dcompute/modules"));
         project.tool(&["build", "-j", jobs]).passes_with(&["Generating more"]);
         project.host_crate()
     };

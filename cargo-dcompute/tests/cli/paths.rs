@@ -1,13 +1,17 @@
 //! Unusual folders, names and text files.
 
 use crate::project::{Outcome, Project, contents_of, files_in};
+use crate::target_directories::copy;
 use std::fs;
 
-/// This needs a cache of its own, which takes long to fill, and so it damages that too.
+/// `core` takes long to compile, so this test also shows that a damaged sysroot is built again.
 #[test]
-fn situation_13_neither_folders_nor_the_flags_of_the_host_change_the_modules() {
-    let project = Project::built();
-    let folder = project.path("a b/é");
+fn neither_folders_nor_the_flags_of_the_host_change_the_modules() {
+    let project = Project::new();
+    let (sysroot, folder) = (project.build_and_find_sysroot(), project.path("a b/é"));
+    let cache = folder.join("cache/dcompute");
+    fs::create_dir_all(&cache).unwrap();
+    copy(&sysroot, &cache);
     project.tool(&["new", "a b/é/project"]).passes();
     fs::copy(project.path("Cargo.lock"), folder.join("project/Cargo.lock")).unwrap();
     let mut build = project.tool(&["build"]);
@@ -29,10 +33,15 @@ fn situation_13_neither_folders_nor_the_flags_of_the_host_change_the_modules() {
     let mut cached = files_in(&folder.join("cache")).into_iter();
     fs::write(cached.find(|file| file.ends_with("libcore.rlib")).unwrap(), "!<arch>\n").unwrap();
     build.passes_with(&["Compiling core for devices", "(unchanged)"]);
+    // Cargo does not notice the new `core`, which was built in this odd folder.
+    for earlier in ["modules", "nvptx64-nvidia-cuda"] {
+        fs::remove_dir_all(folder.join("target/dcompute").join(earlier)).unwrap();
+    }
+    build.passes_with(&["Compiling kernels", "Generating kernels", "(unchanged)"]);
 }
 
 #[test]
-fn situation_17_files_saved_on_windows_give_the_same_modules() {
+fn files_saved_on_windows_give_the_same_modules() {
     let project = Project::built();
     let before = project.modules();
     for file in ["Cargo.toml", "kernels/Cargo.toml", "kernels/src/lib.rs"] {
@@ -43,7 +52,7 @@ fn situation_17_files_saved_on_windows_give_the_same_modules() {
 }
 
 #[test]
-fn situation_17_kernels_and_their_files_may_have_any_name() {
+fn kernels_and_their_files_may_have_any_name() {
     let project = Project::new();
     let source = project.read("kernels/src/lib.rs").replace("#![no_std]", "");
     project.write("kernels/src/ü b.rs", source.replace("saxpy", "größe_内核"));

@@ -1,9 +1,9 @@
 //! A project to test on, and ways to run commands in it.
 
+use crate::target_directories::{self, Lease};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, os::unix::fs::PermissionsExt};
 use tempfile::TempDir;
 
@@ -11,11 +11,6 @@ pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-dcompute");
 
 pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-/// The target directory of all projects.
-pub fn targets() -> PathBuf {
-    checkout().join("target/projects")
 }
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -35,40 +30,60 @@ pub fn statuses<'a>(printed: &'a str, verb: &str) -> Vec<&'a str> {
     rests.filter_map(|rest| rest.split_whitespace().next()).collect()
 }
 
+/// A temporary folder, with a target directory that no other test uses meanwhile.
 pub struct Project {
     folder: TempDir,
-    _turn: MutexGuard<'static, ()>,
+    targets: Lease,
 }
 
 impl Project {
     /// An empty folder.
     pub fn empty() -> Self {
-        // All projects share a target directory, where their packages have the same names.
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        Self { folder: tempfile::tempdir().unwrap(), _turn }
+        Self::with_targets(target_directories::lease(|seed| {
+            let project = Self::with_targets(seed);
+            project.write_basic_template();
+            project.append("kernels/src/lib.rs", "#[dcompute::test]\nfn nothing() {}\n");
+            project.tool(&["test"]).passes();
+            project.cargo(&["check"]).passes();
+            project.targets
+        }))
+    }
+
+    fn with_targets(targets: Lease) -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), targets }
     }
 
     /// What `cargo dcompute new` makes.
     pub fn from_template(template: &str) -> Self {
         let project = Self::empty();
         project.tool(&["new", ".", "--template", template]).passes();
+        project.pin_dependencies(".");
         project
     }
 
     /// The basic template on the checkout's libraries, which are then built only once.
     pub fn new() -> Self {
-        let project = Self::from_template("basic");
-        fs::remove_dir_all(project.path("vendor")).unwrap();
+        let project = Self::empty();
+        project.write_basic_template();
+        project
+    }
+
+    fn write_basic_template(&self) {
+        self.tool(&["new", ".", "--template", "basic"]).passes();
+        fs::remove_dir_all(self.path("vendor")).unwrap();
         let location = toml_edit::value(checkout().join("crates/dcompute").to_str().unwrap());
         let runtime =
             toml_edit::value(checkout().join("crates/dcompute-runtime").to_str().unwrap());
-        let mut manifest: toml_edit::DocumentMut = project.read("Cargo.toml").parse().unwrap();
+        let mut manifest: toml_edit::DocumentMut = self.read("Cargo.toml").parse().unwrap();
         manifest["patch"]["crates-io"]["dcompute"]["path"] = location;
         manifest["patch"]["crates-io"]["dcompute-runtime"]["path"] = runtime;
-        project.write("Cargo.toml", manifest.to_string());
-        fs::copy(checkout().join("Cargo.lock"), project.path("Cargo.lock")).unwrap();
-        project
+        self.write("Cargo.toml", manifest.to_string());
+        self.pin_dependencies(".");
+    }
+
+    /// Gives the workspace in `folder` the checkout's versions of dependencies, which are built already.
+    pub fn pin_dependencies(&self, folder: &str) {
+        fs::copy(checkout().join("Cargo.lock"), self.path(folder).join("Cargo.lock")).unwrap();
     }
 
     /// [`Self::new`], built.
@@ -80,6 +95,11 @@ impl Project {
 
     pub fn path(&self, file: &str) -> PathBuf {
         self.folder.path().join(file)
+    }
+
+    /// Its target directory, which holds what earlier tests have built.
+    pub fn targets(&self) -> &Path {
+        &self.targets.directory
     }
 
     pub fn read(&self, file: &str) -> String {
@@ -120,6 +140,15 @@ impl Project {
         files
     }
 
+    /// Builds a project that has not been built yet, and gives the device sysroot that it used. Tests
+    /// copy that where they can, since `core` takes half a minute to compile.
+    pub fn build_and_find_sysroot(&self) -> PathBuf {
+        let body = r#"printf '%s\n' "$@" >>"${0%/*}/arguments"; exec rustc "$@""#;
+        self.tool(&["build"]).env("RUSTC", self.script("logging-rustc", body)).passes();
+        let arguments = self.read("arguments");
+        arguments.lines().rev().find_map(|line| line.strip_prefix("--sysroot=")).unwrap().into()
+    }
+
     /// Adds a device crate with the dependencies of `kernels`.
     pub fn add_device_crate(&self, name: &str, source: &str) {
         let manifest = self.read("kernels/Cargo.toml").replace("kernels", name);
@@ -138,7 +167,11 @@ impl Project {
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.folder.path());
-        command.env("CARGO_TARGET_DIR", targets());
+        command.env("CARGO_TARGET_DIR", self.targets());
+        // Both would slow every build, and no test needs either.
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+        // lavapipe's optimiser takes far longer than any of these kernels runs.
+        command.env("GALLIVM_PERF", "nopt");
         command.env("CARGO_TERM_COLOR", "never").env("DCOMPUTE_BACKEND", "cpu");
         command
     }

@@ -1,6 +1,6 @@
 //! What a change makes the tool build again.
 
-use crate::project::{Outcome, Project, TOOL, statuses, targets};
+use crate::project::{Outcome, Project, TOOL, statuses};
 use std::{fs, process::Command};
 
 const KERNEL: &str = r#"#![no_std]
@@ -12,8 +12,8 @@ pub fn fill(#[item] x: &mut [u32; 4]) {
 /// Removes all that was made of the device crates. What does not change here is spared, for time.
 fn forget(project: &Project) {
     fs::remove_dir_all(project.path("gpu")).unwrap();
-    fs::remove_dir_all(targets().join("dcompute/modules")).unwrap();
-    let records = targets().join("dcompute/nvptx64-nvidia-cuda/dcompute/.fingerprint");
+    fs::remove_dir_all(project.targets().join("dcompute/modules")).unwrap();
+    let records = project.targets().join("dcompute/nvptx64-nvidia-cuda/dcompute/.fingerprint");
     for record in records.read_dir().unwrap().map(Result::unwrap) {
         let name = record.file_name().into_string().unwrap();
         if name.starts_with("kernels-") || name.starts_with("sizes-") {
@@ -23,15 +23,15 @@ fn forget(project: &Project) {
 }
 
 #[test]
-fn situation_9_after_each_change_the_rebuild_equals_a_clean_build() {
+fn after_each_change_the_rebuild_equals_a_clean_build() {
     let project = Project::new();
     project.write("sizes/Cargo.toml", "[package]\nname = \"sizes\"\nedition = \"2024\"\n");
     project.write("sizes/src/lib.rs", "#![no_std]\npub const SIZE: u32 = 100;");
     project.append("kernels/Cargo.toml", "sizes.path = \"../sizes\"\n[features]\nbig = []\n");
     project.write("kernels/src/lib.rs", KERNEL);
     project.write("kernels/src/number", "200");
+    let sysroot = project.build_and_find_sysroot();
     let mut build = project.tool(&["build"]);
-    build.passes();
     let changes_modules = |build: &mut Command| {
         let before = project.modules();
         build.passes();
@@ -48,17 +48,21 @@ fn situation_9_after_each_change_the_rebuild_equals_a_clean_build() {
     changes_modules(build.arg("--features=big"));
     changes_modules(build.arg("--target=nvptx64:sm_90"));
 
+    // It stands for a later release, and copies the sysroot's libraries where it should compile them.
     let later = r#"case "$*" in
+        *"--crate-name core "* | *"--crate-name compiler_builtins "* | *"--crate-name alloc "*)
+            while [ "$1" != --out-dir ]; do shift; done
+            exec cp "$SYSROOT"/lib/rustlib/*/lib/*.rlib "$2";;
         -vV) rustc -vV | sed 's/^commit-date: .*/commit-date: 2099-01-01/';;
         *"--crate-name kernels"*) exec rustc "$@" --cfg later;;
         *) exec rustc "$@";;
     esac"#;
-    build.env("RUSTC", project.script("later-rustc", later));
-    changes_modules(build.env("XDG_CACHE_HOME", targets().join("later-cache")));
+    build.env("RUSTC", project.script("later-rustc", later)).env("SYSROOT", sysroot);
+    changes_modules(build.env("XDG_CACHE_HOME", project.path("cache")));
 }
 
 #[test]
-fn situation_9_another_version_of_the_tool_trusts_nothing_of_this_one() {
+fn another_version_of_the_tool_trusts_nothing_of_this_one() {
     let project = Project::built();
     let clean = project.host_crate();
     let runtime = concat!("dcompute-runtime = \"", env!("CARGO_PKG_VERSION"));

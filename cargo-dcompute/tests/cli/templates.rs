@@ -1,4 +1,4 @@
-use crate::project::{Outcome, Project, assert_holds, checkout, targets};
+use crate::project::{Outcome, Project, assert_holds, checkout};
 use std::process::Command;
 
 /// Makes a project, and runs its tests and lints on its own copy of the libraries.
@@ -47,6 +47,7 @@ fn a_library_can_be_packaged_and_used_with_cargo_alone() {
     project.tool(&["new", "a b", "--template=library"]).fails_with(&["not a package name"]);
     assert!(!project.path("a b").exists());
     project.tool(&["new", "curves", "--template=library"]).passes();
+    project.pin_dependencies("curves");
     let within = |command: &mut Command| command.current_dir(project.path("curves")).passes();
     let report = within(&mut project.tool(&["test", "--backend=vulkan"]));
     assert_holds(&report, &["the_constant_comes_first ... ok", "a_parabola ... ok"]);
@@ -59,7 +60,7 @@ fn a_library_can_be_packaged_and_used_with_cargo_alone() {
          [patch.crates-io]\n",
     );
     for name in ["curves", "curves-gpu", "curves-kernels"] {
-        let package = targets().join(format!("package/{name}-0.1.0.crate"));
+        let package = project.targets().join(format!("package/{name}-0.1.0.crate"));
         project.command("tar", &["-xf"]).arg(package).passes();
         manifest += &format!("{name}.path = '{name}-0.1.0'\n");
     }
@@ -68,6 +69,7 @@ fn a_library_can_be_packaged_and_used_with_cargo_alone() {
     }
     std::fs::remove_dir_all(project.path("curves")).unwrap();
     project.write("Cargo.toml", manifest);
+    project.pin_dependencies(".");
     let program = "fn main() -> curves::runtime::Result<()> {
         let device = curves::runtime::Device::best()?;
         let mut points = device.upload(&[5.0])?;

@@ -69,7 +69,7 @@ pub fn double_precision(input: &[u32], seed: u32) -> u32 {
     results.iter().fold(x as i32 as u32, |acc, result| mix64(acc, result.to_bits()))
 }
 
-/// Also situation 20: `%` is exact, and `a * b + c` rounds twice.
+/// It also shows that `%` is exact, and `a * b + c` rounds twice.
 pub fn single_precision(input: &[u32], seed: u32) -> u32 {
     let number = |k| word(input, seed, k) as i32 as f32 / 4099.0;
     let (x, y, z) = (number(0), number(1), number(2));
@@ -134,7 +134,7 @@ pub fn atomics_on_locals(input: &[u32], seed: u32) -> u32 {
     mix64(acc, long.load(Relaxed))
 }
 
-/// Situation 8: more constant data than a GPU's constant bank holds.
+/// More constant data than a GPU's constant bank holds.
 pub fn large_statics(input: &[u32], seed: u32) -> u32 {
     const fn table<const N: usize>(step: u32) -> [u32; N] {
         let (mut table, mut index) = ([0; N], 0);
@@ -156,7 +156,7 @@ pub fn large_statics(input: &[u32], seed: u32) -> u32 {
     )
 }
 
-/// Situation 20 on values that the optimiser cannot see.
+/// An exact `%` and an unfused `a * b + c`, on values that the optimiser cannot see.
 pub fn opaque_values(_: &[u32], seed: u32) -> u32 {
     let (a, b, c) = black_box((1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0f32));
     let floats = [black_box(1e10f32) % black_box(3.0), a * b + c];

@@ -3,7 +3,7 @@
 use core::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::*};
 use dcompute::prelude::*;
 
-/// Situation 4: jump threading would move each barrier under the test.
+/// Jump threading would move each barrier under the test.
 #[kernel(block = 64)]
 pub fn same_test_twice(out: Global<u32>) {
     let (cells, t) = (shared!([u32; 2]), local_id().x);
@@ -19,7 +19,7 @@ pub fn same_test_twice(out: Global<u32>) {
     out.store(t, cells.load(1));
 }
 
-/// Situation 18: `noalias` would let the last load be forwarded from the first store.
+/// `noalias` would let the last load be forwarded from the first store.
 #[kernel(block = 64)]
 pub fn neighbour_overwrites(cells: Global<u32>, out: Global<u32>) {
     let t = local_id().x;

@@ -3,7 +3,7 @@
 use core::sync::atomic::{AtomicI64, AtomicU32, Ordering::*};
 use dcompute::prelude::*;
 
-/// Situation 19. Each even block publishes a word, and each odd block looks for that of the one before.
+/// Each even block publishes a word, and each odd block looks for that of the one before.
 #[kernel(block = 1)]
 pub fn pass_message(flags: &[AtomicU32], data: Global<u32>, seen: Global<u32>) {
     let pair = block_id().x / 2;

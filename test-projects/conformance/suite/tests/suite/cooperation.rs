@@ -2,7 +2,7 @@ use crate::setup;
 use gpu::runtime::Result;
 
 #[test]
-fn situation_4_all_threads_meet_at_both_barriers() -> Result<()> {
+fn all_threads_meet_at_both_barriers() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(64)?;
     kernels.same_test_twice(64, &mut out)?;
@@ -11,7 +11,7 @@ fn situation_4_all_threads_meet_at_both_barriers() -> Result<()> {
 }
 
 #[test]
-fn situation_4_the_ptx_has_two_barriers_that_no_branch_skips() {
+fn the_ptx_has_two_barriers_that_no_branch_skips() {
     let ptx = include_str!("../../../gpu/modules/situations.same_test_twice.sm_75.ptx");
     let parts: Vec<_> = ptx.split("barrier.sync").collect();
     assert_eq!(parts.len(), 3, "{ptx}");
@@ -25,7 +25,7 @@ fn situation_4_the_ptx_has_two_barriers_that_no_branch_skips() {
 }
 
 #[test]
-fn situation_18_a_load_after_a_barrier_sees_the_neighbours_store() -> Result<()> {
+fn a_load_after_a_barrier_sees_the_neighbours_store() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(64)?;
     kernels.neighbour_overwrites(64, &mut device.zeros(64)?, &mut out)?;

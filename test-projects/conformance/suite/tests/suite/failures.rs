@@ -7,7 +7,7 @@ fn panic_at<T>(mark: &str, outcome: Result<T>) -> Panic {
 }
 
 #[test]
-fn situation_5_one_thread_unwraps_none() -> Result<()> {
+fn an_unwrap_of_none_in_one_thread_is_reported() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(1000)?;
     kernels.unwrap_none(1000, 777, &mut out)?;
@@ -22,7 +22,7 @@ fn situation_5_one_thread_unwraps_none() -> Result<()> {
 }
 
 #[test]
-fn situation_5_an_index_past_the_end_writes_nothing() -> Result<()> {
+fn an_index_past_the_end_writes_nothing() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(64)?;
     kernels.store_past_the_end(64, 63, &mut out)?;
@@ -33,7 +33,7 @@ fn situation_5_an_index_past_the_end_writes_nothing() -> Result<()> {
 }
 
 #[test]
-fn situation_5_one_thread_panics_while_the_others_wait() -> Result<()> {
+fn a_panic_is_reported_while_other_threads_wait_at_a_barrier() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut out = device.zeros(512)?;
     kernels.panic_before_a_barrier(512, 200, &mut out)?;

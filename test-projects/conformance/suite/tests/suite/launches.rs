@@ -3,7 +3,7 @@ use gpu::runtime::{Backend, Device, Error, Result};
 use situations::parameters::*;
 
 #[test]
-fn situation_1_every_field_of_every_value_arrives() -> Result<()> {
+fn every_field_of_every_value_arrives() -> Result<()> {
     let (device, kernels) = setup()?;
     let large = Kibibyte(std::array::from_fn(|index| index as u32 * 0x0101_0101));
     let (rgb, padded, aligned) =
@@ -43,7 +43,7 @@ fn situation_1_every_field_of_every_value_arrives() -> Result<()> {
 }
 
 #[test]
-fn situation_3_wrong_buffers_and_counts_are_named_before_any_launch() -> Result<()> {
+fn wrong_buffers_and_counts_are_named_before_any_launch() -> Result<()> {
     let (device, kernels) = setup()?;
     let mut foreign = Device::new(Backend::Cpu)?.zeros(4)?;
     let mut own = device.zeros(4)?;
@@ -65,7 +65,7 @@ fn situation_3_wrong_buffers_and_counts_are_named_before_any_launch() -> Result<
 }
 
 #[test]
-fn situation_6_empty_launches_do_nothing() -> Result<()> {
+fn empty_launches_do_nothing() -> Result<()> {
     let (device, kernels) = setup()?;
     let (mut empty, mut none) = (device.upload(&[])?, device.zeros(0)?);
     kernels.increment(0, &mut empty)?;
@@ -83,7 +83,7 @@ fn situation_6_empty_launches_do_nothing() -> Result<()> {
 }
 
 #[test]
-fn situation_7_more_than_65535_blocks_along_each_axis() -> Result<()> {
+fn a_launch_may_have_more_than_65535_blocks_along_each_axis() -> Result<()> {
     let (device, kernels) = setup()?;
     for extent in [[140_001u32, 2, 1], [3, 70_000, 1], [1, 2, 140_001]] {
         let mut positions = device.zeros(extent.iter().product::<u32>() as usize)?;
@@ -98,7 +98,7 @@ fn situation_7_more_than_65535_blocks_along_each_axis() -> Result<()> {
 }
 
 #[test]
-fn situation_7_a_buffer_over_4_gib_works_or_is_refused() -> Result<()> {
+fn a_buffer_over_4_gib_works_or_is_refused() -> Result<()> {
     let (device, kernels) = setup()?;
     let stride = (1 << 29) + 1;
     let mut bytes = match device.zeros(9 * stride + 1) {

@@ -2,7 +2,7 @@ use crate::setup;
 use gpu::runtime::Result;
 
 #[test]
-fn situation_19_who_sees_the_flag_sees_the_data() -> Result<()> {
+fn a_thread_that_acquires_the_flag_sees_the_data() -> Result<()> {
     const PAIRS: usize = 20_000;
     let (device, kernels) = setup()?;
     let (mut flags, mut data, mut seen) =
@@ -17,7 +17,7 @@ fn situation_19_who_sees_the_flag_sees_the_data() -> Result<()> {
 }
 
 #[test]
-fn situation_19_the_fences_are_in_the_modules() {
+fn the_fences_are_in_the_modules() {
     let ptx = include_str!("../../../gpu/modules/probes.pass_message.sm_75.ptx");
     let (before, _) = ptx.split_once(".exch.").unwrap();
     let since_the_store = before.rsplit_once("st.global").unwrap().1;
