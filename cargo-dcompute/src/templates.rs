@@ -24,7 +24,7 @@ pub fn files(template: Template) -> Result<Files> {
             let path = path.replace(".toml.in", ".toml").replace("gitignore", ".gitignore");
             let mut text = text.replace("\r\n", "\n");
             if path == "Cargo.toml" {
-                text = user_manifest::edited(&text, |it| Ok(vendor::choose_source(it)))?;
+                text = user_manifest::edited(&text, vendor::choose_source)?;
             }
             files.insert(path, text.into());
         }

@@ -132,7 +132,7 @@ impl HostCrate {
             }
             write!(
                 library,
-                "\n#[path = \"{name}_crate.rs\"]\nmod {name}_crate;\npub use {name}_crate::{ty};\n"
+                "\n#[rustfmt::skip]\n#[path = \"{name}_crate.rs\"]\nmod {name}_crate;\npub use {name}_crate::{ty};\n"
             )?;
         }
         let manifest = self.manifest(parts.iter().map(|(each, part)| (*each, part)))?;

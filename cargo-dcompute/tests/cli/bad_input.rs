@@ -29,14 +29,6 @@ fn missing_rust_src() {
 }
 
 #[test]
-fn a_rustc_with_a_newer_llvm() {
-    refused(&["writes the bitcode of LLVM 99", "update cargo-dcompute"], |project, build| {
-        let body = r#"rustc "$@" | sed 's/^LLVM version: .*/LLVM version: 99.1.0/'"#;
-        build.env("RUSTC", project.script("new-rustc", body));
-    });
-}
-
-#[test]
 fn an_unknown_target_is_refused_with_the_known_ones() {
     let words = ["metal", "nvptx64", "spirv-vulkan"];
     refused(&words, |_, build| _ = build.arg("--target=metal"));

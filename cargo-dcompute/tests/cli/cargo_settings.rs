@@ -6,7 +6,8 @@ use crate::project::{Outcome, Project, assert_holds};
 fn a_cfg_reaches_the_dependencies_of_a_device_crate() {
     let project = Project::new();
     project.write("picky/Cargo.toml", "[package]\nname = \"picky\"\nedition = \"2024\"\n");
-    let demand = "#![no_std]\n#[cfg(not(backend = \"none\"))]\ncompile_error!(\"choose a backend\");";
+    let demand =
+        "#![no_std]\n#[cfg(not(backend = \"none\"))]\ncompile_error!(\"choose a backend\");";
     project.write("picky/src/lib.rs", demand);
     project.append("kernels/Cargo.toml", "picky.path = \"../picky\"\n");
     project.tool(&["check"]).fails_with(&["choose a backend"]);
@@ -48,7 +49,10 @@ fn rustfmt_and_a_build_never_undo_each_other() {
 #[test]
 fn a_dependency_that_turns_std_on_in_another_is_named() {
     let project = Project::new();
-    project.append("kernels/Cargo.toml", "ultraviolet = { version = \"=0.10.0\", default-features = false }\n");
+    project.append(
+        "kernels/Cargo.toml",
+        "ultraviolet = { version = \"=0.10.0\", default-features = false }\n",
+    );
     let words = ["crate `wide` needs `std`", "`ultraviolet` turns its feature `std` on", "[patch]"];
     assert!(!project.tool(&["check"]).fails_with(&words).contains("turn off its feature"));
 }

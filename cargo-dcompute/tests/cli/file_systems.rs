@@ -7,7 +7,8 @@ const RESULT: &str = "[12.0, 24.0, 36.0] on vulkan\n";
 
 /// The tool under strace, which tampers with its system calls as `injection` says.
 fn tampered(project: &Project, injection: &str, arguments: &[&str]) -> Command {
-    let options = ["-o", "calls", "-e", "trace=/rename|unlink|truncate|link|flock", "-e", injection];
+    let options =
+        ["-o", "calls", "-e", "trace=/rename|unlink|truncate|link|flock", "-e", injection];
     let mut command = project.command("strace", &options);
     command.arg(TOOL).args(arguments);
     command
@@ -36,20 +37,27 @@ fn a_build_needs_only_to_rename_single_files() {
 fn a_build_that_is_killed_at_any_step_leaves_a_crate_that_runs() {
     let project = Project::new();
     // Both crates fit the sources, so plain cargo takes either.
-    let [old, new] = ["spirv-vulkan:1.2", "spirv-vulkan:1.3"].map(|it| ["build", "--target", it]);
-    project.tool(&new).passes();
-    let finished = project.host_crate();
+    let mut versions = ["spirv-vulkan:1.2", "spirv-vulkan:1.3"].map(|target| {
+        let build = ["build", "--target", target];
+        project.tool(&build).passes();
+        (build, project.host_crate())
+    });
     for calls in ["/^rename", "ftruncate"] {
         for step in 1.. {
-            project.tool(&old).passes();
+            let (build, finished) = &versions[0];
             let injection = format!("inject={calls}:signal=KILL:when={step}");
-            if tampered(&project, &injection, &new).output().unwrap().status.success() {
+            let was_killed =
+                !tampered(&project, &injection, build).output().unwrap().status.success();
+            if was_killed {
+                assert_eq!(plain_run(&project), RESULT, "{injection}");
+                project.tool(build).passes();
+            }
+            assert!(project.host_crate() == *finished, "{injection}");
+            versions.reverse();
+            if !was_killed {
                 assert!(step > 1, "it was never killed");
                 break;
             }
-            assert_eq!(plain_run(&project), RESULT, "{injection}");
-            project.tool(&new).passes();
-            assert!(project.host_crate() == finished, "{injection}");
         }
     }
 }
@@ -83,7 +91,8 @@ fn a_build_that_fails_while_cargo_cannot_load_the_crate_keeps_it() {
     assert!(project.host_crate() == before);
 
     // The next command mends what a killed one has left.
-    let killer = project.script("killer", r#"[ "$1" != build ] || kill -KILL $PPID; exec cargo "$@""#);
+    let killer =
+        project.script("killer", r#"[ "$1" != build ] || kill -KILL $PPID; exec cargo "$@""#);
     assert!(!project.tool(&["build"]).env("CARGO", killer).output().unwrap().status.success());
     project.tool(&["check"]).fails_with(&["the device code did not compile"]);
     assert!(project.host_crate() == before);

@@ -18,10 +18,14 @@ fn both_versions(project: &Project) -> [HostCrate; 2] {
 
 #[track_caller]
 fn recovers(project: &Project, [old, new]: &[HostCrate; 2]) {
-    assert!([old, new].contains(&&project.host_crate()), "the host crate is a mixture");
+    let mut found = project.host_crate();
+    found.retain(|file, _| !file.starts_with(".dcompute-staging"));
+    // `file_systems.rs` shows that a crate works while its manifest points to the staged files.
+    let is_switched = project.read("gpu/Cargo.toml").contains(".dcompute-staging/next");
+    assert!(is_switched || [old, new].contains(&&found), "the host crate is a mixture");
     project.tool(&["build"]).passes();
     assert!(project.host_crate() == *new);
-    assert!(!project.path(".gpu.dcompute-staging").exists());
+    assert!(!project.path("gpu/.dcompute-staging").exists());
 }
 
 #[test]

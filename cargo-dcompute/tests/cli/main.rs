@@ -1,6 +1,7 @@
 //! Runs the command as a user does, on projects in temporary folders.
 
 mod bad_input;
+mod cargo_settings;
 mod check;
 mod clean;
 mod codegen;
@@ -8,6 +9,7 @@ mod completions;
 mod damage;
 mod diagnostics;
 mod doctor;
+mod file_systems;
 mod host_crate;
 mod init;
 mod inspect;
@@ -23,4 +25,7 @@ mod rebuilds;
 mod sanitizer;
 mod target_directories;
 mod templates;
+mod toolchains;
+mod tutorial;
+mod upgrades;
 mod watch;

@@ -65,8 +65,8 @@ fn after_each_change_the_rebuild_equals_a_clean_build() {
 fn another_version_of_the_tool_trusts_nothing_of_this_one() {
     let project = Project::built();
     let clean = project.host_crate();
-    let runtime = concat!("dcompute-runtime = \"", env!("CARGO_PKG_VERSION"));
-    project.replace("gpu/Cargo.toml", runtime, "dcompute-runtime = \"0.0.1");
+    let runtime = concat!("dcompute-runtime = { version = \"", env!("CARGO_PKG_VERSION"));
+    project.replace("gpu/Cargo.toml", runtime, "dcompute-runtime = { version = \"0.0.1");
     project.write("gpu/modules/kernels.saxpy.sm_75.ptx", "// what an older one wrote");
     // Not `fs::copy`: a child that another test starts meanwhile would keep the file busy.
     project.command("cp", &[TOOL, "other"]).passes();

@@ -12,6 +12,8 @@ fn check(template: &str) -> Project {
     assert!(report.contains("Passed on vulkan, cpu"), "{report}");
     assert!(report.contains("test tests::"), "{report}");
     project.cargo(&["clippy", "--all-targets", "--", "-Dwarnings"]).passes();
+    project.cargo(&["fmt", "--check"]).passes();
+    project.tool(&["build", "--check"]).passes();
     project
 }
 

@@ -1,7 +1,8 @@
 //! Other releases of Rust, cargo and LLVM. Scripts stand in for those that are not installed.
 
 use crate::project::{Outcome, Project, assert_holds};
-use std::{env, os::unix::fs::symlink, path::PathBuf, process::Command};
+use std::path::{Path, PathBuf};
+use std::{env, os::unix::fs::symlink, process::Command};
 
 /// A rustc that reports `line` in place of the line of `rustc -vV` with the same label.
 fn rustc_that_says(project: &Project, line: &str) -> PathBuf {
@@ -24,7 +25,7 @@ fn with_own_programs<'a>(command: &'a mut Command, project: &Project) -> &'a mut
 
 /// A build by a later rustc, which runs `quirks`, the arms of a shell `case` on its arguments, and
 /// otherwise copies the libraries of `sysroot` where it should compile them.
-fn later_build(project: &Project, sysroot: &PathBuf, quirks: &str) -> Command {
+fn later_build(project: &Project, sysroot: &Path, quirks: &str) -> Command {
     let body = format!(
         r#"for argument; do [ "$previous" != --out-dir ] || out=$argument; previous=$argument; done
         case "$*" in
@@ -134,7 +135,8 @@ fn the_toolchain_key_switches_cargo_as_well_as_rustc() {
 fn a_missing_rust_src_is_added_through_rustup_if_the_user_agrees() {
     let project = Project::new();
     let sysroot = project.build_and_find_sysroot();
-    let (home, real) = (project.path("bare"), project.command("rustc", &["--print=sysroot"]).passes());
+    let (home, real) =
+        (project.path("bare"), project.command("rustc", &["--print=sysroot"]).passes());
     project.write("bare/lib/rustlib/multirust-channel-manifest.toml", "");
     let add = format!(
         r#"[ "$*" = "component add rust-src --toolchain=bare" ] && ln -s "{}/lib/rustlib/src" {:?}"#,
@@ -149,7 +151,10 @@ fn a_missing_rust_src_is_added_through_rustup_if_the_user_agrees() {
         let tool = later_build(&project, &sysroot, &quirks);
         let mut build = match answer {
             // `script` gives the tool a terminal.
-            Some(answer) => project.command("sh", &["-c", r#"echo "$1" | script -qec '"$TOOL" build' /dev/null"#, "", answer]),
+            Some(answer) => project.command(
+                "sh",
+                &["-c", r#"echo "$1" | script -qec '"$TOOL" build' /dev/null"#, "", answer],
+            ),
             None => project.tool(&["build"]),
         };
         build.envs(tool.get_envs().filter_map(|(name, value)| Some((name, value?))));

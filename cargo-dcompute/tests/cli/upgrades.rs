@@ -25,7 +25,8 @@ fn a_build_upgrades_the_first_release_and_says_so() {
     project.write(EDITED, project.read(EDITED).replace('\n', "\r\n"));
     project.write("vendor/dcompute/notes", "mine");
     project.tool(&["build"]).passes_with(&["Upgraded `vendor/dcompute`", "`gpu`"]);
-    let printed = project.cargo(&["run", "-q", "--locked"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
+    let printed =
+        project.cargo(&["run", "-q", "--locked"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
     assert_eq!(printed, "[12.0, 24.0, 36.0] on vulkan\n");
     assert!(!project.tool(&["build", "--locked"]).passes().contains("Upgraded"));
 
@@ -39,7 +40,8 @@ fn an_edited_copy_of_the_libraries_is_left_as_it_is() {
     let project = frozen();
     project.append(EDITED, "// Mine.\n");
     let before = contents_of(&project.path(""));
-    let words = ["nothing was changed", "`crates/dcompute/src/block.rs`", "move `vendor/dcompute` away"];
+    let words =
+        ["nothing was changed", "`crates/dcompute/src/block.rs`", "move `vendor/dcompute` away"];
     project.tool(&["build"]).fails_with(&words);
     assert!(contents_of(&project.path("")) == before);
 }
@@ -57,7 +59,11 @@ fn an_upgrade_that_fails_changes_nothing() {
 fn a_copy_from_a_later_release_is_never_replaced() {
     let project = Project::from_template("basic");
     let list = "vendor/dcompute/.dcompute-checksums";
-    project.replace(list, concat!("cargo-dcompute ", env!("CARGO_PKG_VERSION")), "cargo-dcompute 99.0.0");
+    project.replace(
+        list,
+        concat!("cargo-dcompute ", env!("CARGO_PKG_VERSION")),
+        "cargo-dcompute 99.0.0",
+    );
     project.tool(&["build"]).fails_with(&["a later cargo-dcompute", "update cargo-dcompute"]);
 }
 

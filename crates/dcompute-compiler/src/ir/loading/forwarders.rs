@@ -37,7 +37,7 @@ macro_rules! forward {
     ($($name:ident)*) => {
         use std::sync::atomic::{AtomicPtr, Ordering};
 
-        #[expect(non_camel_case_types, reason = "they are LLVM's names")]
+        #[expect(non_camel_case_types, clippy::enum_variant_names, reason = "they are LLVM's names")]
         enum Function { $($name,)* }
 
         const NAMES: &[&str] = &[$(stringify!($name),)*];
