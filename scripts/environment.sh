@@ -11,7 +11,9 @@ PROJECTS="$ROOT/target/projects"
 
 # Builds cargo-dcompute, and puts it first on the path.
 build_tool() {
-    cargo build --locked --manifest-path "$ROOT/Cargo.toml" --target-dir "$ROOT/target"
+    # `--examples` gives dependencies the features that they have in `cargo test`, which would
+    # otherwise link the tool again.
+    cargo build --locked --bins --examples --manifest-path "$ROOT/Cargo.toml" --target-dir "$ROOT/target"
     PATH="$ROOT/target/debug:$PATH"
 }
 
