@@ -23,3 +23,6 @@ fn takes_parameters(_value: u8) {}
 
 #[kernel(block = (16, 16))]
 pub fn in_parentheses() {}
+
+#[kernel]
+pub fn anonymous(_map: impl Fn(f32) -> f32, _values: &[impl Copy]) {}

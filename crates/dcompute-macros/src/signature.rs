@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{Error, FnArg, ItemFn, Lifetime, Pat, ReturnType, Type, Visibility};
+use syn::{Error, FnArg, ItemFn, Lifetime, Pat, ReturnType, Type, TypeImplTrait, Visibility};
 
 pub struct Parameter {
     pub name: String,
@@ -24,7 +24,7 @@ impl Errors {
     }
 }
 
-/// Visiting a type elides its lifetimes.
+/// Visiting a type elides its lifetimes, and reports `'static` and `impl Trait` anywhere in it.
 impl VisitMut for Errors {
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if lifetime.ident == "static" {
@@ -35,6 +35,14 @@ impl VisitMut for Errors {
             );
         }
         *lifetime = Lifetime::new("'_", lifetime.apostrophe);
+    }
+
+    fn visit_type_impl_trait_mut(&mut self, ty: &mut TypeImplTrait) {
+        self.report(
+            ty,
+            "a kernel cannot take `impl Trait`, because the host must know each parameter's type\n\
+             help: use a type parameter, and list its types as in `#[kernel(instances(f32, u64))]`",
+        );
     }
 }
 
