@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, path::Path};
 pub const KERNEL: &str = "__dcompute_kernel";
 
 /// The instructions in one function past which LLVM's slowest passes would take quadratic time.
-const HUGE: usize = 30_000;
+pub const HUGE: usize = 30_000;
 
 /// What is the same for all kernels of a crate.
 pub struct Settings<'a> {
@@ -135,9 +135,14 @@ impl<'c> Job<'c> {
         Ok(())
     }
 
-    /// Runs LLVM's whole pipeline, at the highest level that takes linear time.
+    /// Runs LLVM's whole pipeline. A huge kernel gets only passes that take about linear time. That
+    /// excludes most loop passes, whose scalar evolution is quadratic in the size of a loop's body.
     pub fn optimize(&mut self) -> Result<()> {
-        self.llvm(if self.is_huge() { "default<O1>" } else { "default<O3>" })
+        const LINEAR: &str = "function(lower-expect,sroa,early-cse,simplifycfg,\
+            loop(loop-rotate,loop-unroll-full),sroa,early-cse<memssa>,sccp,simplifycfg,memcpyopt,\
+            sroa,instcombine<no-verify-fixpoint>,lower-constant-intrinsics,adce,simplifycfg),\
+            globaldce";
+        self.llvm(if self.is_huge() { LINEAR } else { "default<O3>" })
     }
 
     /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.

@@ -41,6 +41,12 @@ impl Graph {
         Self { successors: blocks.iter().map(numbered).collect(), blocks, numbers }
     }
 
+    /// The blocks that branch backwards. Every cycle has one.
+    pub fn latches(&self) -> Vec<Block> {
+        let goes_back = |&node: &usize| self.successors[node].iter().any(|&to| to <= node);
+        (0..self.blocks.len()).filter(goes_back).map(|node| self.blocks[node]).collect()
+    }
+
     /// Every reachable instruction, each after those that it uses, phis aside.
     pub fn instructions(&self) -> Vec<Value> {
         self.blocks.iter().flat_map(|block| block.instructions()).collect()

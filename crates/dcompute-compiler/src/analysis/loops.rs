@@ -3,9 +3,9 @@
 use super::graph::{Graph, predecessors};
 use super::nest::Nest;
 use crate::ir::{Block, Op, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A loop with one way in and one way round.
+/// A loop with one entry edge and one back edge.
 pub struct Loop {
     /// The block before it, which leads nowhere else.
     pub entry: Block,
@@ -19,6 +19,7 @@ pub struct Loop {
 pub struct Loops {
     graph: Graph,
     nest: Nest,
+    predecessors: Vec<Vec<usize>>,
     /// Each comes before those within it.
     pub all: Vec<Loop>,
     by_header: FxHashMap<usize, usize>,
@@ -41,7 +42,7 @@ impl Loops {
             }
             nest.loops_around(node).for_each(|header| all[by_header[&header]].blocks.push(block));
         }
-        Some(Self { graph, nest, all, by_header })
+        Some(Self { graph, nest, predecessors, all, by_header })
     }
 
     /// From the innermost out.
@@ -51,12 +52,41 @@ impl Loops {
         headers.map(|header| &self.all[self.by_header[&header]])
     }
 
+    /// The loops with these headers, each before those within it and those that follow it.
+    pub fn in_order(&self, headers: &FxHashSet<Block>) -> Vec<&Loop> {
+        let index = |header| self.by_header[&self.graph.numbers[header]];
+        let mut indices = Vec::from_iter(headers.iter().map(index));
+        indices.sort_unstable();
+        indices.into_iter().map(|index| &self.all[index]).collect()
+    }
+
+    /// The number of instructions in `this`, without those of inner loops.
+    pub fn own_size(&self, this: &Loop) -> usize {
+        let is_own =
+            |block: &&Block| self.around(**block).next().is_some_and(|it| it.header == this.header);
+        this.blocks.iter().filter(is_own).map(|block| block.instructions().len()).sum()
+    }
+
     pub fn contains(&self, outer: &Loop, block: Block) -> bool {
         self.around(block).any(|around| around.header == outer.header)
     }
 
     pub fn dominates(&self, earlier: Block, later: Block) -> bool {
         self.nest.dominates(self.graph.numbers[&earlier], self.graph.numbers[&later])
+    }
+
+    /// The conditions of the branches that an iteration of `within` must pass to reach `block`, each
+    /// with the value that leads there.
+    pub fn guards(&self, block: Block, within: &Loop) -> Vec<(Value, bool)> {
+        let header = self.graph.numbers[&within.header];
+        let dominator = |&node: &usize| Some(self.nest.dominators[node]);
+        let nodes = std::iter::successors(Some(self.graph.numbers[&block]), dominator);
+        let guard = |node: usize| {
+            let [from] = self.predecessors[node][..] else { return None };
+            let last = Some(self.graph.blocks[from].terminator()).filter(|it| it.is(Op::Branch))?;
+            Some((last.branch_condition()?, self.graph.successors[from][0] == node))
+        };
+        nodes.take_while(|&node| node > header).filter_map(guard).collect()
     }
 
     pub fn is_invariant(&self, value: Value, within: &Loop) -> bool {
@@ -69,8 +99,8 @@ impl Loops {
         self.around(block).next().filter(|innermost| innermost.header == block)
     }
 
-    /// The blocks that each round of `this` passes once and that may leave it, each with its
-    /// condition and the value of that which stays.
+    /// The blocks that each iteration of `this` passes once and that may leave it, each with its
+    /// condition and the value of the condition that stays in the loop.
     pub fn tests(&self, this: &Loop) -> Vec<(Block, Value, bool)> {
         let test = |&block: &Block| {
             let last = Some(block.terminator()).filter(|last| last.is(Op::Branch))?;

@@ -8,3 +8,4 @@ pub mod loops;
 pub mod nest;
 pub mod origins;
 pub mod tangles;
+pub mod trip_counts;

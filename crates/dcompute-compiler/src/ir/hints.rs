@@ -1,4 +1,4 @@
-//! What a block's branch tells the optimiser about its loop and its ways.
+//! What a block's branch tells the optimiser about its loop and its successors.
 
 use super::{Block, Value};
 use inkwell::llvm_sys::{core::*, debuginfo::*};
@@ -8,7 +8,7 @@ pub enum Unrolling {
     /// LLVM chooses.
     Free,
     Never,
-    /// Where the number of rounds is constant, and the result not huge.
+    /// If the number of iterations is constant, however large the result.
     Full,
 }
 

@@ -97,3 +97,25 @@ pub fn hard_format_to_stack(input: &[u32], seed: u32) -> u32 {
     }
     mix_bytes(0, &buffer.bytes[..buffer.len])
 }
+
+/// Eighty functions that each call the next, which is more than LLVM may merge at once.
+pub fn deep_call_chain(input: &[u32], seed: u32) -> u32 {
+    trait Link {
+        fn follow(input: &[u32], value: u32) -> u32;
+    }
+    impl Link for () {
+        fn follow(_: &[u32], value: u32) -> u32 {
+            value
+        }
+    }
+    impl<Next: Link> Link for [Next; 1] {
+        #[inline(never)]
+        fn follow(input: &[u32], value: u32) -> u32 {
+            let value = mix(value, input[value as usize % 64]);
+            if value % 97 == 7 { value } else { Next::follow(input, value).rotate_left(1) }
+        }
+    }
+    type Five<T> = [[[[[T; 1]; 1]; 1]; 1]; 1];
+    type Twenty<T> = Five<Five<Five<Five<T>>>>;
+    Twenty::<Twenty<Twenty<Twenty<()>>>>::follow(input, seed)
+}

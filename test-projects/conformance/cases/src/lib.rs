@@ -26,7 +26,7 @@ macro_rules! with_all_cases {
                 closure_captures, const_generic_operators, drop_order, cell_and_refcell,
                 maybe_uninit_stack, str_split_and_parse, small_block_hash;
             calls: hard_trait_objects, hard_fn_pointer_table, hard_tree_recursion,
-                hard_format_to_stack;
+                hard_format_to_stack, deep_call_chain;
             recursion: mutual_recursion_with_locals, recursion_through_a_trait_object,
                 large_function_called_often;
             formatting: float_formatting_and_parsing, derived_debug_output;

@@ -78,3 +78,23 @@ fn sha512_gives_the_nist_vectors() -> Result<()> {
     assert_eq!(digests(|all, text, ranges, out| all.sha512(5, text, ranges, out))?, expected);
     Ok(())
 }
+
+#[test]
+#[ignore = "lavapipe takes most of a minute to compile it"]
+fn secp256k1_gives_the_public_keys() -> Result<()> {
+    let mut one = [0; 32];
+    one[31] = 1;
+    let secrets = [one, std::array::from_fn(|index| index as u8 + 1), [0xab; 32]];
+    // The first is the curve's generator.
+    let expected = [
+        "0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798",
+        "0284bf7562262bbd6940085748f3be6afa52ae317155181ece31b66351ccffa4b0",
+        "0381aaadc8a5e83f4576df823cf22a5b1969cf704a0d5f6f68bd757410c9917aac",
+    ];
+    let device = Device::best()?;
+    let mut keys = device.zeros(secrets.len())?;
+    Published::load(&device)?.public_key(secrets.len(), &device.upload(&secrets)?, &mut keys)?;
+    let hexadecimal = |key: [u8; 33]| key.map(|byte| format!("{byte:02x}")).concat();
+    assert_eq!(Vec::from_iter(keys.to_vec()?.into_iter().map(hexadecimal)), expected);
+    Ok(())
+}

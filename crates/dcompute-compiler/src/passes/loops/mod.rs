@@ -9,8 +9,7 @@ use crate::{error::Result, job::Job};
 
 /// The kernel's loops after `preparation`, unless it has none or is too large to spend time on.
 pub fn find(job: &Job, preparation: &str) -> Result<Option<Loops>> {
-    let mut nodes = Graph::of(job.kernel()).successors.into_iter().enumerate();
-    if !nodes.any(|(node, targets)| targets.iter().any(|&to| to <= node)) || job.is_huge() {
+    if Graph::of(job.kernel()).latches().is_empty() || job.is_huge() {
         return Ok(None);
     }
     job.llvm(&format!("function({preparation})"))?;

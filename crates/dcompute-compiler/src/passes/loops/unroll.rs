@@ -1,17 +1,31 @@
-//! Unrolls the loops that index a small local array, so that its elements can lie in registers.
+//! Chooses the loops that LLVM unrolls, and bounds the code that unrolling adds.
 //!
-//! That takes every index to become constant. So the loops are unrolled only if all addresses in the
-//! array, and the loops' ends, follow from constants and from the counters of such loops.
+//! [`for_locals`] unrolls the loops that index a small local array, so that its elements can lie in
+//! registers. That takes every index to become constant. So the loops are unrolled only if all
+//! addresses in the array, and the loops' ends, follow from constants and from the counters of such
+//! loops. LLVM obeys that request at any cost, so we count the iterations first, and serve the
+//! cheapest arrays until the kernel would become huge.
+//!
+//! LLVM also unrolls loops by itself, up to a limit for each loop. [`limit`] sets one for all together.
 
-use crate::analysis::loops::Loops;
+use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::{graph::Graph, trip_counts};
+use crate::error::Result;
 use crate::ir::{Block, Op, Unrolling, Value};
-use crate::{error::Result, job::Job};
-use rustc_hash::FxHashSet;
+use crate::job::{HUGE, Job};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A thread has at most 255 registers of four bytes.
 const MAX_BYTES: u64 = 1024;
 /// The most values that are looked at for one array.
 const MAX_VALUES: usize = 2000;
+/// The size to which LLVM unrolls one loop by itself, at `O3`.
+const LLVM_THRESHOLD: usize = 300;
+/// The instructions that LLVM may add to a kernel in that way.
+const LLVM_BUDGET: usize = 20_000;
+
+/// The number of iterations of each loop to unroll, by its header.
+type Plan = FxHashMap<Block, usize>;
 
 pub fn for_locals(job: &mut Job) -> Result<()> {
     let is_small =
@@ -21,17 +35,86 @@ pub fn for_locals(job: &mut Job) -> Result<()> {
         return Ok(());
     }
     let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(()) };
-    let latches = locals.into_iter().filter_map(|local| latches_to_unroll(&loops, local));
-    if latches.flatten().map(|latch| latch.set_unrolling(Unrolling::Full)).count() == 0 {
+    let budget = HUGE.saturating_sub(job.kernel().instructions().len());
+    let sizes = Vec::from_iter(loops.all.iter().map(|this| loops.own_size(this)));
+    let growth = |plan: &Plan| {
+        let added = |(this, size): (&Loop, &usize)| {
+            let counts = loops.around(this.header).filter_map(|around| plan.get(&around.header));
+            counts.fold(*size, |size, &count| size.saturating_mul(count)) - size
+        };
+        loops.all.iter().zip(&sizes).map(added).fold(0, usize::saturating_add)
+    };
+    let mut wishes =
+        Vec::from_iter(locals.into_iter().filter_map(|it| loops_to_unroll(&loops, it)));
+    wishes.dedup();
+    let count = |headers| trip_counts::of(&job.module, &loops, headers, HUGE);
+    let mut wishes = Vec::from_iter(wishes.iter().filter_map(count));
+    wishes.sort_by_cached_key(growth);
+    let grant = |plan: Plan, wish: Plan| {
+        let mut extended = plan.clone();
+        for (header, count) in wish {
+            extended.entry(header).and_modify(|most| *most = count.max(*most)).or_insert(count);
+        }
+        if growth(&extended) <= budget { extended } else { plan }
+    };
+    let plan = wishes.into_iter().fold(Plan::default(), grant);
+    if plan.is_empty() {
         return Ok(());
     }
+    forbid_costliest(job, &loops, &plan);
+    let planned = loops.all.iter().filter(|this| plan.contains_key(&this.header));
+    planned.for_each(|this| this.latch.set_unrolling(Unrolling::Full));
     job.llvm("function(loop(loop-unroll-full),sroa,early-cse,instsimplify,simplifycfg)")?;
-    // On a loop that proved too long, the wish would make LLVM unroll as much as it may.
+    // On a loop that LLVM could not unroll fully, the wish would make it unroll as much as it may.
     job.kernel().blocks().into_iter().for_each(|block| block.set_unrolling(Unrolling::Free));
     Ok(())
 }
 
-fn latches_to_unroll(loops: &Loops, local: Value) -> Option<Vec<Block>> {
+/// Keeps what LLVM's own pipeline adds by unrolling within [`LLVM_BUDGET`].
+pub fn limit(job: &mut Job) -> Result<()> {
+    let affordable = LLVM_BUDGET / LLVM_THRESHOLD;
+    if Graph::of(job.kernel()).latches().len() <= affordable {
+        return Ok(());
+    }
+    job.llvm("function(loop-simplify)")?;
+    match Loops::of(job.kernel()) {
+        Some(loops) => forbid_costliest(job, &loops, &Plan::default()),
+        None => {
+            let latches = Graph::of(job.kernel()).latches().into_iter();
+            latches.skip(affordable).for_each(|latch| latch.set_unrolling(Unrolling::Never));
+        }
+    }
+    Ok(())
+}
+
+/// Leaves LLVM the cheapest loops that fit [`LLVM_BUDGET`] together, apart from those in `plan`.
+fn forbid_costliest(job: &Job, loops: &Loops, plan: &Plan) {
+    let cost = |this: &Loop| {
+        let (header, size) = (this.header, loops.own_size(this));
+        let is_innermost = this.instructions().nth(size).is_none();
+        let counts =
+            trip_counts::of(&job.module, loops, &FxHashSet::from_iter([header]), LLVM_THRESHOLD);
+        let own = counts
+            .filter(|_| is_innermost)
+            .map_or(LLVM_THRESHOLD, |counts| (counts[&header] - 1) * size);
+        // Each copy of a loop is unrolled anew.
+        let copies = loops.around(this.entry).filter_map(|around| plan.get(&around.header));
+        copies.fold(own, |cost, &count| cost.saturating_mul(count))
+    };
+    let others = loops.all.iter().filter(|this| !plan.contains_key(&this.header));
+    let mut costs = Vec::from_iter(others.map(|this| (cost(this), this.latch)));
+    costs.sort_by_key(|&(cost, _)| cost);
+    let mut total = 0usize;
+    for (cost, latch) in costs {
+        total = total.saturating_add(cost);
+        if total > LLVM_BUDGET {
+            latch.set_unrolling(Unrolling::Never);
+        }
+    }
+}
+
+/// The headers of the loops that must be unrolled for every index into `local` to be constant.
+fn loops_to_unroll(loops: &Loops, local: Value) -> Option<FxHashSet<Block>> {
     let (mut pointers, mut pending) = (FxHashSet::from_iter([local]), vec![local]);
     while let Some(pointer) = pending.pop() {
         let derives = |user: &Value| matches!(user.op(), Some(Op::Gep | Op::Phi | Op::Select));
@@ -42,12 +125,12 @@ fn latches_to_unroll(loops: &Loops, local: Value) -> Option<Vec<Block>> {
     let mut needed = counters(loops, pointers.into_iter().collect())?;
     while let Some(header) = needed.pop() {
         let this = loops.around(header).next()?;
-        if unrolled.insert(this.latch) {
+        if unrolled.insert(header) {
             let mut tests = loops.tests(this).into_iter().rev();
             needed.extend(tests.find_map(|(_, condition, _)| counters(loops, vec![condition]))?);
         }
     }
-    Some(unrolled.into_iter().collect())
+    Some(unrolled)
 }
 
 /// The headers of the loops whose counters `pending` depend on, if they depend on nothing else.
