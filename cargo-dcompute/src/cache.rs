@@ -69,8 +69,8 @@ impl Cache {
     }
 
     /// Removes the entries that were neither read nor written through this value.
-    pub fn prune(self) -> Result<()> {
-        let used = self.used.into_inner().expect("no holder panics");
+    pub fn prune(&self) -> Result<()> {
+        let used = self.used.lock().expect("no holder panics");
         for entry in self.directory.read_dir()? {
             let entry = entry?;
             if !entry.path().is_dir() && !used.contains(&*entry.file_name().to_string_lossy()) {

@@ -49,7 +49,7 @@ pub enum Command {
         #[arg(long, conflicts_with_all = ["package", "watch"])]
         check: bool,
     },
-    /// Report errors in the device crates, and generate no code
+    /// Report the errors that a build would, and leave the host crate alone
     Check {
         #[command(flatten)]
         options: Options,

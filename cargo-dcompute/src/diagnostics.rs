@@ -2,7 +2,6 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use cargo_metadata::camino::Utf8Path;
-use dcompute_abi::target::Target;
 use dcompute_compiler::{Error, Failure, Rejection, Signature};
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -17,6 +16,8 @@ pub struct Diagnostic {
     label: Option<String>,
     notes: Vec<String>,
     help: String,
+    /// If it refuses a static, the kernel that reaches the static.
+    static_user: Option<String>,
 }
 
 impl Diagnostic {
@@ -31,18 +32,13 @@ impl Diagnostic {
             label: None,
             notes: Vec::new(),
             help: help.into(),
+            static_user: None,
         }
     }
 
-    pub fn of_failure(
-        kernel: &Signature,
-        (target, error): Failure,
-        targets: &[Target],
-        root: &Utf8Path,
-    ) -> Vec<Self> {
-        let affected = target.map_or(targets.to_vec(), |target| vec![target]);
-        let affected =
-            affected.iter().map(|target| format!("`{target}`")).collect::<Vec<_>>().join(", ");
+    pub fn of_failure(kernel: &Signature, failure: Failure, root: &Utf8Path) -> Vec<Self> {
+        let Failure { targets, error } = failure;
+        let targets = Vec::from_iter(targets.iter().map(|target| format!("`{target}`"))).join(", ");
         let message = format!("cannot compile kernel `{}`: {error}", kernel.name);
         let mut diagnostics = match error {
             Error::Illegal(rejections) => {
@@ -69,17 +65,18 @@ impl Diagnostic {
                 "this is a bug in cargo-dcompute; please report it with the kernel",
             )],
         };
-        let note = (!affected.is_empty()).then(|| format!("while compiling for {affected}"));
-        diagnostics.iter_mut().for_each(|each| each.notes.extend(note.clone()));
+        let note = format!("while compiling for {targets}");
+        diagnostics.iter_mut().for_each(|each| each.notes.push(note.clone()));
         diagnostics
     }
 
     fn of_rejection(
         kernel: &Signature,
-        Rejection { message, help, chain }: Rejection,
+        Rejection { message, help, is_static, chain }: Rejection,
         root: &Utf8Path,
     ) -> Self {
         let mut diagnostic = Self::at_kernel(kernel, message, help);
+        diagnostic.static_user = is_static.then(|| kernel.name.clone());
         if let Some(frame) = chain.iter().find(|frame| frame.is_users(root.as_ref())) {
             diagnostic.place = (frame.file.clone(), frame.line, frame.column);
             diagnostic.counts_bytes = true;
@@ -90,6 +87,26 @@ impl Diagnostic {
         });
         diagnostic.notes.push(format!("the calls that lead there:{}", String::from_iter(calls)));
         diagnostic
+    }
+
+    /// Keeps one error for each refused static, with a note on the other kernels that reach it.
+    pub fn merge_statics(errors: Vec<Self>) -> Vec<Self> {
+        let mut merged = Vec::<(Self, Vec<String>)>::new();
+        for error in errors {
+            let first = merged.iter_mut().find(|(first, _)| first.message == error.message);
+            match (first, &error.static_user) {
+                (Some((first, _)), user @ Some(_)) if first.static_user == *user => {}
+                (Some((_, others)), Some(user)) => others.push(format!("`{user}`")),
+                _ => merged.push((error, Vec::new())),
+            }
+        }
+        let with_note = |(mut error, mut others): (Self, Vec<String>)| {
+            others.dedup();
+            let note = || format!("it is also reached from {}", others.join(", "));
+            error.notes.extend((!others.is_empty()).then(note));
+            error
+        };
+        merged.into_iter().map(with_note).collect()
     }
 
     /// The place's line, and the word that stands there.

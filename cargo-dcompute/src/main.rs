@@ -11,6 +11,7 @@ mod host_crate;
 mod lock;
 mod messages;
 mod modules;
+mod progress;
 mod shell;
 mod templates;
 mod user_manifest;

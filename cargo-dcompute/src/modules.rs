@@ -5,20 +5,23 @@ use crate::diagnostics::Diagnostic;
 use crate::files::Files;
 use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain};
 use crate::host_crate::{harness, launches, names};
+use crate::progress::Progress;
 use crate::shell::{self, Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
-use anyhow::{Result, anyhow, bail};
-use dcompute_abi::manifest::{FORMAT, Manifest};
+use anyhow::{Context, Result, anyhow, bail};
+use dcompute_abi::manifest::{self, Constants, FORMAT, Manifest};
 use dcompute_abi::target::Target;
-use dcompute_compiler::{Error, Inspection, Kernel, Library, Settings};
-use dcompute_compiler::{compile, find_kernels, inspect};
-use indicatif::ProgressBar;
+use dcompute_compiler::{Compiled, ConstantData, DataLinker, Error, Failure, Inspection, Kernel};
+use dcompute_compiler::{Library, Settings, Test, compile, find_kernels, inspect};
 use rayon::prelude::*;
-use std::{panic::AssertUnwindSafe, path::PathBuf, sync::OnceLock};
+use std::{path::PathBuf, sync::OnceLock};
 
 /// The name under which a kernel's cache entry holds its part of the manifest.
 const DESCRIPTION: &str = "description";
+
+/// A test's cache entry holds a file of this name if the device could format more of a panic's message.
+const COULD_FORMAT_MORE: &str = "could-format-more";
 
 /// The name under which a crate's files list the paths of its `#[dcompute::test]`s, one on each line.
 pub const TEST_LIST: &str = "tests";
@@ -40,6 +43,21 @@ impl Goal {
     }
 }
 
+/// What the kernels of one crate share while they are compiled.
+struct Batch<'a> {
+    device_crate: &'a DeviceCrate,
+    settings: Settings<'a>,
+    cache: &'a Cache,
+    /// A digest of all that their modules depend on, apart from their own code.
+    setup: &'a str,
+}
+
+/// A kernel's cache entry, or its errors. The outer error is a failure to write the cache.
+type Outcome = Result<Result<Files, Vec<Diagnostic>>>;
+
+/// The cache entries of the kernels that compiled, and the errors of the others.
+type Outcomes = (Vec<Files>, Vec<Diagnostic>);
+
 /// Compiles the device crates of one run of cargo.
 pub struct Compiler<'a> {
     workspace: &'a Workspace,
@@ -51,7 +69,7 @@ pub struct Compiler<'a> {
     shell: Shell,
     /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
     libraries: Vec<(PathBuf, OnceLock<Result<Library, Error>>)>,
-    progress: ProgressBar,
+    progress: Progress,
 }
 
 impl<'a> Compiler<'a> {
@@ -67,7 +85,7 @@ impl<'a> Compiler<'a> {
         let sysroot = ["alloc", "core", "compiler_builtins"].map(|name| toolchain.library(name));
         let paths = rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot);
         let libraries = paths.map(|path| (path, OnceLock::new())).collect();
-        let progress = shell.progress();
+        let progress = Progress::new(shell.quiet);
         Self { workspace, toolchain, built, rlibs, goal, keeps_lines, shell, libraries, progress }
     }
 
@@ -91,6 +109,7 @@ impl<'a> Compiler<'a> {
         Ok(Settings {
             builtins: self.libraries()?.pop().expect("the sysroot has it"),
             stack_size: config.stack_size + for_messages,
+            formats_panics: true,
             lines_under: self.keeps_lines.then_some(self.workspace.root.as_ref()),
         })
     }
@@ -105,20 +124,23 @@ impl<'a> Compiler<'a> {
     ) -> Result<Inspection> {
         inspect(kernel, target, &self.settings(device_crate)?).map_err(|error| {
             let (signature, root) = (&kernel.signature, &self.workspace.root);
-            let errors = Diagnostic::of_failure(signature, (None, error), &[target], root);
+            let errors =
+                Diagnostic::of_failure(signature, Failure { targets: vec![target], error }, root);
             errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
             anyhow!("could not compile kernel `{}`", signature.name)
         })
     }
 
     /// Prints the kernels' errors, if any, and then fails. `index` is that of the crate's rlib.
-    pub fn compile(&self, device_crate: &DeviceCrate, index: usize) -> Result<Files> {
+    /// The status line begins with `verb`.
+    pub fn compile(&self, device_crate: &DeviceCrate, index: usize, verb: &str) -> Result<Files> {
         let DeviceCrate { name, config, package } = device_crate;
-        let cache = Cache::new(self.workspace.build_directory.join("modules").join(digest((
-            &package.manifest_path,
-            self.goal,
-            config.targets.is_empty(),
-        ))));
+        let cache = Cache::new(
+            self.workspace
+                .build_directory
+                .join("modules")
+                .join(digest((&package.manifest_path, self.goal))),
+        );
         let choices = (&config.targets, config.stack_size, self.keeps_lines);
         let setup = digest((&self.toolchain.identity, name, choices));
         // Cargo rebuilds a crate whenever one of its dependencies changes.
@@ -148,44 +170,26 @@ impl<'a> Compiler<'a> {
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
-        let (settings, progress) = (self.settings(device_crate)?, &self.progress);
-        let (verb, what) = match targets.is_empty() {
-            true => ("Checking", count),
-            false => ("Generating", format!("{count} for {targets}")),
-        };
-        progress.suspend(|| self.shell.status(verb, format_args!("{} ({what})", package.name)));
-        progress.inc_length(kernels.len() as u64);
-        let build = |kernel: &Kernel| {
-            progress.set_message(kernel.signature.name.clone());
-            let key = digest((&setup, &kernel.bitcode, format!("{:?}", kernel.signature)));
-            let outcome = cache.get(&key).ok_or(()).or_else(|()| {
-                progress.suspend(|| {
-                    self.shell.detail("Lowering", format_args!("{name}::{}", kernel.signature.name))
-                });
-                self.compile_kernel(device_crate, kernel, &settings)
-            });
-            progress.inc(1);
-            (key, outcome)
-        };
-        let (resolved, outcomes) =
-            rayon::join(resolve, || kernels.par_iter().map(build).collect::<Vec<_>>());
-        let (types, mut errors) = resolved?;
-
-        let (mut files, mut manifest) =
-            (Files::new(), Manifest { format: FORMAT, kernels: Vec::new() });
-        for (key, outcome) in outcomes {
-            match outcome {
-                Ok(mut own) => {
-                    cache.put(&key, &own)?;
-                    manifest.kernels.push(serde_json::from_slice(
-                        &own.remove(DESCRIPTION).unwrap_or_default(),
-                    )?);
-                    files.extend(own);
-                }
-                Err(own) => errors.extend(own),
-            }
+        let what = format!("{} ({count} for {targets})", package.name);
+        self.progress.suspend(|| self.shell.status(verb, what));
+        let settings = Settings { formats_panics: !is_testing, ..self.settings(device_crate)? };
+        let mut batch = Batch { device_crate, settings, cache: &cache, setup: &setup };
+        let (resolved, compiled) = self.compile_batch(&batch, &Vec::from_iter(&kernels), resolve);
+        let ((types, mut errors), (mut entries, kernel_errors)) = (resolved?, compiled?);
+        errors.extend(kernel_errors);
+        // Formatting is much code, which can take a driver minutes. So a test runs without it, and
+        // has a second kernel with it for when its panic's message proves incomplete.
+        let mut formatting = Vec::new();
+        for (index, entry) in entries.iter_mut().enumerate().filter(|_| errors.is_empty()) {
+            formatting.extend(entry.remove(COULD_FORMAT_MORE).map(|_| index));
         }
+        batch.settings.formats_panics = true;
+        let again = Vec::from_iter(formatting.iter().map(|&index| &kernels[index]));
+        let (more_entries, more_errors) = self.compile_batch(&batch, &again, || ()).1?;
+        entries.extend(more_entries);
+        errors.extend(more_errors);
         if !errors.is_empty() {
+            let errors = Diagnostic::merge_statics(errors);
             errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
             bail!(
                 "could not compile the kernels of `{}` due to {}",
@@ -193,8 +197,9 @@ impl<'a> Compiler<'a> {
                 counted(errors.len(), "previous error")
             );
         }
+        let (manifest, files) = link(name, entries)?;
         let mut files = match is_testing {
-            true => harness::files(name, &signatures, &manifest, files)?,
+            true => harness::files(name, &signatures, &formatting, &manifest, files)?,
             false => launches::files(name, &signatures, &types, &manifest, files)?,
         };
         files.insert(TEST_LIST.into(), test_list.into());
@@ -211,26 +216,106 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn compile_kernel(
+    /// Gives the result of `meanwhile`, and the kernels' cache entries and errors.
+    fn compile_batch<T: Send>(
         &self,
-        device_crate: &DeviceCrate,
-        kernel: &Kernel,
-        settings: &Settings,
-    ) -> Result<Files, Vec<Diagnostic>> {
-        let (signature, targets) = (&kernel.signature, &device_crate.config.targets);
+        batch: &Batch,
+        kernels: &[&Kernel],
+        meanwhile: impl FnOnce() -> T + Send,
+    ) -> (T, Result<Outcomes>) {
+        self.progress.add_kernels(kernels.len());
+        let mut outcomes = Vec::from_iter(kernels.iter().map(|_| None));
+        let result = rayon::scope(|scope| {
+            for (kernel, outcome) in kernels.iter().zip(&mut outcomes) {
+                scope.spawn(move |scope| self.compile_kernel(scope, batch, kernel, outcome));
+            }
+            meanwhile()
+        });
+        let (mut entries, mut errors) = (Vec::new(), Vec::new());
+        for outcome in outcomes {
+            match outcome.expect("the scope has waited for every kernel") {
+                Ok(Ok(entry)) => entries.push(entry),
+                Ok(Err(own)) => errors.extend(own),
+                Err(error) => return (result, Err(error)),
+            }
+        }
+        (result, Ok((entries, errors)))
+    }
+
+    /// Fills `outcome` in before `scope` ends. A kernel goes into the cache as soon as it is
+    /// compiled, so that a build that is killed keeps it.
+    fn compile_kernel<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        Batch { device_crate, settings, cache, setup }: &'s Batch<'s>,
+        kernel: &'s Kernel,
+        outcome: &'s mut Option<Outcome>,
+    ) {
+        let signature = &kernel.signature;
+        let path = format!("{}::{}", device_crate.name, signature.name);
+        let task = self.progress.begin(path.clone());
+        let key =
+            digest((setup, settings.formats_panics, &kernel.bitcode, format!("{signature:?}")));
+        if let Some(entry) = cache.get(&key) {
+            *outcome = Some(Ok(Ok(entry)));
+            return;
+        }
+        self.progress.suspend(|| self.shell.detail("Lowering", path));
         let mut stem = format!("{}.{}", device_crate.name, signature.entry_name());
         // Tests in different modules may have one name.
-        stem.extend(signature.test.as_ref().map(|test| format!(".{}", digest(&test.symbol))));
-        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| {
-            compile(kernel, targets, &stem, settings)
-        }));
-        let outcome = outcome
-            .unwrap_or_else(|_| Err((None, Error::Bug("it panicked, as printed above".into()))));
-        let compiled = outcome.map_err(|failure| {
-            Diagnostic::of_failure(signature, failure, targets, &self.workspace.root)
-        })?;
-        let description =
-            serde_json::to_vec(&compiled.description).expect("a description is plain data");
-        Ok(compiled.files.into_iter().chain([(DESCRIPTION.into(), description)]).collect())
+        let suffix = |test: &Test| format!(".{}", digest((&test.symbol, settings.formats_panics)));
+        stem.extend(signature.test.as_ref().map(suffix));
+        compile(scope, kernel, &device_crate.config.targets, &stem, settings, move |compiled| {
+            let diagnose =
+                |failure| Diagnostic::of_failure(signature, failure, &self.workspace.root);
+            *outcome = Some(match compiled.map(cache_entry) {
+                Ok(entry) => cache.put(&key, &entry).map(|()| Ok(entry)),
+                Err(failures) => Ok(Err(failures.into_iter().flat_map(diagnose).collect())),
+            });
+            drop(task);
+        });
     }
+}
+
+/// The name under which a kernel's cache entry holds a module's constants.
+fn constants_name(module: &manifest::Module) -> String {
+    format!("{}.constants", module.file)
+}
+
+fn cache_entry(Compiled { description, modules, could_format_more }: Compiled) -> Files {
+    let json = serde_json::to_vec(&description).expect("a description is plain data");
+    let mut entry = Files::from([(DESCRIPTION.into(), json)]);
+    entry.extend(could_format_more.then(|| (COULD_FORMAT_MORE.into(), Vec::new())));
+    for (module, (code, constants)) in description.modules.iter().zip(modules) {
+        entry.insert(module.file.clone(), code);
+        entry.extend(constants.map(|constants| (constants_name(module), constants.to_bytes())));
+    }
+    entry
+}
+
+/// Joins the cache entries of a crate's kernels into its manifest, and the files that it names.
+fn link(crate_name: &str, entries: Vec<Files>) -> Result<(Manifest, Files)> {
+    let mut manifest = Manifest { format: FORMAT, kernels: Vec::new(), data: Vec::new() };
+    let (mut files, mut linker, mut users) = (Files::new(), DataLinker::default(), Vec::new());
+    for mut entry in entries {
+        manifest
+            .kernels
+            .push(serde_json::from_slice(&entry.remove(DESCRIPTION).unwrap_or_default())?);
+        files.append(&mut entry);
+    }
+    for module in manifest.kernels.iter_mut().flat_map(|kernel| &mut kernel.modules) {
+        if let Some(bytes) = files.remove(&constants_name(module)) {
+            linker
+                .add(ConstantData::from_bytes(&bytes).context("cannot read a module's constants")?);
+            users.push(module);
+        }
+    }
+    if let Some(data) = linker.finish(format!("{crate_name}.data")) {
+        for (module, offset) in users.into_iter().zip(data.offsets) {
+            module.constants = Some(Constants { file: data.description.file.clone(), offset });
+        }
+        files.insert(data.description.file.clone(), data.bytes);
+        manifest.data.push(data.description);
+    }
+    Ok((manifest, files))
 }

@@ -2,7 +2,6 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal};
 use std::process::{Command, ExitCode};
 use std::{env, fmt::Display};
@@ -42,16 +41,6 @@ impl Shell {
         anstream::eprint!("{question} [Y/n] ");
         let answer = io::stdin().lines().next().transpose()?;
         Ok(answer.is_some_and(|it| ["", "y", "yes"].contains(&&*it.trim().to_lowercase())))
-    }
-
-    /// A bar that shows only on a terminal.
-    pub fn progress(self) -> ProgressBar {
-        let style = ProgressStyle::with_template(
-            "{prefix:>12.cyan.bold} [{bar:27}] {pos}/{len}: {wide_msg}",
-        );
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(0) };
-        bar.with_style(style.expect("the template is valid").progress_chars("=> "))
-            .with_prefix("Building")
     }
 }
 

@@ -81,12 +81,12 @@ pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result
     Ok(())
 }
 
-/// Finds the errors that need no optimisation and no target.
-pub fn check(mut workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
+/// Reports every error that [`run`] would. Only the final code shows some of them, so it compiles the
+/// kernels too, and leaves them in the cache for the next build.
+pub fn check(workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
     let clock = Instant::now();
-    workspace.device_crates.iter_mut().for_each(|each| each.config.targets.clear());
     let crates = selected(&workspace, options)?;
-    compile(&workspace, &crates, Goal::of(options), options, shell)?;
+    compile_as("Checking", &workspace, &crates, Goal::of(options), options, shell)?;
     finished(format_args!("checking {}", counted(crates.len(), "device crate")), clock, shell);
     Ok(())
 }
@@ -186,6 +186,18 @@ pub fn compile<'a>(
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<Built<'a>>> {
+    compile_as("Generating", workspace, crates, goal, options, shell)
+}
+
+/// Each crate's status line begins with `verb`.
+fn compile_as<'a>(
+    verb: &str,
+    workspace: &Workspace,
+    crates: &[&'a DeviceCrate],
+    goal: Goal,
+    options: &Options,
+    shell: Shell,
+) -> Result<Vec<Built<'a>>> {
     let options = &Options { debug: goal != Goal::Kernels, ..options.clone() };
     let workers = workers(options)?;
     let _lock = workspace.lock_build_directory(shell)?;
@@ -199,7 +211,7 @@ pub fn compile<'a>(
             Compiler::new(workspace, &toolchain, &libraries, goal, options.line_info, shell);
         let build = |&each: &&'a DeviceCrate| {
             let index = library_index(rlibs, each)?;
-            let mut files = compiler.compile(each, index)?;
+            let mut files = compiler.compile(each, index, verb)?;
             let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
             files.extend([sources::list(workspace, &rlibs[index], rlibs, started)?]);
             let part = Part { files, features: rlibs[index].artifact.features.clone() };

@@ -42,13 +42,18 @@ pub fn path(test: &Signature) -> String {
 }
 
 /// One crate's part of the program: a module with the crate's name, and what that embeds.
+///
+/// The manifest has a kernel for each of `tests`. Then it has a second one, which formats panic
+/// messages on the device, for each test whose index is in `formatting`.
 pub fn files(
     name: &str,
     tests: &[&Signature],
+    formatting: &[usize],
     manifest: &Manifest,
     modules: Files,
 ) -> Result<Files> {
-    let natives = (0..tests.len()).map(|index| format!("test(entry_{index})"));
+    let indices = (0..tests.len()).chain(formatting.iter().copied());
+    let natives = indices.map(|index| format!("test(entry_{index})"));
     let mut code = format!(
         "#[allow(nonstandard_style, unused)]\nmod {name} {{\nextern crate {name} as _;\n\
          use ::dcompute_runtime::generated;\n{}\n",
@@ -74,11 +79,13 @@ pub fn files(
             "#[test] {ignore}
 fn {}() -> Result<(), ::dcompute_runtime::testing::Failure> {{
     ::dcompute_runtime::testing::KernelTest {{
-        name: {:?}, embedded: &crate::{name}::EMBEDDED, index: {index}, threads: {:?}, should_panic: {:?},
+        name: {:?}, embedded: &crate::{name}::EMBEDDED, index: {index}, formatting_index: {:?},
+        threads: {:?}, should_panic: {:?},
     }}.run()
 }}",
             test.name,
             path(test),
+            formatting.iter().position(|&it| it == index).map(|position| tests.len() + position),
             test.block.expect("the macro sees to it"),
             marks.should_panic,
         )?;

@@ -76,8 +76,11 @@ fn a_build_recovers_from_a_write_that_failed_or_was_fatal() {
         }
         build
     };
-    // After `--check`, the host crate is all that remains to be written. After `check`, the cache too.
-    for (earlier, file) in [(&["build", "--check"][..], "host crate"), (&["check"], "modules/")] {
+    // After `--check`, the host crate is all that remains to be written. After a `check`
+    // for other targets, the cache too.
+    for (earlier, file) in
+        [(&["build", "--check"][..], "host crate"), (&["check", "--target=nvptx64"], "modules/")]
+    {
         for is_fatal in [false, true] {
             project.edit_kernel();
             project.tool(earlier).output().unwrap();

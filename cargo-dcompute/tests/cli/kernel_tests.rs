@@ -1,4 +1,6 @@
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, files_in};
+use dcompute_abi::manifest::{Manifest, Module};
+use std::{fs, path::PathBuf};
 
 const TESTS: &str = r#"#![no_std]
 use core::hint::black_box;
@@ -181,4 +183,54 @@ fn a_back_end_with_no_modules_is_skipped_unless_it_is_asked_for() {
     }
     let words = ["build for the target `spirv-opencl", "tests failed on opencl"];
     project.tool(&["test", "--backend=opencl"]).fails_with(&words);
+}
+
+const UNWRAPS: &str = r#"#![no_std]
+fn halved<E>(value: usize, fault: E) -> Result<usize, E> {
+    if value % 2 == 0 { Ok(value / 2) } else { Err(fault) }
+}
+
+fn checked(value: usize) -> Result<usize, &'static str> {
+    if value % 2 == 0 { Ok(value / 2) } else { Err("odd") }
+}
+
+#[dcompute::test]
+fn passes() {
+    let zero = dcompute::block_index();
+    assert_eq!(halved(zero, Some(zero)).unwrap(), 0);
+}
+
+#[dcompute::test]
+#[should_panic(expected = "value: \"odd\"")]
+fn unwraps_text() {
+    checked(dcompute::block_index() + 1).unwrap();
+}
+
+#[dcompute::test]
+#[should_panic(expected = "[  1]")]
+fn keeps_widths() {
+    panic!("[{:3}]", dcompute::block_index() + 1);
+}
+"#;
+
+/// A driver can take minutes over the code that formats a message, so a test runs without that code
+/// unless its panic's message proves incomplete.
+#[test]
+fn a_test_runs_without_formatting_code_until_it_needs_it() {
+    let project = Project::new();
+    project.write("kernels/src/lib.rs", UNWRAPS);
+    project.write("app/src/main.rs", "fn main() {}");
+    project.tool(&["test", "--backend=vulkan"]).passes_with(&["3 passed"]);
+
+    let files = files_in(&project.targets().join("dcompute/tests"));
+    let read = |file: &PathBuf| serde_json::from_slice::<Manifest>(&fs::read(file).unwrap());
+    let manifests = files.iter().filter(|file| file.ends_with("kernels.json"));
+    let (file, manifest) = (manifests.map(|file| (file, read(file).unwrap())))
+        .find(|(_, manifest)| manifest.kernels.iter().any(|it| it.name == "unwraps_text"))
+        .unwrap();
+    let size = |module: &Module| fs::metadata(file.with_file_name(&module.file)).unwrap().len();
+    let sizes = Vec::from_iter(manifest.kernels.iter().map(|kernel| size(&kernel.modules[1])));
+    let (first_runs, second_runs) = sizes.split_at(3);
+    assert!(first_runs.iter().all(|&size| size < 10_000), "{sizes:?}");
+    assert!(second_runs.len() == 3 && second_runs.iter().all(|&size| size > 50_000), "{sizes:?}");
 }

@@ -15,6 +15,7 @@ mod init;
 mod inspect;
 mod interruptions;
 mod kernel_tests;
+mod large_inputs;
 mod launch_types;
 mod manual;
 mod messages;

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fmt, num::NonZeroU32};
 
 /// The version of the manifest, and of the layouts in [`crate::launch`] and [`crate::report`].
-pub const FORMAT: u32 = 1;
+///
+/// In format 1 each module had a data file of its own, and its `constants` were a [`DataFile`].
+pub const FORMAT: u32 = 2;
 
 /// The kernels of one device crate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +19,9 @@ pub struct Manifest {
     pub format: u32,
     /// The kernels, sorted by name.
     pub kernels: Vec<Kernel>,
+    /// The files that hold the modules' constants. A crate has at most one, except in format 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data: Vec<DataFile>,
 }
 
 /// One kernel.
@@ -24,7 +29,7 @@ pub struct Manifest {
 pub struct Kernel {
     /// The function's name.
     pub name: String,
-    /// The entry point's name in every module: the same, but in ASCII.
+    /// The entry point's name in every module: the same, but in ASCII, and never one that PTX reserves.
     pub entry: String,
     /// Threads per block, unless the launch chooses.
     pub block: Option<[u32; 3]>,
@@ -127,14 +132,24 @@ pub struct Module {
     /// The optional device features that it uses.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub needs: BTreeSet<Need>,
-    /// Data that the runtime uploads, for a target whose modules cannot hold any.
+    /// Where its constants lie, unless it has none or holds them itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub constants: Option<Constants>,
 }
 
-/// The constants and statics of one module.
+/// The place that a module's launch header must point to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Constants {
+    /// The name of one of the manifest's data files.
+    pub file: String,
+    /// The place's offset in that file.
+    #[serde(default)]
+    pub offset: usize,
+}
+
+/// Constants and statics, which the runtime uploads once for all modules that use them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DataFile {
     /// The name of the file that holds the bytes.
     pub file: String,
     /// The alignment that they need.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 /// A failure of the compiler.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The kernel reaches code that cannot run on any GPU. Each such place is listed.
     #[error("{}", .0.iter().map(|each| &*each.message).collect::<Vec<_>>().join("\n"))]
@@ -34,6 +34,8 @@ pub struct Rejection {
     pub message: String,
     /// What to do about it.
     pub help: &'static str,
+    /// Whether it is a static, which is reported once however many places use it.
+    pub is_static: bool,
     /// The place, then each call that leads to it, ending in the kernel.
     pub chain: Vec<Frame>,
 }

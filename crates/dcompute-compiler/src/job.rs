@@ -1,5 +1,6 @@
 //! One kernel on its way through the passes.
 
+use crate::data::ConstantData;
 use crate::error::{Error, Result};
 use crate::ir::{Context, Machine, Module, Value};
 use crate::{Library, Signature, passes::panics::Tables};
@@ -13,11 +14,14 @@ pub const KERNEL: &str = "__dcompute_kernel";
 pub const HUGE: usize = 30_000;
 
 /// What is the same for all kernels of a crate.
+#[derive(Clone, Copy)]
 pub struct Settings<'a> {
     /// The sysroot's `compiler_builtins`, which does in software what a target cannot.
     pub builtins: &'a Library,
     /// The bytes of stack that each thread has for recursive calls.
     pub stack_size: u32,
+    /// Whether a debug build formats on the device the panic messages that the host cannot rebuild.
+    pub formats_panics: bool,
     /// If set, PTX and listings give the lines of the sources in this folder.
     pub lines_under: Option<&'a Path>,
 }
@@ -34,13 +38,6 @@ pub type Pass = (&'static str, fn(&mut Job) -> Result<()>);
 pub struct Backend {
     pub passes: &'static [Pass],
     pub emit: fn(&mut Job, Target) -> Result<Vec<u8>>,
-}
-
-/// Data that the runtime uploads beside a module.
-pub struct ConstantData {
-    pub bytes: Vec<u8>,
-    pub align: usize,
-    pub relocations: Vec<usize>,
 }
 
 /// All of a job that outlasts the shared passes, in a form that can go to another thread.
@@ -60,6 +57,8 @@ pub struct Job<'c> {
     pub target: Option<Target>,
     /// Whether it can reach a barrier or a subgroup operation on any target.
     pub cooperates: bool,
+    /// Whether a panic's message loses a part only because [`Settings::formats_panics`] is off.
+    pub could_format_more: bool,
     /// How many blocks of a launch, along x, one of the driver's stands for.
     pub items_per_thread: u32,
     pub shared_bytes: u64,
@@ -79,6 +78,7 @@ impl<'c> Job<'c> {
             panics: Tables::default(),
             target: None,
             cooperates: false,
+            could_format_more: false,
             items_per_thread: 1,
             shared_bytes: 0,
             private_bytes: 0,

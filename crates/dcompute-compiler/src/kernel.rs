@@ -11,6 +11,10 @@ use std::mem::offset_of;
 /// The name of the Rust entry function in a kernel's module.
 pub(crate) const RUST_ENTRY: &str = "__dcompute_entry";
 
+/// The names that `ptxas` 13.0 refuses for a kernel, out of all with up to three characters and all
+/// in its own binary. It also has names of its own that begin with `__`, and so do LLVM and we.
+const RESERVED_IN_PTX: [&str; 4] = ["A7", "WARP_SZ", "function_name", "inlined_at"];
+
 /// A context keeps the debug information of every copy, and serves only one thread.
 const MAX_KERNELS_PER_CONTEXT: usize = 8;
 
@@ -56,14 +60,14 @@ impl Signature {
         self.name.trim_start_matches("r#")
     }
 
-    /// The entry point's name. PTX allows only ASCII, and reserves a few words.
+    /// The entry point's name. PTX allows only ASCII, and a name that it reserves gets `_kernel` added.
     pub fn entry_name(&self) -> String {
         let spell = |c: char| if c.is_ascii() { c.into() } else { format!("_u{:x}_", c as u32) };
         let name: String = self.plain_name().chars().map(spell).collect();
-        match &*name {
-            "WARP_SZ" | "function_name" | "inlined_at" => name + "_kernel",
-            _ => name,
-        }
+        // `A7_kernel` gets the suffix too, or it would have the entry point of `A7`.
+        let base = name.trim_end_matches("_kernel");
+        let is_reserved = RESERVED_IN_PTX.contains(&base) || name.starts_with("__");
+        if is_reserved { name + "_kernel" } else { name }
     }
 }
 

@@ -74,7 +74,12 @@ fn check(file: &Path) -> Result<(), Failed> {
     let passes = Vec::from_iter(setting("PASSES").unwrap_or(pass_of(file)).split_whitespace());
     let target = setting("TARGET").map(|name| name.trim().parse()).transpose()?;
     let signature = signature(setting("PARAMETERS").unwrap_or_default());
-    let settings = Settings { builtins: &Library::empty(), stack_size: 256, lines_under: None };
+    let settings = Settings {
+        builtins: &Library::empty(),
+        stack_size: 256,
+        formats_panics: true,
+        lines_under: None,
+    };
     let output =
         match testing::run(&format!("{HEADER}{text}"), &passes, target, &signature, &settings) {
             Ok(bytes) => {

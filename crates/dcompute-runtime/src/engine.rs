@@ -177,6 +177,8 @@ pub struct Kernel {
     pub identity: (usize, usize),
     pub description: manifest::Kernel,
     pub files: &'static [(&'static str, &'static [u8])],
+    /// Those of the files that hold constants.
+    pub data: Arc<[manifest::DataFile]>,
     pub native: Entry,
 }
 

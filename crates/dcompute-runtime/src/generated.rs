@@ -7,6 +7,7 @@ use crate::{Device, Error, Launch, Result, Slice, Surface, Texture, image::Image
 use dcompute::__private::{Entry, ParameterRecord};
 use dcompute_abi::manifest::{FORMAT, Manifest, Parameter, constant_capacity};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
+use serde_json::Value;
 use std::sync::Arc;
 
 pub use dcompute::__private::{Buffered, ParameterAt, RawArgument};
@@ -43,6 +44,21 @@ pub struct Embedded {
     pub files: &'static [(&'static str, &'static [u8])],
     /// Each kernel, in its order.
     pub natives: &'static [Native],
+}
+
+/// Reads a manifest of any released format.
+fn read_manifest(text: &str) -> Result<Manifest, String> {
+    let damaged = |error| format!("the host crate's manifest is damaged: {error}");
+    let mut json: Value = serde_json::from_str(text).map_err(damaged)?;
+    if json["format"] == 1 {
+        let kernels = json["kernels"].as_array().into_iter().flatten();
+        let modules = kernels.filter_map(|kernel| kernel["modules"].as_array()).flatten();
+        json["data"] = modules.filter_map(|module| module.get("constants")).cloned().collect();
+    } else if json["format"] != FORMAT {
+        let format = &json["format"];
+        return Err(format!("the host crate has format {format}, which this runtime cannot read"));
+    }
+    serde_json::from_value(json).map_err(damaged)
 }
 
 /// One argument of a launch.
@@ -94,16 +110,8 @@ impl Program {
     /// Reads the manifest. A kernel's module goes to the driver at its first launch.
     pub fn load(device: &Device, embedded: &'static Embedded) -> Result<Self> {
         let outdated = |reason| Error::Outdated { reason };
-        let unreadable = |error| outdated(format!("the host crate's manifest is damaged: {error}"));
-        let json: serde_json::Value =
-            serde_json::from_str(embedded.manifest).map_err(unreadable)?;
-        if json["format"] != FORMAT {
-            let format = &json["format"];
-            return Err(outdated(format!(
-                "the host crate has format {format}, which this runtime cannot read"
-            )));
-        }
-        let manifest: Manifest = serde_json::from_value(json).map_err(unreadable)?;
+        let manifest = read_manifest(embedded.manifest).map_err(outdated)?;
+        let data: Arc<[_]> = manifest.data.into();
         let kernel = |(index, description): (usize, dcompute_abi::manifest::Kernel)| {
             let native =
                 embedded.natives.get(index).filter(|native| native.takes(&description.parameters));
@@ -115,7 +123,8 @@ impl Program {
             };
             let native = native.ok_or_else(|| outdated(differs()))?.entry;
             let identity = (std::ptr::from_ref(embedded).addr(), index);
-            Ok(Arc::new(Kernel { identity, description, files: embedded.files, native }))
+            let (files, data) = (embedded.files, data.clone());
+            Ok(Arc::new(Kernel { identity, description, files, data, native }))
         };
         let kernels =
             manifest.kernels.into_iter().enumerate().map(kernel).collect::<Result<_>>()?;
@@ -196,4 +205,25 @@ impl Program {
             _ => Ok(()),
         }
     }
+}
+
+#[test]
+fn a_format_1_manifest_gives_each_module_its_own_data_file() {
+    let text = r#"{"format": 1, "kernels": [{
+        "name": "k", "entry": "k", "block": null, "cooperates": false, "parameters": [],
+        "panics": {"messages": [], "locations": [], "texts": []},
+        "modules": [
+            {"target": "nvptx64:sm_75", "file": "k.ptx", "items_per_thread": 1, "shared_bytes": 0},
+            {"target": "spirv-vulkan:1.2", "file": "k.spv", "items_per_thread": 1, "shared_bytes": 0,
+             "constants": {"file": "k.spv.data", "align": 16, "relocations": [8]}}
+        ]
+    }]}"#;
+    let Manifest { kernels, data, .. } = read_manifest(text).unwrap();
+    let constants = kernels[0].modules[1].constants.as_ref().unwrap();
+    assert_eq!((&*constants.file, constants.offset, data.len()), ("k.spv.data", 0, 1));
+    assert_eq!(
+        (&*data[0].file, data[0].align, &*data[0].relocations),
+        ("k.spv.data", 16, &[8][..])
+    );
+    assert!(read_manifest(r#"{"format": 3}"#).unwrap_err().contains("format 3"));
 }

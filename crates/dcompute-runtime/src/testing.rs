@@ -2,6 +2,7 @@
 
 use crate::generated::{Embedded, Program};
 use crate::{Device, Error, Launch};
+use dcompute_abi::panic_table::ELIDED;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -14,8 +15,10 @@ pub const DEFAULT_TIME_LIMIT: u64 = 120;
 /// The variable that turns the CPU back end's sanitizer on.
 pub const SANITIZE: &str = "DCOMPUTE_SANITIZE";
 
-/// Set in the process that runs one kernel test.
-const IS_CHILD: &str = "__DCOMPUTE_KERNEL_TEST";
+/// In the process that runs one kernel test, the index of the kernel to launch.
+const CHILD_KERNEL: &str = "__DCOMPUTE_KERNEL_TEST";
+/// What that process reports after its complaint, if the test's second kernel could say more.
+const INCOMPLETE: &str = "incomplete";
 /// Sets that process's report apart from what libtest prints around it.
 const SEPARATOR: &str = "\u{1e}dcompute\u{1e}";
 
@@ -93,6 +96,9 @@ pub struct KernelTest {
     pub embedded: &'static Embedded,
     /// Its position in `embedded`.
     pub index: usize,
+    /// The position of a second kernel for it, which formats panic messages on the device. That is
+    /// slow to compile, so it runs only if the first kernel's panic has lost a part of its message.
+    pub formatting_index: Option<usize>,
     /// The size of the one block that runs it.
     pub threads: [u32; 3],
     /// What the message of its panic must hold, if it must panic.
@@ -109,44 +115,93 @@ impl fmt::Debug for Failure {
     }
 }
 
+/// What one process has found.
+struct Attempt {
+    /// What the kernel printed.
+    output: String,
+    /// Unless the process was cut short.
+    is_finished: bool,
+    /// Whether it failed with a panic whose message has lost a part.
+    is_incomplete: bool,
+    verdict: Result<(), String>,
+}
+
 impl KernelTest {
     /// Runs it in a process of its own, since only that can be ended if the kernel hangs.
     pub fn run(&self) -> Result<(), Failure> {
-        if env::var_os(IS_CHILD).is_some() {
+        if let Some(index) = env::var(CHILD_KERNEL).ok().and_then(|index| index.parse().ok()) {
             print!("{SEPARATOR}");
-            let verdict = self.judge(self.launch());
-            println!("{SEPARATOR}{}{SEPARATOR}", verdict.err().unwrap_or_default());
+            let outcome = self.launch(index);
+            let has_lost =
+                matches!(&outcome, Err(Error::Panic(it)) if it.message().contains(ELIDED));
+            let complaint = self.judge(outcome, index).err().unwrap_or_default();
+            let mark = if has_lost && !complaint.is_empty() { INCOMPLETE } else { "" };
+            println!("{SEPARATOR}{complaint}{SEPARATOR}{mark}{SEPARATOR}");
             return Ok(());
         }
-        let (mut printed, failure) = (Vec::new(), |error: io::Error| Failure(error.to_string()));
-        let mut command = Command::new(env::current_exe().map_err(failure)?);
-        command.args(["--exact", self.name, "--include-ignored", "--nocapture"]).env(IS_CHILD, "1");
-        let status = watch(command, &mut printed).map_err(failure)?;
-        let printed = String::from_utf8_lossy(&printed);
-        let parts = Vec::from_iter(printed.split(SEPARATOR));
-        print!("{}", parts.get(1).unwrap_or(&""));
-        match (status, &parts[..]) {
-            (Some(status), [_, _, "", _]) if status.success() => Ok(()),
-            (_, [_, _, complaint, _]) if !complaint.is_empty() => Err(Failure((*complaint).into())),
-            (Some(status), _) => Err(Failure(format!("the test's process ended with {status}"))),
-            (None, _) => Err(Failure(format!("the test {}", too_slow()))),
+        let failure = |error: io::Error| Failure(error.to_string());
+        let mut attempt = self.attempt(self.index).map_err(failure)?;
+        if let Some(index) = self.formatting_index.filter(|_| attempt.is_incomplete) {
+            let second = self.attempt(index).map_err(failure)?;
+            // A test that has panicked and must not, fails even if it does not panic again.
+            if second.is_finished && (second.verdict.is_err() || self.should_panic.is_some()) {
+                attempt = second;
+            } else if let Err(complaint) = &mut attempt.verdict {
+                let why = second.verdict.err().unwrap_or_else(|| "the test did not panic".into());
+                *complaint += &format!("\nnote: in a second run, for the whole message, {why}");
+            }
         }
+        print!("{}", attempt.output);
+        attempt.verdict.map_err(Failure)
     }
 
-    fn launch(&self) -> crate::Result<()> {
+    /// Has a new process launch the kernel at `index`.
+    fn attempt(&self, index: usize) -> io::Result<Attempt> {
+        let (mut printed, mut command) = (Vec::new(), Command::new(env::current_exe()?));
+        command.args(["--exact", self.name, "--include-ignored", "--nocapture"]);
+        command.env(CHILD_KERNEL, index.to_string());
+        let status = watch(command, &mut printed)?;
+        let printed = String::from_utf8_lossy(&printed);
+        let parts = Vec::from_iter(printed.split(SEPARATOR));
+        let (is_finished, verdict) = match (status, &parts[..]) {
+            (Some(status), [_, _, "", _, _]) if status.success() => (true, Ok(())),
+            (_, [_, _, complaint, _, _]) if !complaint.is_empty() => {
+                (true, Err((*complaint).into()))
+            }
+            (Some(status), _) => (false, Err(format!("the test's process ended with {status}"))),
+            (None, _) => (false, Err(format!("the test {}", too_slow()))),
+        };
+        let output = parts.get(1).copied().unwrap_or_default().into();
+        Ok(Attempt {
+            output,
+            is_finished,
+            is_incomplete: parts.get(3) == Some(&INCOMPLETE),
+            verdict,
+        })
+    }
+
+    fn launch(&self, index: usize) -> crate::Result<()> {
         let device = Device::best()?;
         let program = Program::load(&device, self.embedded)?;
         // SAFETY: a test takes no arguments.
-        unsafe { program.launch(self.index, Launch::threads(self.threads), [])? };
+        unsafe { program.launch(index, Launch::threads(self.threads), [])? };
         device.synchronize()
     }
 
-    fn judge(&self, outcome: crate::Result<()>) -> Result<(), String> {
+    /// `outcome` is that of the kernel at `index`.
+    fn judge(&self, outcome: crate::Result<()>, index: usize) -> Result<(), String> {
         match (outcome, self.should_panic) {
             (Ok(()), None) => Ok(()),
             (Ok(()), Some(_)) => Err("the test did not panic as expected".into()),
             (Err(Error::Panic(panic)), Some(expected)) => {
-                match panic.message().contains(expected) {
+                // The mark of a lost part is no text of the message.
+                let holds = match self.formatting_index {
+                    Some(second) if second != index => {
+                        panic.message().split(ELIDED).any(|part| part.contains(expected))
+                    }
+                    _ => panic.message().contains(expected),
+                };
+                match holds {
                     true => Ok(()),
                     false => {
                         Err(format!("{panic}\nnote: the message was expected to hold {expected:?}"))

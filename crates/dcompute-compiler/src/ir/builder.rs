@@ -240,10 +240,14 @@ impl Builder {
         self.reinterpret(value, self.int(value.ty().bits()))
     }
 
-    /// A structure of `members`.
+    /// A structure, array or vector of `members`.
     pub fn aggregate(&self, ty: Type, members: &[Value]) -> Value {
         (0..).zip(members).fold(ty.undef(), |whole, (index, member)| {
-            Value(llvm!(LLVMBuildInsertValue(self.raw, whole.0, member.0, index, UNNAMED)))
+            let lane = self.i32(index.into()).0;
+            Value(llvm!(match ty.kind() {
+                Kind::Vector => LLVMBuildInsertElement(self.raw, whole.0, member.0, lane, UNNAMED),
+                _ => LLVMBuildInsertValue(self.raw, whole.0, member.0, index, UNNAMED),
+            }))
         })
     }
 

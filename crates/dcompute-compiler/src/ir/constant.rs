@@ -60,6 +60,11 @@ impl Value {
         (0..bits.div_ceil(64)).map(word).collect()
     }
 
+    /// Whether it is a constant expression, or an aggregate whose operands are its members.
+    pub fn is_compound_constant(self) -> bool {
+        self.is_constant() && !self.is_global() && self.operand_count() > 0
+    }
+
     /// A member of a composite constant.
     pub fn constant_member(self, index: u32) -> Value {
         Value(llvm!(LLVMGetAggregateElement(self.0, index)))

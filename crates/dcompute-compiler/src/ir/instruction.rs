@@ -137,6 +137,16 @@ impl Value {
         }
     }
 
+    /// Promises that nothing writes to the memory that this load reads.
+    pub fn mark_invariant(self) {
+        let (context, key) = (self.ty().context(), "invariant.load");
+        llvm!({
+            let kind = LLVMGetMDKindIDInContext(context, key.as_ptr().cast(), key.len() as u32);
+            let empty = LLVMMDNodeInContext2(context, std::ptr::null_mut(), 0);
+            LLVMSetMetadata(self.0, kind, LLVMMetadataAsValue(context, empty));
+        });
+    }
+
     pub fn block(self) -> Block {
         Block(llvm!(LLVMGetInstructionParent(self.0)))
     }

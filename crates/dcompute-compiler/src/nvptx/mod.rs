@@ -1,6 +1,5 @@
 //! PTX, through LLVM's NVPTX back end.
 
-mod alignment;
 mod atomics;
 mod constants;
 mod exits;
@@ -8,6 +7,7 @@ mod images;
 mod intrinsics;
 mod narrow_stores;
 mod signs;
+mod tables;
 
 use crate::error::{Error, Result};
 use crate::ir::Machine;
@@ -18,7 +18,7 @@ use dcompute_abi::target::Target;
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("nvptx-atomics", atomics::run),
-        ("nvptx-alignment", alignment::run),
+        ("nvptx-tables", tables::run),
         ("nvptx-constants", constants::run),
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),

@@ -27,13 +27,14 @@ pub fn run(job: &mut Job) -> Result<()> {
                     continue;
                 }
                 if let Some((message, help)) = objection(operand, has_items) {
-                    let chain = chain(instruction, &reached_by);
+                    let (chain, is_static) =
+                        (chain(instruction, &reached_by), operand.is_variable());
                     let repeats = |earlier: &Rejection| {
                         earlier.message == message
-                            && (message == ALLOCATION || earlier.chain == chain)
+                            && (is_static || message == ALLOCATION || earlier.chain == chain)
                     };
                     if !rejections.iter().any(repeats) {
-                        rejections.push(Rejection { message, help, chain });
+                        rejections.push(Rejection { message, help, is_static, chain });
                     }
                     continue;
                 }

@@ -89,9 +89,14 @@ impl<'a> Subject<'a> {
             test: None,
         };
         let stack_size = Settings::DEFAULT_STACK_SIZE;
-        let settings = Settings { builtins: self.builtins, stack_size, lines_under: None };
-        crate::compile(&Kernel { signature, bitcode }, &[target], name, &settings)
-            .map_err(|(_, error)| text(error))
+        let settings = Settings {
+            builtins: self.builtins,
+            stack_size,
+            formats_panics: true,
+            lines_under: None,
+        };
+        crate::compile::compile_here(&Kernel { signature, bitcode }, target, &settings)
+            .map_err(text)
     }
 }
 

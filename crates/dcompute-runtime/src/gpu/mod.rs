@@ -1,5 +1,6 @@
 //! What is the same on every GPU: choosing a module, and the parameter block.
 
+mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 #[cfg(feature = "opencl")]
@@ -13,9 +14,10 @@ pub mod vulkan;
 
 use crate::engine::*;
 use crate::interop::{CudaHandles, VulkanHandles};
-use crate::{Error, Properties, Result};
+use crate::{Properties, Result};
+use constants::Uploads;
 use dcompute_abi::launch::{LaunchHeader, SCRATCH_BYTES, SHARED_GRANULE};
-use dcompute_abi::manifest::{Constants, Module, Need, ParameterLayout, constant_symbol};
+use dcompute_abi::manifest::{Module, Need, ParameterLayout, constant_symbol};
 use dcompute_abi::opencl::{Argument, arguments, entry_point};
 use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
 use report::Mailbox;
@@ -128,6 +130,7 @@ pub struct Gpu<D> {
     mailbox: Mailbox,
     loaded: Vec<Loaded>,
     indices: FxHashMap<(usize, usize), usize>,
+    uploads: Uploads,
     /// The last launch's parameter block, kept for its allocation.
     parameters: Vec<MaybeUninit<u8>>,
 }
@@ -141,6 +144,7 @@ impl<D: Driver> Gpu<D> {
             mailbox,
             loaded: Vec::new(),
             indices: FxHashMap::default(),
+            uploads: Uploads::default(),
             parameters: Vec::new(),
         })
     }
@@ -156,8 +160,10 @@ impl<D: Driver> Gpu<D> {
             _ => &kernel.description.entry,
         };
         let handle = self.driver.load(kernel.file(&module.file)?, entry)?;
-        let constants =
-            module.constants.as_ref().map_or(Ok(0), |each| self.upload_constants(kernel, each))?;
+        let constants = match &module.constants {
+            Some(constants) => self.uploads.address(&mut self.driver, kernel, constants)?,
+            None => 0,
+        };
         let layout = ParameterLayout::of(&kernel.description.parameters);
         let (mut fields, mut banks) = (vec![0], Vec::new());
         for (index, parameter) in kernel.description.parameters.iter().enumerate() {
@@ -186,23 +192,6 @@ impl<D: Driver> Gpu<D> {
             bank_user,
         });
         Ok(self.loaded.len() - 1)
-    }
-
-    fn upload_constants(&mut self, kernel: &Kernel, constants: &Constants) -> Result<u64> {
-        let mut bytes = kernel.file(&constants.file)?.to_vec();
-        let size = (bytes.len() + constants.align).next_multiple_of(GRANULE);
-        let base = self.driver.allocate(size, Placement::Device)?.address;
-        let address = base.next_multiple_of(constants.align as u64);
-        for &offset in &constants.relocations {
-            let word = bytes.get_mut(offset..).and_then(<[u8]>::first_chunk_mut);
-            let word = word.ok_or_else(|| Error::Outdated {
-                reason: format!("`{}` is damaged", constants.file),
-            })?;
-            *word = u64::from_le_bytes(*word).wrapping_add(address).to_le_bytes();
-        }
-        // SAFETY: the allocation has room for the bytes at any alignment.
-        unsafe { self.driver.write(MAIN_STREAM, address, bytes_of(&bytes))? };
-        Ok(address)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::generated::{Embedded, Native, Program};
-use crate::{Backend, Device, cpu::Cpu};
+use crate::{Backend, Device, Error, cpu::Cpu};
 use dcompute_abi::manifest::{self, FORMAT, Manifest};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -123,7 +123,8 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         modules: vec![module],
     };
     change(&mut kernel);
-    let manifest = serde_json::to_string(&Manifest { format: FORMAT, kernels: vec![kernel] });
+    let manifest =
+        serde_json::to_string(&Manifest { format: FORMAT, kernels: vec![kernel], data: vec![] });
     let natives = vec![Native::test(|_| {})].leak();
     let embedded = Embedded { manifest: manifest.unwrap().leak(), files: &[("k", &[])], natives };
     // SAFETY: the kernel has no parameters.

@@ -8,6 +8,8 @@
 //!
 //! A debug build offers a function that formats a message on the device. That is much code, so a
 //! trial on a copy of the module first finds the calls of `panic_fmt` that would lose something.
+//! If the settings decline the offer, every loss shows as [`ELIDED`], even that of a width, so that
+//! the host can tell whether a message is whole.
 
 use super::template::{self, ARGUMENT_SIZE, Segment};
 use super::{TEXT_INDEX, raise, raise_formatted};
@@ -87,8 +89,14 @@ pub fn run(job: &mut Job) -> Result<()> {
     let offers = job.module.calls_of(OFFER);
     let formatter = offers.first().map(|offer| offer.operand(0));
     offers.into_iter().for_each(Value::erase);
-    let formatting = formatter.map(|formatter| Ok((formatter, decode(&mut job.fork(), None)?)));
-    decode(job, formatting.transpose()?).map(drop)
+    match formatter {
+        Some(formatter) if job.settings.formats_panics => {
+            let sites = decode(&mut job.fork(), None)?;
+            decode(job, Some((formatter, sites)))?;
+        }
+        _ => job.could_format_more = !decode(job, None)?.is_empty() && formatter.is_some(),
+    }
+    Ok(())
 }
 
 /// Takes the formatter, with the sites that are to call it. Gives the sites that lose something.
@@ -297,7 +305,7 @@ fn finish(job: &mut Job, call: Value, parts: Parts) {
                 continue;
             }
             Part::Text(text) => text,
-            Part::LostStyle => continue,
+            Part::LostStyle if job.settings.formats_panics => continue,
             _ => ELIDED.into(),
         };
         match pieces.last_mut() {

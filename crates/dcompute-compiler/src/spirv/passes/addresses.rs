@@ -7,9 +7,10 @@
 use super::parameters;
 use crate::analysis::origins::Origins;
 use crate::ir::{Builder, Op, PRIVATE, SHARED, Test, Value};
-use crate::passes::constant_data::{self, Rewriter};
+use crate::passes::constant_data::{Constants, DataAccess, Placement, Rewriter};
+use crate::passes::entry::LAUNCH_SHARED;
+use crate::spirv::calls::{Action, OPEN_ARRAY, Place};
 use crate::{error::Result, job::Job};
-use crate::{passes::entry::LAUNCH_SHARED, spirv::calls::OPEN_ARRAY};
 use dcompute_abi::launch::LaunchHeader;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::{collections::BTreeMap, mem::offset_of};
@@ -50,14 +51,14 @@ pub struct Addresses {
     pub arrays: FxHashMap<usize, WordArray>,
     /// Of each private and shared variable.
     pub made_up: FxHashMap<Value, u64>,
-    /// The offset of each constant in the uploaded data.
-    constants: FxHashMap<Value, u64>,
+    /// Where each constant lies in the uploaded data.
+    constants: FxHashMap<Value, Placement>,
 }
 
 impl Addresses {
     /// Lays all variables out. The classes in `wide` get 64-bit words.
     pub fn assign(job: &mut Job, origins: &Origins, wide: &FxHashSet<usize>) -> Result<Self> {
-        let constants = constant_data::lay_out(job)?;
+        let constants = Constants::of(&job.module)?.lay_out(job);
         let mut addresses =
             Self { arrays: FxHashMap::default(), made_up: FxHashMap::default(), constants };
         let mut classes = BTreeMap::<usize, Vec<Value>>::new();
@@ -99,13 +100,19 @@ impl Addresses {
     pub fn substitute(&self, job: &Job) -> Result<()> {
         let (instructions, builder) =
             (job.kernel().instructions(), Builder::at_start(job.kernel()));
-        let data = parameters::read(job, &builder, offset_of!(LaunchHeader, constants) as u64, 2);
+        let root = parameters::read(job, &builder, offset_of!(LaunchHeader, constants) as u64, 2);
         let made_up = |(&variable, &address): (&Value, &u64)| {
             (variable, builder.reinterpret(builder.freeze(builder.i64(address)), variable.ty()))
         };
         let known = self.made_up.iter().map(made_up).collect();
-        let mut rewriter = Rewriter { job, builder, data, offsets: &self.constants, known };
-        rewriter.rewrite(&instructions, &|_| true)?;
+        let load = |builder: &Builder, address| {
+            let place = Place::Global { address, align: 8, read_only: true };
+            place.access(builder, Action::Load, 64, &[])
+        };
+        let access = DataAccess { load, pointer: Builder::reinterpret };
+        let mut rewriter =
+            Rewriter { job, builder, root, placements: &self.constants, access, known };
+        rewriter.rewrite(&instructions, &Value::is_constant_expression)?;
         instructions.into_iter().filter(|local| local.is(Op::Alloca)).for_each(Value::erase);
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Splits structures, arrays and vectors into their scalars.
 //!
 //! LLVM's scalarizer has split arithmetic on vectors already; this takes what only moves data.
+//! It also works out the constant expressions on vectors that the scalarizer leaves, such as
+//! `extractelement (bitcast (<4 x i8> <1, 2, 3, 4> to <2 x i16>), 1)`.
 
 use super::intrinsics::reduce_two;
 use crate::analysis::graph::Graph;
@@ -41,12 +43,24 @@ pub fn run(job: &mut Job) -> Result<()> {
     job.llvm("function(unreachableblockelim)")?;
     let mut splitter = Splitter { module: &job.module, scalars: FxHashMap::default() };
     let mut split = Graph::of(job.kernel()).instructions();
+    let at_start = Builder::at_start(job.kernel());
+    for &instruction in &split {
+        for (index, operand) in instruction.operands().enumerate() {
+            splitter.split_constant(&at_start, operand)?;
+            if let Some(scalars) =
+                splitter.scalars.get(&operand).filter(|_| !operand.ty().is_composite())
+            {
+                instruction.set_operand(index, scalars[0]);
+            }
+        }
+    }
     split.retain(|each| {
         each.ty().is_composite() || each.operands().any(|input| input.ty().is_composite())
     });
     for &instruction in &split {
         let unsupported = || Error::Unsupported(format!("the instruction `{instruction}`"));
-        let scalars = splitter.split(instruction).ok_or_else(unsupported)?;
+        let scalars =
+            splitter.split(&Builder::before(instruction), instruction).ok_or_else(unsupported)?;
         splitter.scalars.insert(instruction, scalars);
     }
     for &phi in split.iter().filter(|phi| phi.is(Op::Phi)) {
@@ -85,8 +99,36 @@ impl Splitter<'_, '_> {
         start..start + count(ty)
     }
 
-    fn split(&self, instruction: Value) -> Option<Vec<Value>> {
-        let b = Builder::before(instruction);
+    /// Finds the scalars of each constant expression within `value` that involves a vector.
+    fn split_constant(&mut self, b: &Builder, value: Value) -> Result<()> {
+        if !value.is_compound_constant() || self.scalars.contains_key(&value) {
+            return Ok(());
+        }
+        value.operands().try_for_each(|part| self.split_constant(b, part))?;
+        let Some(op) = value.op() else { return Ok(()) };
+        let input = |index| self.of(value.operand(index))[0];
+        let scalars = if value.operands().chain([value]).any(|part| part.ty().is_composite()) {
+            self.split(b, value)
+        } else if !value.operands().any(|part| self.scalars.contains_key(&part)) {
+            return Ok(());
+        } else if op == Op::Gep {
+            let (offset, terms) = self.module.gep_terms(value);
+            let step = |sum, (index, stride)| {
+                b.add(sum, b.mul(b.resize_signed(self.of(index)[0], 64), stride))
+            };
+            Some(vec![b.offset(input(0), terms.into_iter().fold(b.i64(offset as u64), step))])
+        } else if value.operand_count() == 2 {
+            Some(vec![b.binary(op, input(0), input(1))])
+        } else {
+            Some(vec![b.cast(op, input(0), value.ty())])
+        };
+        let unsupported = || Error::Unsupported(format!("the constant `{value}`"));
+        self.scalars.insert(value, scalars.ok_or_else(unsupported)?);
+        Ok(())
+    }
+
+    /// `instruction` may also be a constant expression.
+    fn split(&self, b: &Builder, instruction: Value) -> Option<Vec<Value>> {
         let input = |index| self.of(instruction.operand(index));
         let is_lane =
             |index, lane: usize| b.compare(Test::Eq, instruction.operand(index), lane as u64);
@@ -134,7 +176,7 @@ impl Splitter<'_, '_> {
                 let lanes = input(0).into_iter().enumerate();
                 lanes.map(|(at, lane)| b.select(is_lane(2, at), input(1)[0], lane)).collect()
             }
-            Op::Shuffle => {
+            Op::Shuffle if instruction.is_instruction() => {
                 let lanes = [input(0), input(1)].concat();
                 (0..)
                     .zip(results)
@@ -162,7 +204,7 @@ impl Splitter<'_, '_> {
                 let name = name.strip_prefix("vector.reduce.")?;
                 let mut lanes = instruction.arguments().into_iter().flat_map(|each| self.of(each));
                 let first = lanes.next()?;
-                vec![lanes.try_fold(first, |x, y| reduce_two(&b, name, x, y))?]
+                vec![lanes.try_fold(first, |x, y| reduce_two(b, name, x, y))?]
             }
             _ => return None,
         })

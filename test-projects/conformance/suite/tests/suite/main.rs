@@ -1,11 +1,13 @@
 //! One suite for all back ends: `cargo dcompute test` runs it on each.
 
 mod cases;
+mod constants;
 mod cooperation;
 mod failures;
 mod launches;
 mod locals;
 mod moved_checks;
+mod names;
 mod narrow;
 
 use gpu::runtime::{Device, Error, Panic, Result};
