@@ -9,6 +9,21 @@ PATH="$PATH:$TOOLS/bin:/usr/lib/llvm-22/bin"
 # One target directory for every project, so that their dependencies are built once.
 PROJECTS="$ROOT/target/projects"
 
+# Prints the name of each folder in test-projects that is a workspace with kernels.
+test_projects() {
+    local lock
+    for lock in "$ROOT"/test-projects/*/Cargo.lock; do
+        basename "$(dirname "$lock")"
+    done
+}
+
+# Has cargo take the least CPU time for programs that are built once and never debugged.
+# cargo-dcompute/tests/cli/project.rs sets the same, so that its tests can share built dependencies.
+build_lean() {
+    export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_CODEGEN_UNITS=1
+    export CARGO_PROFILE_DEV_BUILD_OVERRIDE_CODEGEN_UNITS=1
+}
+
 # Builds cargo-dcompute, and puts it first on the path.
 build_tool() {
     # `--examples` gives dependencies the features that they have in `cargo test`, which would

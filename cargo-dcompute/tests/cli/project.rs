@@ -168,8 +168,10 @@ impl Project {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.folder.path());
         command.env("CARGO_TARGET_DIR", self.targets());
-        // Both would slow every build, and no test needs either.
-        command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
+        // These save CPU time. `build_lean` in scripts/environment.sh sets the same.
+        command.env("CARGO_INCREMENTAL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
+        command.env("CARGO_PROFILE_DEV_CODEGEN_UNITS", "1");
+        command.env("CARGO_PROFILE_DEV_BUILD_OVERRIDE_CODEGEN_UNITS", "1");
         // lavapipe's optimiser takes far longer than any of these kernels runs.
         command.env("GALLIVM_PERF", "nopt");
         command.env("CARGO_TERM_COLOR", "never").env("DCOMPUTE_BACKEND", "cpu");
