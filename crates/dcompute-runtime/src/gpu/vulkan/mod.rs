@@ -7,6 +7,8 @@ mod heap;
 mod images;
 mod physical;
 mod pipelines;
+#[cfg(test)]
+mod tests;
 mod transfers;
 
 use super::{Abilities, Binding, Discover, Dispatch, Driver};
