@@ -1,12 +1,14 @@
 //! The `#[kernel]` and `#[test]` attributes. Use them through the `dcompute` crate.
 
 mod expand;
+mod grouping;
 mod instance;
 mod options;
 mod print;
 mod signature;
 mod testing;
 
+use grouping::{Function, parenthesize};
 use proc_macro::TokenStream;
 use quote::quote;
 
@@ -35,19 +37,23 @@ use quote::quote;
 /// | `Surface2d<T>` and kin | `&mut Surface<T, 2>` | read and written by texel |
 #[proc_macro_attribute]
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    let mut function = syn::parse_macro_input!(item as syn::ItemFn);
-    let parameters = signature::take_parameters(&mut function, true);
-    let options = options::Options::parse(attribute.into(), 256)
-        .and_then(|options| Ok((instance::instantiate(&function, &options.instances)?, options)));
+    let mut whole = match Function::parse(item.into()) {
+        Ok(whole) => whole,
+        Err(error) => return error.into_compile_error().into(),
+    };
+    let function = &mut whole.item;
+    let parameters = signature::take_parameters(function, true);
+    let options = options::Options::parse(parenthesize(attribute.into()), 256)
+        .and_then(|options| Ok((instance::instantiate(function, &options.instances)?, options)));
     let glue: proc_macro2::TokenStream = match (options, parameters) {
         (Ok((kernels, options)), Ok(parameters)) => (kernels.iter())
-            .map(|kernel| expand::glue(&function, kernel, &options, &parameters, &quote!()))
+            .map(|kernel| expand::glue(function, kernel, &options, &parameters, &quote!()))
             .collect(),
         (options, parameters) => (options.err().into_iter().chain(parameters.err()))
             .map(syn::Error::into_compile_error)
             .collect(),
     };
-    quote!(#function #glue).into()
+    quote!(#whole #glue).into()
 }
 
 /// Makes a function a test that `cargo dcompute test` runs inside a kernel, on each back end.
@@ -57,20 +63,24 @@ pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
 /// It may be private, but must not lie under `#[cfg(test)]`, which is never set for a GPU.
 #[proc_macro_attribute]
 pub fn test(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    let mut function = syn::parse_macro_input!(item as syn::ItemFn);
-    let glue = testing::Marks::take(&mut function).and_then(|marks| {
-        signature::take_parameters(&mut function, false)?;
-        let options = options::Options::parse(attribute.into(), 1)?;
-        testing::check(&function, &options)?;
-        let tests = instance::instantiate(&function, &options.instances)?;
-        Ok(tests.iter().map(|test| testing::glue(&function, test, &options, &marks)).collect())
+    let mut whole = match Function::parse(item.into()) {
+        Ok(whole) => whole,
+        Err(error) => return error.into_compile_error().into(),
+    };
+    let function = &mut whole.item;
+    let glue = testing::Marks::take(function).and_then(|marks| {
+        signature::take_parameters(function, false)?;
+        let options = options::Options::parse(parenthesize(attribute.into()), 1)?;
+        testing::check(function, &options)?;
+        let tests = instance::instantiate(function, &options.instances)?;
+        Ok(tests.iter().map(|test| testing::glue(function, test, &options, &marks)).collect())
     });
     let glue = glue.unwrap_or_else(syn::Error::into_compile_error);
-    quote!(#[allow(dead_code)] #function #glue).into()
+    quote!(#[allow(dead_code)] #whole #glue).into()
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn print_line(input: TokenStream) -> TokenStream {
-    print::expand(input.into()).into()
+    print::expand(parenthesize(input.into())).into()
 }
