@@ -19,3 +19,20 @@ fn a_wrong_launch_does_not_compile() {
         project.cargo(&["check"]).fails_with(&[complaint, "app/src/main.rs:10:"]);
     }
 }
+
+/// The CPU back end would run such a kernel on a processor that may lack the feature.
+#[test]
+fn a_safe_kernel_may_not_need_a_target_feature() {
+    let project = Project::new();
+    let kernel = r#"
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+        #[cfg_attr(target_arch = "aarch64", target_feature(enable = "sha3"))]
+        #[dcompute::kernel]
+        pub fn needs_a_feature(#[item] x: &mut u32) { *x = 1; }"#;
+    project.append("kernels/src/lib.rs", kernel);
+    project.tool(&["build"]).passes();
+    let check = || project.cargo(&["check", "--package=kernels"]);
+    check().fails_with(&["`needs_a_feature` with `#[target_feature]` is unsafe"]);
+    project.replace("kernels/src/lib.rs", "pub fn needs", "pub unsafe fn needs");
+    check().passes();
+}

@@ -30,7 +30,7 @@ pub fn glue(
             }
         }
     });
-    let entry = entry(&kernel.callee, parameters);
+    let entry = entry(function, &kernel.callee, parameters);
     let types = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
         quote! {
             impl ::dcompute::__private::ParameterAt<#index> for #handle {
@@ -64,7 +64,9 @@ fn as_trait(Parameter { ty, is_item, .. }: &Parameter) -> TokenStream {
     }
 }
 
-fn entry(kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
+/// The call of a safe kernel lies in a safe function, so that rustc refuses one that needs `unsafe`
+/// after all, such as one with `#[target_feature]`.
+fn entry(function: &ItemFn, kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
     let [pointer, arguments, item] =
         ["__pointer", "__arguments", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
     let count = parameters.len();
@@ -73,18 +75,24 @@ fn entry(kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
         // Borrowing from a local is what refuses `'static` behind a type alias.
         let argument = quote!(&#arguments[#index]);
         let (ty, item) = (as_trait(parameter), parameter.is_item.then_some(&item));
-        quote_spanned!(parameter.ty.span()=> #ty::new(#argument, #item))
+        let value = quote_spanned!(parameter.ty.span()=> #ty::new(#argument, #item));
+        quote!(unsafe { #value })
     });
+    let mut call = quote!(#kernel(#(#values),*));
+    if matches!(function.sig.safety, Safety::Unsafe(_)) {
+        call = quote!(unsafe { #call });
+    }
     quote! {
         // Never inlined, so that the CPU back end runs it as this crate's profile compiled it.
         #[inline(never)]
         #[allow(deprecated, unused_unsafe)]
         unsafe fn entry(#pointer: *const ::dcompute::__private::RawArgument) {
-            let #arguments: [::dcompute::__private::RawArgument; #count] =
-                unsafe { *#pointer.cast() };
-            ::dcompute::__private::for_each_thread::<#has_items>(|#item| unsafe {
-                #kernel(#(#values),*)
-            });
+            #[inline(always)]
+            fn __dcompute_call(#arguments: &[::dcompute::__private::RawArgument; #count], #item: usize) {
+                #call
+            }
+            let #arguments = unsafe { *#pointer.cast() };
+            ::dcompute::__private::for_each_thread::<#has_items>(|#item| __dcompute_call(&#arguments, #item));
         }
     }
 }
