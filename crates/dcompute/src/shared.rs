@@ -2,12 +2,13 @@
 
 use crate::{Shared, parameter::Atomic, parameter::kind, platform};
 use bytemuck::AnyBitPattern;
+use core::{marker::PhantomData, mem};
 
 /// Declares an array that all threads of a block share. Its contents start unspecified.
 ///
 /// An array of plain data gives a [`Shared`]; nested arrays are indexed by `[row, column]`. An
 /// array of atomics gives a reference to it. Each use of the macro is one array, however often it
-/// is reached.
+/// is reached. In a generic function, each instance has an array of its own.
 ///
 /// ```
 /// use dcompute::prelude::*;
@@ -24,10 +25,8 @@ use bytemuck::AnyBitPattern;
 #[macro_export]
 macro_rules! shared {
     ($array:ty) => {
-        $crate::__private::shared::<$array, _, _>({
-            struct Site;
-            Site
-        })
+        // A closure has a type of its own in each instance of the function around it.
+        $crate::__private::shared::<$array, _, _>(|| ())
     };
 }
 
@@ -65,9 +64,30 @@ impl<'a, A: Atomic, const N: usize> SharedArray<'a, kind::Atomics> for [A; N] {
     }
 }
 
+/// Finds the array for a type that need not be `'static`, though its `TypeId` tells the arrays apart.
+trait Locate<A> {
+    fn array(&self) -> *mut A
+    where
+        Self: 'static;
+}
+
+impl<A: 'static, Site> Locate<A> for PhantomData<Site> {
+    #[inline]
+    fn array(&self) -> *mut A
+    where
+        Self: 'static,
+    {
+        platform::shared::<A, Self>()
+    }
+}
+
 /// The array that the type `Site` stands for.
 #[inline]
-pub fn shared<'a, A: SharedArray<'a, Kind>, Kind, Site: 'static>(_: Site) -> A::View {
+pub fn shared<'a, A: SharedArray<'a, Kind>, Kind, Site>(_: Site) -> A::View {
+    let site: &dyn Locate<A> = &PhantomData::<Site>;
+    // SAFETY: only the lifetimes in `Site` change. No value of it is used, and a `TypeId` does not
+    // depend on lifetimes.
+    let site = unsafe { mem::transmute::<&dyn Locate<A>, &(dyn Locate<A> + 'static)>(site) };
     // SAFETY: shared memory is never freed while code can run, and this site's is only viewed here.
-    unsafe { A::view(platform::shared::<A, Site>()) }
+    unsafe { A::view(site.array()) }
 }

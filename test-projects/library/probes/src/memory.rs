@@ -73,3 +73,20 @@ pub fn clear_through(last: usize, values: Global<u32>) {
     let part = values.slice(1..=last);
     (0..part.len()).for_each(|index| part.store(index, 0));
 }
+
+#[dcompute::test]
+fn each_instance_of_a_generic_function_has_its_own_shared_array() {
+    fn numbered<'a, const NUMBER: usize>() -> Shared<'a, u32> {
+        shared!([u32; 4])
+    }
+    fn typed<'a, T>(_: T) -> Shared<'a, u32> {
+        shared!([u32; 4])
+    }
+    let local = 0;
+    let arrays =
+        [numbered::<0>(), numbered::<1>(), typed(&local), typed(|| local), typed(|| local)];
+    (1..).zip(arrays).for_each(|(number, array)| array.store(0, number));
+    assert!((1..).zip(arrays).all(|(number, array)| array.load(0) == number));
+    // The same instance has the same array, whatever the lifetimes.
+    assert!(numbered::<1>().load(0) == 2 && typed(&0).load(0) == 3);
+}
