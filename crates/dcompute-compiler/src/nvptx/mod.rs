@@ -5,6 +5,7 @@ mod constants;
 mod exits;
 mod images;
 mod intrinsics;
+mod narrow_negation;
 mod narrow_stores;
 mod signs;
 mod tables;
@@ -63,5 +64,7 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     }
     let machine = Machine::new(capability, ptx_version(capability), !is_huge);
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
-    Ok(narrow_stores::truncate_first(&ptx).into())
+    let mend = |line| narrow_stores::truncate_first(line).or_else(|| narrow_negation::widen(line));
+    let lines = ptx.lines().map(|line| mend(line).unwrap_or_else(|| line.into()) + "\n");
+    Ok(String::from_iter(lines).into())
 }

@@ -7,12 +7,8 @@
 /// The widths of LLVM's registers, by prefix.
 const REGISTERS: [(&str, u32); 3] = [("%rd", 64), ("%rs", 16), ("%r", 32)];
 
-pub fn truncate_first(ptx: &str) -> String {
-    ptx.lines().map(|line| rewrite(line).unwrap_or_else(|| line.into()) + "\n").collect()
-}
-
 /// Gives nothing unless `line` is a store from a wider register.
-fn rewrite(line: &str) -> Option<String> {
+pub fn truncate_first(line: &str) -> Option<String> {
     let (opcode, operands) = line.trim_start().split_once(char::is_whitespace)?;
     let (_, stored) = opcode.strip_prefix("st.").and(opcode.rsplit_once(".b"))?;
     // There is no narrower register.
@@ -39,12 +35,12 @@ fn rewrite(line: &str) -> Option<String> {
 #[test]
 fn only_wider_registers_are_truncated() {
     assert_eq!(
-        rewrite("\tst.global.v2.b8 \t[%rd1+2], {7, %r3};").unwrap(),
+        truncate_first("\tst.global.v2.b8 \t[%rd1+2], {7, %r3};").unwrap(),
         "\t{ .reg .b16 %low1; cvt.u16.u32 %low1, %r3; st.global.v2.b8 [%rd1+2], {7, %low1}; }"
     );
     for line in
         ["st.b8 [%rd1], %rs1;", "st.b32 [%rd1], %r1;", "st.b8 [%rd1], 1;", "ld.b8 %r1, [%rd1];"]
     {
-        assert_eq!(rewrite(line), None);
+        assert_eq!(truncate_first(line), None);
     }
 }

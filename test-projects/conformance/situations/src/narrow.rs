@@ -47,3 +47,56 @@ pub fn write_float_pieces(x: f32, bytes: &mut [u32; 14]) {
 pub fn float_pieces(#[item] x: &f32, #[item] bytes: &mut [u32; 14]) {
     write_float_pieces(*x, bytes);
 }
+
+/// The operations that [`sweep_i16`] and [`sweep_i8`] try, and what each result is then used for.
+pub const SWEEP: [usize; 2] = [14, 10];
+
+/// Each pair of an operation and a use reads `a` anew, so that no result has a second use.
+macro_rules! sweeps {
+    ($($kernel:ident, $function:ident: $int:ty, $unsigned:ty;)*) => {$(
+        pub fn $function([a, b]: &[$int; 2]) -> [[i32; SWEEP[1]]; SWEEP[0]] {
+            // SAFETY: it is a reference.
+            let (a, b) = (|| unsafe { core::ptr::read_volatile(a) }, *b);
+            macro_rules! uses {
+                ($result:expr) => {[
+                    $result as i32,
+                    $result as $unsigned as i32,
+                    ($result as i64 >> 20) as i32,
+                    ($result < b) as i32,
+                    ($result).min(b) as i32,
+                    ($result as $unsigned).max(b as $unsigned) as i32,
+                    ($result >> (b & 7)) as i32,
+                    ($result / 3) as i32,
+                    $result as f32 as i32,
+                    $result as i32 * b as i32,
+                ]};
+            }
+            [
+                uses!(a().wrapping_neg()),
+                uses!(a().wrapping_abs()),
+                uses!(a().saturating_neg()),
+                uses!(a().saturating_abs()),
+                uses!(a().wrapping_abs().wrapping_neg()),
+                uses!(a().checked_neg().unwrap_or(b)),
+                uses!(a().wrapping_mul(if b < 0 { -1 } else { 1 })),
+                uses!(a().wrapping_mul(-2)),
+                uses!(b.wrapping_sub(a())),
+                uses!((5 as $int).wrapping_sub(a())),
+                uses!(!a()),
+                uses!(b.saturating_sub(a())),
+                uses!((a().abs_diff(b) as $int)),
+                uses!(a().wrapping_div(b | 1)),
+            ]
+        }
+
+        #[kernel]
+        pub fn $kernel(#[item] pair: &[$int; 2], #[item] results: &mut [[i32; SWEEP[1]]; SWEEP[0]]) {
+            *results = $function(pair);
+        }
+    )*};
+}
+
+sweeps! {
+    sweep_i16, negations_of_i16: i16, u16;
+    sweep_i8, negations_of_i8: i8, u8;
+}

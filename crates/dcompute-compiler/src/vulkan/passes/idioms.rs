@@ -7,6 +7,7 @@
 //! | A three-way comparison | A choice of constants | Fails to compile |
 //! | 64-bit saturating arithmetic | The same, or a minimum or maximum | Has a wrong upper half |
 //! | A 16-bit byte swap | Two pieces of one value | Loses the bytes |
+//! | A 16-bit negation | `0 - x`, cut to 16 bits | Takes `-i16::MIN` as positive |
 //! | A truncation to one bit | `(x & 1) * y` | Takes the bit as set |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
@@ -42,6 +43,9 @@ pub fn hide(job: &mut Job) -> Result<()> {
                         instruction.set_operand(arm, hidden(b, value));
                     }
                 }
+            }
+            (Some(Op::Sub), Kind::Int(32)) if may_be_narrow_negation(instruction) => {
+                instruction.set_operand(0, hidden(b, instruction.operand(0)));
             }
             (Some(Op::Or), _) if joins.contains(&instruction) => {
                 instruction.set_operand(0, hidden(b, instruction.operand(0)));
@@ -120,6 +124,15 @@ fn is_troublesome_constant(instruction: Value, side: usize) -> bool {
             side == 1 && number + 1 == u64::from(half) && !only_rotates
         }
     })
+}
+
+/// Whether `difference` is `0 - x`, and is more than the count of a shift or a rotation.
+fn may_be_narrow_negation(difference: Value) -> bool {
+    let keeps_few_bits = |user: Value| {
+        user.is(Op::And) && user.operand(1).as_integer().is_some_and(|mask| mask < 0xff)
+    };
+    difference.operand(0).as_integer() == Some(0)
+        && !difference.users().into_iter().all(keeps_few_bits)
 }
 
 /// Whether `select` takes the minimum or maximum of two 64-bit values.

@@ -39,3 +39,34 @@ fn a_float_stored_in_pieces_keeps_its_bits() -> Result<()> {
     }
     Ok(())
 }
+
+macro_rules! sweeps {
+    ($($test:ident: $kernel:ident, $function:ident: $int:ty;)*) => {$(
+        #[test]
+        fn $test() -> Result<()> {
+            let (device, kernels) = setup()?;
+            let edges = [<$int>::MIN, <$int>::MIN + 1, -128, -2, -1, 0, 1, 3, 127, <$int>::MAX];
+            let every = (<$int>::MIN..=<$int>::MAX).map(|a| [a, a.wrapping_mul(77).rotate_left(3)]);
+            let of_edges = edges.into_iter().flat_map(|a| edges.map(|b| [a, b]));
+            let pairs = Vec::from_iter(of_edges.chain(every));
+            let mut results = device.zeros(pairs.len())?;
+            kernels.$kernel(pairs.len(), &device.upload(&pairs)?, &mut results)?;
+            // The first wrong result of each operation and use.
+            let mut wrong = std::collections::BTreeMap::new();
+            for (pair, found) in pairs.iter().zip(results.to_vec()?) {
+                let expected = $function(pair);
+                let both = found.as_flattened().iter().zip(expected.as_flattened()).enumerate();
+                for (at, (&found, &expected)) in both.filter(|(_, (one, other))| one != other) {
+                    wrong.entry((at / SWEEP[1], at % SWEEP[1])).or_insert((pair, found, expected));
+                }
+            }
+            assert!(wrong.is_empty(), "(operation, use): (inputs, found, expected) {wrong:?}");
+            Ok(())
+        }
+    )*};
+}
+
+sweeps! {
+    every_i16_wraps_when_negated: sweep_i16, negations_of_i16: i16;
+    every_i8_wraps_when_negated: sweep_i8, negations_of_i8: i8;
+}
