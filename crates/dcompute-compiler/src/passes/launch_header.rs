@@ -12,6 +12,13 @@ pub fn field(builder: &Builder, offset: usize, bits: u32) -> Value {
     builder.load(builder.int(bits), builder.offset(header, offset as u64))
 }
 
+/// A 64-bit zero that no compiler can know. Nor can it relate two with different `number`s.
+pub fn opaque_zero(builder: &Builder, number: u64) -> Value {
+    // The address is aligned. Its low bits alone would tell a compiler that the other bits are zero.
+    let address = field(builder, offset_of!(LaunchHeader, report), 64);
+    builder.mul(builder.and(address, 3), builder.xor(address, number))
+}
+
 pub fn run(job: &mut Job) -> Result<()> {
     for call in job.module.calls_of(EXTENT) {
         let builder = Builder::before(call);

@@ -4,6 +4,7 @@
 mod aliasing;
 mod alignment;
 pub mod atomics;
+mod black_box;
 mod checks;
 mod coarsen;
 pub mod constant_data;
@@ -29,6 +30,7 @@ use crate::job::Pass;
 pub const PASSES: &[Pass] = &[
     ("limit-code", limits::code),
     ("prepare", prepare::run),
+    ("black-box", black_box::run),
     ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
@@ -54,6 +56,7 @@ pub const PASSES: &[Pass] = &[
     ("limit-unrolling", loops::unroll::limit),
     ("optimize", |job| job.optimize()),
     ("late-libcalls", libcalls::link_and_inline),
+    ("lower-black-box", black_box::lower),
     ("drop-hints", prepare::drop_hints),
     ("alignment", alignment::run),
     ("merge-checks", checks::merge::run),
