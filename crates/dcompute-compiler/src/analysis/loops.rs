@@ -75,6 +75,26 @@ impl Loops {
         self.nest.dominates(self.graph.numbers[&earlier], self.graph.numbers[&later])
     }
 
+    /// The last block that dominates both.
+    pub fn common_dominator(&self, one: Block, other: Block) -> Block {
+        let (mut node, other) = (self.graph.numbers[&one], self.graph.numbers[&other]);
+        while !self.nest.dominates(node, other) {
+            node = self.nest.dominators[node];
+        }
+        self.graph.blocks[node]
+    }
+
+    /// The blocks that lead to `last` without passing `first`, which must dominate it.
+    pub fn blocks_between(&self, first: Block, last: Block) -> FxHashSet<Block> {
+        let (mut blocks, mut pending) = (FxHashSet::default(), vec![self.graph.numbers[&last]]);
+        while let Some(node) = pending.pop() {
+            if self.graph.blocks[node] != first && blocks.insert(self.graph.blocks[node]) {
+                pending.extend(&self.predecessors[node]);
+            }
+        }
+        blocks
+    }
+
     /// The conditions of the branches that an iteration of `within` must pass to reach `block`, each
     /// with the value that leads there.
     pub fn guards(&self, block: Block, within: &Loop) -> Vec<(Value, bool)> {

@@ -6,11 +6,12 @@ mod structure;
 
 use crate::job::Backend;
 use crate::spirv::passes::*;
-use passes::{division, floats, idioms, lockstep, strides, vectors};
+use passes::{division, floats, idioms, locks, lockstep, strides, vectors};
 
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("spirv-refuse-ptx", crate::passes::inline_ptx::refuse),
+        ("vulkan-locks", locks::run),
         ("vulkan-lockstep", lockstep::run),
         ("spirv-images", images::run),
         ("spirv-halves", halves::run),

@@ -5,6 +5,7 @@ pub mod constants;
 pub mod cooperation;
 pub mod failures;
 pub mod locals;
+pub mod locks;
 pub mod macros;
 pub mod moved_checks;
 pub mod names;

@@ -3,6 +3,7 @@
 pub mod division;
 pub mod floats;
 pub mod idioms;
+pub mod locks;
 pub mod lockstep;
 pub mod strides;
 pub mod vectors;

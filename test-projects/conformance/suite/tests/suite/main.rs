@@ -6,6 +6,7 @@ mod cooperation;
 mod failures;
 mod launches;
 mod locals;
+mod locks;
 mod macros;
 mod moved_checks;
 mod names;
