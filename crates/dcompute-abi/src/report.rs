@@ -46,6 +46,8 @@ pub struct Report {
     pub text: PanicText,
     /// Printed lines.
     pub output: [u8; OUTPUT_BYTES],
+    /// On Vulkan each `SeqCst` fence adds to it, which puts all of them in one order. Nothing reads it.
+    pub fence_count: u32,
 }
 
 /// Says which parts of the [`Report`] are in use.

@@ -6,13 +6,14 @@ mod structure;
 
 use crate::job::Backend;
 use crate::spirv::passes::*;
-use passes::{division, floats, idioms, locks, lockstep, strides, vectors};
+use passes::{division, floats, idioms, locks, lockstep, sequential_fences, strides, vectors};
 
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("spirv-refuse-ptx", crate::passes::inline_ptx::refuse),
         ("vulkan-locks", locks::run),
         ("vulkan-lockstep", lockstep::run),
+        ("vulkan-sequential-fences", sequential_fences::run),
         ("spirv-images", images::run),
         ("spirv-halves", halves::run),
         ("vulkan-exact-floats", floats::call_exact_functions),

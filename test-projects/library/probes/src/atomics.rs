@@ -83,3 +83,13 @@ fn whoever_sees_a_flag_behind_a_block_fence_sees_the_data() {
         assert_eq!(data.load(0), 7);
     }
 }
+
+/// Store buffering: in each of many rounds, two blocks each set their own flag and read the other's.
+#[kernel(block = 1)]
+pub fn set_then_read(rounds: usize, flags: &[AtomicU32], seen: Global<u32>) {
+    let own = block_index();
+    for round in (0..rounds).map(|round| round * block_count().x) {
+        flags[round + own].store(1, SeqCst);
+        seen.store(round + own, flags[round + (own ^ 1)].load(SeqCst));
+    }
+}

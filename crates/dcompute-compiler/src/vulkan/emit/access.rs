@@ -51,7 +51,7 @@ impl Emitter<'_> {
             let order = match instruction.orderings()[0] {
                 Ordering::LLVMAtomicOrderingAcquire => ACQUIRE,
                 Ordering::LLVMAtomicOrderingRelease => RELEASE,
-                // Vulkan has no sequential consistency.
+                // `sequential_fences` has left none that is stronger.
                 _ => BOTH,
             };
             (Op::MemoryBarrier, vec![device, on_all_memory(order)])

@@ -5,5 +5,6 @@ pub mod floats;
 pub mod idioms;
 pub mod locks;
 pub mod lockstep;
+pub mod sequential_fences;
 pub mod strides;
 pub mod vectors;

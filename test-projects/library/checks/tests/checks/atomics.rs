@@ -56,3 +56,13 @@ fn float_atomics_lose_nothing() -> Result<()> {
     assert_eq!(results.to_vec()?, [values.iter().sum(), -50.0, 75.0]);
     Ok(())
 }
+
+#[test]
+fn of_two_threads_that_store_and_then_load_in_sequence_one_sees_the_other() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (blocks, rounds) = (64, 2000);
+    let (mut flags, mut seen) = (device.zeros(blocks * rounds)?, device.zeros(blocks * rounds)?);
+    kernels.set_then_read(blocks, rounds, &mut flags, &mut seen)?;
+    assert_eq!(seen.to_vec()?.chunks(2).position(|pair| pair == [0, 0]), None);
+    Ok(())
+}
