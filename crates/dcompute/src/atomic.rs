@@ -47,7 +47,7 @@ impl AtomicF32 {
         outcome.map(f32::from_bits).map_err(f32::from_bits)
     }
 
-    /// Adds to the value, and gives the old one. On CUDA, subnormal numbers may count as zero.
+    /// Adds to the value, and gives the old one.
     #[inline]
     pub fn fetch_add(&self, value: f32, order: Ordering) -> f32 {
         ordered(order, || crate::platform::atomic_add(self, value))

@@ -3,6 +3,7 @@
 mod atomics;
 mod constants;
 mod exits;
+mod float_atomics;
 mod images;
 mod intrinsics;
 mod narrow_negation;
@@ -18,6 +19,7 @@ use dcompute_abi::target::Target;
 
 pub const BACKEND: Backend = Backend {
     passes: &[
+        ("nvptx-float-atomics", float_atomics::run),
         ("nvptx-atomics", atomics::run),
         ("nvptx-tables", tables::run),
         ("nvptx-constants", constants::run),

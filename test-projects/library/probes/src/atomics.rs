@@ -93,3 +93,8 @@ pub fn set_then_read(rounds: usize, flags: &[AtomicU32], seen: Global<u32>) {
         seen.store(round + own, flags[round + (own ^ 1)].load(SeqCst));
     }
 }
+
+#[kernel(block = 64)]
+pub fn add_each(#[item] value: &f32, total: &[AtomicF32], #[item] earlier: &mut f32) {
+    *earlier = total[0].fetch_add(*value, Relaxed);
+}

@@ -66,3 +66,18 @@ fn of_two_threads_that_store_and_then_load_in_sequence_one_sees_the_other() -> R
     assert_eq!(seen.to_vec()?.chunks(2).position(|pair| pair == [0, 0]), None);
     Ok(())
 }
+
+#[test]
+fn an_atomic_sum_keeps_subnormal_numbers() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let values = device.upload(&[3, 0].map(f32::from_bits).repeat(500))?;
+    let (mut total, mut earlier) = (device.zeros(1)?, device.zeros(1000)?);
+    kernels.add_each(1000, &values, &mut total, &mut earlier)?;
+    let total = total.to_vec()?[0].to_bits();
+    let seen = Vec::from_iter(earlier.to_vec()?.into_iter().step_by(2).map(f32::to_bits));
+    // A Vulkan driver may take every subnormal number for zero.
+    let is_flushed = device.backend() == gpu::runtime::Backend::Vulkan && total == 0;
+    let sums = std::collections::BTreeSet::from_iter(seen);
+    assert!(is_flushed || total == 1500 && sums.into_iter().eq((0..1500).step_by(3)), "{total}");
+    Ok(())
+}
