@@ -1,6 +1,20 @@
 //! `cargo dcompute`: compiles ordinary stable Rust for GPUs.
+//!
+//! A build has four stages, and each module imports only those of earlier stages:
+//!
+//! | Stage | Module |
+//! | --- | --- |
+//! | Discover the device crates | `workspace` |
+//! | Compile them to bitcode | `front_end` |
+//! | Generate the host crate | `host_crate` |
+//! | Report to other programs | `messages` |
+//!
+//! `modules` takes one crate's bitcode through the compiler, and `commands` drives all stages.
 
+#[expect(dead_code, reason = "only the host crate runs the check")]
+mod build_script;
 mod cache;
+mod cargo_settings;
 mod cli;
 mod commands;
 mod config;
@@ -12,6 +26,8 @@ mod lock;
 mod messages;
 mod modules;
 mod progress;
+mod project;
+mod rustc;
 mod shell;
 mod templates;
 mod user_manifest;

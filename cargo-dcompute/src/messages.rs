@@ -1,31 +1,18 @@
 //! `--message-format json`. `docs/command.md` has the schema.
 
 use crate::host_crate::{HostCrate, launches};
-use crate::workspace::DeviceCrate;
+use crate::{shell, workspace::DeviceCrate};
 use anyhow::Result;
 use cargo_metadata::Artifact;
 use dcompute_abi::manifest::Manifest;
 use serde_json::{Value, json};
-use std::io::Write;
 
 /// Raised when a field is removed or changes its meaning.
 const FORMAT: u32 = 1;
 
-fn print(message: Value) {
-    // A reader that has seen enough must not stop the build.
-    let _ = writeln!(std::io::stdout().lock(), "{message}");
-}
-
-/// Repeats what cargo printed, but for its last word: the build goes on.
-pub fn forward(printed: &[u8]) {
-    let lines = printed.split(|&byte| byte == b'\n');
-    let messages = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
-    messages.filter(|message| message["reason"] != "build-finished").for_each(print);
-}
-
 /// `diagnostic` is in rustc's format.
 pub fn compiler_message(library: &Artifact, diagnostic: Value) {
-    print(json!({
+    shell::json(json!({
         "reason": "compiler-message",
         "package_id": library.package_id,
         "manifest_path": library.manifest_path,
@@ -44,7 +31,7 @@ pub fn kernels(host: &HostCrate, device_crate: &DeviceCrate) -> Result<()> {
         let modules = modules.map(|it| json!({"target": it.target, "path": folder.join(&it.file)}));
         json!({"name": kernel.name, "entry": kernel.entry, "modules": Vec::from_iter(modules)})
     });
-    print(json!({
+    shell::json(json!({
         "reason": "dcompute-kernels",
         "format": FORMAT,
         "package_id": device_crate.package.id,
@@ -54,7 +41,7 @@ pub fn kernels(host: &HostCrate, device_crate: &DeviceCrate) -> Result<()> {
 }
 
 pub fn host_crate(host: &HostCrate, changed: &[String]) {
-    print(json!({
+    shell::json(json!({
         "reason": "dcompute-host-crate",
         "format": FORMAT,
         "path": host.directory.path,
@@ -63,7 +50,7 @@ pub fn host_crate(host: &HostCrate, changed: &[String]) {
 }
 
 pub fn build_finished(outcome: &Result<()>) {
-    print(json!({
+    shell::json(json!({
         "reason": "build-finished",
         "format": FORMAT,
         "success": outcome.is_ok(),

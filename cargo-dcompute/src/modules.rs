@@ -3,7 +3,7 @@
 use crate::cache::{Cache, digest, stamp};
 use crate::diagnostics::Diagnostic;
 use crate::files::Files;
-use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain};
+use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain, features, probe::Probe};
 use crate::host_crate::{harness, launches, names};
 use crate::progress::Progress;
 use crate::shell::{self, Shell, counted};
@@ -144,7 +144,9 @@ impl<'a> Compiler<'a> {
         let choices = (&config.targets, config.stack_size, self.keeps_lines);
         let setup = digest((&self.toolchain.identity, name, choices));
         // Cargo rebuilds a crate whenever one of its dependencies changes.
-        let crate_key = digest((&setup, stamp(self.rlibs[index].path.as_ref())?));
+        let forbidden =
+            features::forbidden(package, &self.built.graph, &self.built.changing_features);
+        let crate_key = digest((&setup, &forbidden, stamp(self.rlibs[index].path.as_ref())?));
         if let Some(files) = cache.get(&crate_key) {
             return Ok(files);
         }
@@ -165,7 +167,14 @@ impl<'a> Compiler<'a> {
         let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
         let resolve = || match is_testing {
             true => Ok(Default::default()),
-            false => names::resolve(self.toolchain, self.built, &self.rlibs[index], &signatures),
+            false => names::resolve(
+                &Probe {
+                    toolchain: self.toolchain,
+                    libraries: self.built,
+                    library: &self.rlibs[index],
+                },
+                &signatures,
+            ),
         };
 
         let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
@@ -200,7 +209,7 @@ impl<'a> Compiler<'a> {
         let (manifest, files) = link(name, entries)?;
         let mut files = match is_testing {
             true => harness::files(name, &signatures, &formatting, &manifest, files)?,
-            false => launches::files(name, &signatures, &types, &manifest, files)?,
+            false => launches::files(name, &signatures, &types, &forbidden, &manifest, files)?,
         };
         files.insert(TEST_LIST.into(), test_list.into());
         cache.put(&crate_key, &files)?;

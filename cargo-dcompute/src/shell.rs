@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::{Command, ExitCode};
 use std::{env, fmt::Display};
 
@@ -42,6 +42,12 @@ impl Shell {
         let answer = io::stdin().lines().next().transpose()?;
         Ok(answer.is_some_and(|it| ["", "y", "yes"].contains(&&*it.trim().to_lowercase())))
     }
+}
+
+/// Prints a message for programs, on a line of standard output.
+pub fn json(message: serde_json::Value) {
+    // A reader that has seen enough must not stop the build.
+    let _ = writeln!(io::stdout().lock(), "{message}");
 }
 
 pub fn warning(message: impl Display) {

@@ -1,15 +1,14 @@
 //! Finds the workspace and its device crates, and makes cargo commands for it.
 
 use crate::cli::Options;
-use crate::config::{Config, HostConfig};
-use crate::front_end::rustc::{Rustc, TooOld};
-use crate::host_crate::{Access, HostCrate};
+use crate::config::Config;
 use crate::lock;
+use crate::rustc::{Rustc, TooOld};
 use crate::shell::{Shell, capture};
-use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::camino::Utf8PathBuf;
 use cargo_metadata::{MetadataCommand, Package};
-use std::fs::{self, File};
+use std::fs::File;
 use std::{collections::BTreeSet, ffi::OsString, process::Command};
 
 pub struct DeviceCrate {
@@ -23,10 +22,10 @@ pub struct Workspace {
     pub root: Utf8PathBuf,
     /// Our own folder in cargo's target directory.
     pub build_directory: Utf8PathBuf,
+    /// All of its packages.
+    pub members: Vec<Package>,
     /// Sorted by name.
     pub device_crates: Vec<DeviceCrate>,
-    /// Keeps other builds of this workspace waiting.
-    pub host: HostCrate,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +33,7 @@ pub struct Workspace {
     "the workspace at `{0}` has no device crate\n\
      help: run `cargo dcompute init`, or add a `[package.metadata.dcompute]` table to the package that holds the kernels"
 )]
-struct NoDeviceCrate(Utf8PathBuf);
+pub struct NoDeviceCrate(Utf8PathBuf);
 
 pub fn cargo_program() -> OsString {
     std::env::var_os("CARGO").unwrap_or("cargo".into())
@@ -109,13 +108,13 @@ impl DeviceCrate {
     pub fn spec(&self) -> String {
         format!("{}@{}", self.package.name, self.package.version)
     }
+}
 
-    /// Whether `feature`, as the command line spells it, is one of this crate's.
-    pub fn has_feature(&self, feature: &str) -> bool {
-        match feature.split_once('/') {
-            Some((package, _)) => self.package.name == package,
-            None => self.package.features.contains_key(feature),
-        }
+/// Whether `feature`, as the command line spells it, is one of the package's.
+pub fn has_feature(package: &Package, feature: &str) -> bool {
+    match feature.split_once('/') {
+        Some((owner, _)) => package.name == owner,
+        None => package.features.contains_key(feature),
     }
 }
 
@@ -127,54 +126,7 @@ pub fn locate(options: &Options, shell: Shell) -> Result<Utf8PathBuf> {
     Ok(located.trim_end_matches(['\r', '\n']).into())
 }
 
-/// The workspace's root and its host crate, which holds the lock.
-fn enter(access: Access, options: &Options, shell: Shell) -> Result<(Utf8PathBuf, HostCrate)> {
-    let manifest = locate(options, shell)?;
-    let root = manifest.parent().context("the manifest has no folder")?.to_owned();
-    let config = HostConfig::read(&fs::read_to_string(&manifest)?.parse()?)
-        .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{manifest}`"))?;
-    let host = HostCrate::at(&root, config, access, shell)?;
-    Ok((root, host))
-}
-
 impl Workspace {
-    /// Fails where [`Self::open`] would write a stub.
-    pub fn open_unchanged(options: &Options, shell: Shell) -> Result<Self> {
-        let (root, host) = enter(Access::Read, options, shell)?;
-        let needs_stub = host.needs_stub();
-        match discover(&root, options, shell) {
-            // A workspace that has no host crate may have no device crate either.
-            Err(error) if error.is::<NoDeviceCrate>() || !needs_stub => Err(error),
-            Ok((build_directory, device_crates)) if !needs_stub && host.fits(&device_crates) => {
-                Ok(Self { root, build_directory, device_crates, host })
-            }
-            _ => bail!(
-                "the host crate `{}` is missing or out of date\nhelp: run `cargo dcompute build`",
-                host.directory.path
-            ),
-        }
-    }
-
-    /// Locks the workspace, and lets a stub stand in for a host crate that cargo could not use.
-    pub fn open(options: &Options, shell: Shell) -> Result<Self> {
-        let (root, host) = enter(Access::Write, options, shell)?;
-        let (is_new, is_stub) = (host.directory.owned().is_empty(), host.needs_stub());
-        if is_stub {
-            host.write_stub(&[])?;
-        }
-        let found = discover(&root, options, shell);
-        if found.is_err() && is_new {
-            // This may not be a dcompute project at all.
-            host.directory.remove()?;
-        }
-        let (build_directory, device_crates) = found?;
-        if is_stub || !host.fits(&device_crates) {
-            // With its final dependencies, so that `--locked` holds.
-            host.write_stub(&device_crates)?;
-        }
-        Ok(Self { root, build_directory, device_crates, host })
-    }
-
     /// The `toolchain` keys of its device crates. `None` stands for the active toolchain.
     pub fn toolchains(&self) -> BTreeSet<Option<&str>> {
         self.device_crates.iter().map(|each| each.config.toolchain.as_deref()).collect()
@@ -185,47 +137,45 @@ impl Workspace {
         let beside = self.build_directory.with_extension("lock");
         lock::exclusive(beside.as_ref(), "in this target directory", shell)
     }
-}
 
-/// Our folder in cargo's target directory, and the device crates.
-fn discover(
-    root: &Utf8Path,
-    options: &Options,
-    shell: Shell,
-) -> Result<(Utf8PathBuf, Vec<DeviceCrate>)> {
-    let metadata =
-        ask(cargo("metadata", options, shell).args(["--no-deps", "--format-version=1"]))?;
-    let metadata = MetadataCommand::parse(metadata)?;
-    let shared = Config::of_workspace(&metadata.workspace_metadata["dcompute"])
-        .with_context(|| format!("in `[workspace.metadata.dcompute]` of `{root}/Cargo.toml`"))?;
-    let mut device_crates = Vec::new();
-    for package in metadata.packages {
-        let Some(table) = package.metadata.get("dcompute") else { continue };
-        let mut config = shared.of_package(table).with_context(|| {
-            format!("in `[package.metadata.dcompute]` of `{}`", package.manifest_path)
-        })?;
-        if !options.target.is_empty() {
-            config.targets.clone_from(&options.target);
-        }
-        config.targets.sort();
-        config.targets.dedup();
-        let library = package.targets.iter().find(|target| target.is_lib() || target.is_rlib());
-        let missing = || {
-            format!(
-                "the device crate `{}` has no library\nhelp: put its kernels in `src/lib.rs`",
-                package.name
-            )
-        };
-        let name = library.with_context(missing)?.name.clone();
-        ensure!(
-            name.is_ascii(),
-            "no crate can depend on the library `{name}`, as rustc needs its name to be ASCII\n\
+    pub fn discover(root: Utf8PathBuf, options: &Options, shell: Shell) -> Result<Self> {
+        let metadata =
+            ask(cargo("metadata", options, shell).args(["--no-deps", "--format-version=1"]))?;
+        let metadata = MetadataCommand::parse(metadata)?;
+        let shared =
+            Config::of_workspace(&metadata.workspace_metadata["dcompute"]).with_context(|| {
+                format!("in `[workspace.metadata.dcompute]` of `{root}/Cargo.toml`")
+            })?;
+        let mut device_crates = Vec::new();
+        for package in &metadata.packages {
+            let Some(table) = package.metadata.get("dcompute") else { continue };
+            let mut config = shared.of_package(table).with_context(|| {
+                format!("in `[package.metadata.dcompute]` of `{}`", package.manifest_path)
+            })?;
+            if !options.target.is_empty() {
+                config.targets.clone_from(&options.target);
+            }
+            config.targets.sort();
+            config.targets.dedup();
+            let library = package.targets.iter().find(|target| target.is_lib() || target.is_rlib());
+            let missing = || {
+                format!(
+                    "the device crate `{}` has no library\nhelp: put its kernels in `src/lib.rs`",
+                    package.name
+                )
+            };
+            let name = library.with_context(missing)?.name.clone();
+            ensure!(
+                name.is_ascii(),
+                "no crate can depend on the library `{name}`, as rustc needs its name to be ASCII\n\
                  help: set `name` under `[lib]` in `{}`",
-            package.manifest_path
-        );
-        device_crates.push(DeviceCrate { name, package, config });
+                package.manifest_path
+            );
+            device_crates.push(DeviceCrate { name, package: package.clone(), config });
+        }
+        ensure!(!device_crates.is_empty(), NoDeviceCrate(root));
+        device_crates.sort_by(|a, b| a.name.cmp(&b.name));
+        let build_directory = metadata.target_directory.join("dcompute");
+        Ok(Self { root, build_directory, members: metadata.packages, device_crates })
     }
-    ensure!(!device_crates.is_empty(), NoDeviceCrate(root.into()));
-    device_crates.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok((metadata.target_directory.join("dcompute"), device_crates))
 }

@@ -1,16 +1,16 @@
 //! `cargo dcompute build` and `check`.
 
+use super::checks::Checks;
 use crate::front_end::{self, Rlib, Toolchain};
-use crate::host_crate::{Part, sources};
+use crate::host_crate::{Part, pins, sources};
 use crate::modules::{Compiler, Goal, TEST_LIST};
-use crate::shell::{self, Shell, counted};
+use crate::shell::{self, Shell, capture, counted};
 use crate::vendor::{self, Upgrade};
-use crate::workspace::{DeviceCrate, Workspace};
-use crate::{cli::Options, messages};
+use crate::workspace::{DeviceCrate, Workspace, cargo};
+use crate::{cli::Options, messages, project::Project};
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::camino::Utf8Path;
 use rayon::prelude::*;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 use std::{collections::BTreeMap, fmt::Display};
 
 /// LLVM recurses over long chains of values.
@@ -24,79 +24,86 @@ pub struct Built<'a> {
     pub part: Part,
     /// The paths of its `#[dcompute::test]`s, one on each line.
     pub tests: String,
+    pub checks: Checks,
 }
 
 /// What the host crate is to hold.
 struct Contents<'a> {
     parts: Vec<(&'a DeviceCrate, Part)>,
-    /// The crates that were compiled for it, and that have kernel tests.
-    tested: Vec<&'a DeviceCrate>,
+    compiled: Compiled<'a>,
 }
 
-/// Writes the host crate, and gives the crates that were compiled for it and that have kernel tests.
-pub fn run<'a>(
-    workspace: &'a Workspace,
-    options: &Options,
-    shell: Shell,
-) -> Result<Vec<&'a DeviceCrate>> {
+/// What the commands that go on to run kernels need to know of a build.
+#[derive(Default)]
+pub struct Compiled<'a> {
+    /// The crates that were compiled, and that have kernel tests.
+    pub tested: Vec<&'a DeviceCrate>,
+    pub checks: Checks,
+}
+
+/// Writes the host crate.
+pub fn run<'a>(project: &'a Project, options: &Options, shell: Shell) -> Result<Compiled<'a>> {
+    let Project { workspace, host } = project;
     let clock = Instant::now();
     let root = workspace.root.as_std_path();
     let upgrade = Upgrade::is_due(root)?.then(|| Upgrade::begin(root)).transpose()?;
     // Modules of another release cannot be kept, whichever packages are asked for.
     let package = if upgrade.is_some() { Vec::new() } else { options.package.clone() };
     ensure_known_packages(workspace, options)?;
-    let Contents { parts, tested } =
-        contents(workspace, &Options { package, ..options.clone() }, shell)?;
-    let changed = workspace.host.write(parts)?;
+    sources::touch_backdated(host);
+    let Contents { parts, compiled } =
+        contents(project, &Options { package, ..options.clone() }, shell)?;
+    let changed = host.write(parts)?;
+    if changed.iter().any(|file| file == "Cargo.toml") {
+        // A new dependency of the host crate belongs in the lock file that is committed with it.
+        capture(cargo("tree", options, shell).args(["--depth=0", "--package", &host.name]))?;
+    }
     if let Some(upgrade) = upgrade {
-        let host = host_folder(workspace);
+        let host = project.host_folder();
         shell.status("Upgraded", format_args!("{}, and `{host}` with it", upgrade.finish()));
     }
     if shell.json {
-        workspace.device_crates.iter().try_for_each(|it| messages::kernels(&workspace.host, it))?;
-        messages::host_crate(&workspace.host, &changed);
+        workspace.device_crates.iter().try_for_each(|it| messages::kernels(host, it))?;
+        messages::host_crate(host, &changed);
     }
     let state = if changed.is_empty() { "unchanged" } else { "written" };
-    finished(format_args!("host crate `{}` ({state})", host_folder(workspace)), clock, shell);
-    Ok(tested)
+    finished(format_args!("host crate `{}` ({state})", project.host_folder()), clock, shell);
+    Ok(compiled)
 }
 
 /// Fails if [`run`] would change the host crate.
-pub fn compare(workspace: &Workspace, options: &Options, shell: Shell) -> Result<()> {
-    let (clock, host) = (Instant::now(), host_folder(workspace));
+pub fn compare(project: &Project, options: &Options, shell: Shell) -> Result<()> {
+    let Project { workspace, host } = project;
+    let (clock, folder) = (Instant::now(), project.host_folder());
     ensure_upgraded(workspace)?;
-    let changed = workspace.host.compare(contents(workspace, options, shell)?.parts)?;
+    let changed = host.compare(contents(project, options, shell)?.parts)?;
     if shell.json {
-        messages::host_crate(&workspace.host, &changed);
+        messages::host_crate(host, &changed);
     }
     ensure!(
         changed.is_empty(),
-        "the host crate `{host}` is out of date\nnote: {} would change: `{}`{}\n\
+        "the host crate `{folder}` is out of date\nnote: {} would change: `{}`{}\n\
          help: run `cargo dcompute build`, and commit the result",
         counted(changed.len(), "file"),
         changed[..changed.len().min(MOST_FILES_NAMED)].join("`, `"),
         if changed.len() > MOST_FILES_NAMED { ", ..." } else { "" },
     );
-    finished(format_args!("host crate `{host}` (up to date)"), clock, shell);
+    finished(format_args!("host crate `{folder}` (up to date)"), clock, shell);
     Ok(())
 }
 
 /// Reports every error that [`run`] would. Only the final code shows some of them, so it compiles the
 /// kernels too, and leaves them in the cache for the next build.
-pub fn check(workspace: Workspace, options: &Options, shell: Shell) -> Result<()> {
+pub fn check(project: &Project, options: &Options, shell: Shell) -> Result<()> {
     let clock = Instant::now();
-    let crates = selected(&workspace, options)?;
-    compile_as("Checking", &workspace, &crates, Goal::of(options), options, shell)?;
+    let crates = selected(&project.workspace, options)?;
+    compile_as("Checking", project, &crates, Goal::of(options), options, shell)?;
     finished(format_args!("checking {}", counted(crates.len(), "device crate")), clock, shell);
     Ok(())
 }
 
 fn finished(what: impl Display, clock: Instant, shell: Shell) {
     shell.status("Finished", format_args!("{what} in {:.2}s", clock.elapsed().as_secs_f64()));
-}
-
-fn host_folder(Workspace { host, root, .. }: &Workspace) -> &Utf8Path {
-    host.directory.path.strip_prefix(root).unwrap_or(&host.directory.path)
 }
 
 /// For the commands that write no host crate, and so cannot upgrade the project.
@@ -155,44 +162,48 @@ pub fn library_index(rlibs: &[Rlib], DeviceCrate { package, .. }: &DeviceCrate) 
     index.with_context(|| format!("cargo built no library for `{}`", package.name))
 }
 
-fn contents<'a>(workspace: &'a Workspace, options: &Options, shell: Shell) -> Result<Contents<'a>> {
-    let (mut parts, mut wanted, mut tested) = (BTreeMap::new(), Vec::new(), Vec::new());
+fn contents<'a>(project: &'a Project, options: &Options, shell: Shell) -> Result<Contents<'a>> {
+    let Project { workspace, host } = project;
+    let (mut parts, mut wanted, mut compiled) = (BTreeMap::new(), Vec::new(), Compiled::default());
     for each in &workspace.device_crates {
         let is_selected = each.is_selected(options);
         // The host crate needs every device crate, so one that was never built is built regardless.
-        match (!is_selected).then(|| workspace.host.existing_part(each)).flatten() {
+        match (!is_selected).then(|| host.existing_part(each)).flatten() {
             Some(part) => drop(parts.insert(&each.package.id, part)),
             None => wanted.push(each),
         }
     }
     let goal = Goal::of(options);
-    for Built { device_crate, part, tests } in compile(workspace, &wanted, goal, options, shell)? {
+    for Built { device_crate, part, tests, checks } in
+        compile(project, &wanted, goal, options, shell)?
+    {
         parts.insert(&device_crate.package.id, part);
-        tested.extend((!tests.is_empty()).then_some(device_crate));
+        compiled.checks.add(checks);
+        compiled.tested.extend((!tests.is_empty()).then_some(device_crate));
     }
 
     let parts = workspace
         .device_crates
         .iter()
         .filter_map(|each| Some((each, parts.remove(&each.package.id)?)));
-    Ok(Contents { parts: parts.collect(), tested })
+    Ok(Contents { parts: parts.collect(), compiled })
 }
 
 /// Compiles all of `crates`, even if one fails, so that one run shows every error.
 pub fn compile<'a>(
-    workspace: &Workspace,
+    project: &Project,
     crates: &[&'a DeviceCrate],
     goal: Goal,
     options: &Options,
     shell: Shell,
 ) -> Result<Vec<Built<'a>>> {
-    compile_as("Generating", workspace, crates, goal, options, shell)
+    compile_as("Generating", project, crates, goal, options, shell)
 }
 
 /// Each crate's status line begins with `verb`.
 fn compile_as<'a>(
     verb: &str,
-    workspace: &Workspace,
+    Project { workspace, host }: &Project,
     crates: &[&'a DeviceCrate],
     goal: Goal,
     options: &Options,
@@ -204,7 +215,6 @@ fn compile_as<'a>(
     let (mut built, mut failures) = (Vec::new(), Vec::new());
     for (toolchain, crates) in by_toolchain(crates) {
         let toolchain = Toolchain::prepare(toolchain, workspace, options, shell)?;
-        let started = SystemTime::now();
         let libraries = front_end::build(workspace, &crates, &toolchain, options, shell)?;
         let rlibs = &*libraries.rlibs;
         let compiler =
@@ -213,9 +223,9 @@ fn compile_as<'a>(
             let index = library_index(rlibs, each)?;
             let mut files = compiler.compile(each, index, verb)?;
             let tests = String::from_utf8(files.remove(TEST_LIST).unwrap_or_default())?;
-            files.extend([sources::list(workspace, &rlibs[index], rlibs, started)?]);
-            let part = Part { files, features: rlibs[index].artifact.features.clone() };
-            Ok(Built { device_crate: each, part, tests })
+            files.extend([sources::list(host, each, &libraries)?]);
+            let part = Part { files, pins: pins::of(host, each, &libraries), is_reused: false };
+            Ok(Built { device_crate: each, part, tests, checks: Checks::of(each, &libraries) })
         };
         for outcome in workers.install(|| crates.par_iter().map(build).collect::<Vec<_>>()) {
             match outcome {

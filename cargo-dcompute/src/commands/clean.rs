@@ -1,6 +1,6 @@
 //! `cargo dcompute clean`.
 
-use crate::{cli::Options, front_end::sysroot, shell::Shell, workspace::Workspace};
+use crate::{cli::Options, front_end::sysroot, project::Project, shell::Shell};
 use anyhow::{Context, Result};
 use std::{fs, path::Path};
 
@@ -15,7 +15,7 @@ pub fn run(options: &Options, sysroots: bool, shell: Shell) -> Result<()> {
         let (_lock, all) = sysroot::all(shell)?;
         return all.iter().try_for_each(|folder| remove(folder));
     }
-    let workspace = Workspace::open(options, shell)?;
+    let Project { workspace, host: _lock_of_project } = Project::open(options, shell)?;
     let _lock = workspace.lock_build_directory(shell)?;
     let folder = workspace.build_directory.as_std_path();
     if folder.exists() { remove(folder) } else { Ok(()) }

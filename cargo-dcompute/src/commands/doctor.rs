@@ -1,9 +1,9 @@
 //! `cargo dcompute doctor`.
 
 use crate::cli::Options;
-use crate::front_end::{rust_src::RustSrc, rustc::Rustc, sysroot};
+use crate::front_end::{rust_src::RustSrc, sysroot};
 use crate::shell::{self, Shell, capture, counted};
-use crate::workspace::{self, Workspace};
+use crate::{project::Project, rustc::Rustc, workspace};
 use anyhow::{Context, Result, ensure};
 use dcompute_runtime::{Backend, Device};
 use std::{collections::BTreeSet, fs, process::Command};
@@ -30,7 +30,8 @@ impl Examination {
         let has_manifest = |folder: &std::path::Path| folder.join("Cargo.toml").exists();
         let is_wanted = options.manifest_path.is_some()
             || std::env::current_dir().is_ok_and(|folder| folder.ancestors().any(has_manifest));
-        let opened = is_wanted.then(|| Workspace::open_unchanged(options, self.shell));
+        let opened =
+            is_wanted.then(|| Project::open_unchanged(options, self.shell).map(|it| it.workspace));
         let Some(workspace) = opened.and_then(|it| self.passes(it)) else { return [None].into() };
         let count = counted(workspace.device_crates.len(), "device crate");
         self.report(Ok(format!("{count} in `{}`", workspace.root)));

@@ -4,6 +4,7 @@ use super::build;
 use crate::cli::{Emit, Options};
 use crate::front_end::{self, Toolchain};
 use crate::modules::{Compiler, Goal};
+use crate::project::Project;
 use crate::shell::{Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Context, Result, bail, ensure};
@@ -15,7 +16,7 @@ use std::io::{self, Write as _};
 use std::{fmt::Write, fs, path::Path, process::Command};
 
 pub fn run(name: &str, emit: Option<Emit>, options: &Options, shell: Shell) -> Result<()> {
-    let workspace = &Workspace::open(options, shell)?;
+    let Project { workspace, .. } = &Project::open(options, shell)?;
     let text =
         build::workers(options)?.install(|| describe(workspace, name, emit, options, shell))?;
     match io::stdout().write_all(text.as_bytes()) {

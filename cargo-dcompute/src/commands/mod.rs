@@ -1,6 +1,7 @@
 //! The subcommands.
 
 mod build;
+mod checks;
 mod clean;
 mod completions;
 mod doctor;
@@ -13,8 +14,8 @@ mod watch;
 pub use test::SUPERVISE;
 
 use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting};
-use crate::workspace::{Workspace, cargo, feature_arguments};
-use crate::{front_end::CHECKS, messages, shell, shell::Shell};
+use crate::workspace::{Workspace, cargo, feature_arguments, has_feature};
+use crate::{messages, project::Project, shell, shell::Shell};
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -27,23 +28,21 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
         }
         Command::Build { options, reporting, check } => {
             report(&reporting, &options, shell, |shell| match check {
-                true => {
-                    build::compare(&Workspace::open_unchanged(&options, shell)?, &options, shell)
-                }
-                false => build::run(&Workspace::open(&options, shell)?, &options, shell).map(drop),
+                true => build::compare(&Project::open_unchanged(&options, shell)?, &options, shell),
+                false => build::run(&Project::open(&options, shell)?, &options, shell).map(drop),
             })?
         }
         Command::Check { options, reporting } => report(&reporting, &options, shell, |shell| {
-            build::check(Workspace::open(&options, shell)?, &options, shell)
+            build::check(&Project::open(&options, shell)?, &options, shell)
         })?,
         Command::Run { options, profile, bin, example, arguments } => {
-            let workspace = Workspace::open(&options, shell)?;
-            build::run(&workspace, &for_devices(&workspace, &options), shell)?;
+            let project = Project::open(&options, shell)?;
+            let compiled = build::run(&project, &for_devices(&options), shell)?;
             let mut cargo = cargo("run", &options, shell);
-            cargo.args(for_host(&workspace, &options, &profile));
+            cargo.args(for_host(&project.workspace, &options, &profile, &compiled.checks));
             cargo.args(bin.map(|name| format!("--bin={name}")));
             cargo.args(example.map(|name| format!("--example={name}")));
-            drop(workspace);
+            drop(project);
             return shell::hand_over(cargo.arg("--").args(arguments));
         }
         Command::Test { options, profile, testing } => {
@@ -80,37 +79,33 @@ fn report(
     }
 }
 
-fn is_for_devices(workspace: &Workspace, feature: &str) -> bool {
-    workspace.device_crates.iter().any(|each| each.has_feature(feature))
-}
-
 /// The options for building all device crates before a host command, whose own `--package` is.
-fn for_devices(workspace: &Workspace, options: &Options) -> Options {
-    let features = options.feature_names().filter(|name| is_for_devices(workspace, name));
-    Options {
-        package: Vec::new(),
-        features: features.map(String::from).collect(),
-        ..options.clone()
-    }
+fn for_devices(options: &Options) -> Options {
+    Options { package: Vec::new(), ..options.clone() }
 }
 
-/// The arguments of that command. A device crate's features reach it through the host crate.
-fn for_host(workspace: &Workspace, options: &Options, profile: &Profile) -> Vec<String> {
-    let mut arguments = feature_arguments(options, |name| !is_for_devices(workspace, name));
+/// The arguments of that command. A feature that only device crates have reaches it through the host
+/// crate, and cargo would refuse it for any other package.
+fn for_host(
+    workspace: &Workspace,
+    options: &Options,
+    profile: &Profile,
+    checks: &checks::Checks,
+) -> Vec<String> {
+    let is_device_crate =
+        |name: &str| workspace.device_crates.iter().any(|it| it.package.name == name);
+    let is_selected = |name: &str| {
+        options.package.is_empty()
+            || options.package.iter().any(|it| it.split('@').next() == Some(name))
+    };
+    let mut arguments = feature_arguments(options, |feature| {
+        let mut owners =
+            workspace.members.iter().filter(|member| has_feature(member, feature)).peekable();
+        owners.peek().is_none()
+            || owners.any(|it| !is_device_crate(&it.name) && is_selected(&it.name))
+    });
     arguments.extend(options.package.iter().map(|name| format!("--package={name}")));
     arguments.extend(profile.release.then(|| "--release".into()));
-    if options.debug {
-        arguments.extend(native_checks(workspace, if profile.release { "release" } else { "dev" }));
-    }
+    arguments.extend(checks.arguments(if profile.release { "release" } else { "dev" }));
     arguments
-}
-
-/// Arguments that give the CPU back end's kernels the checks of a debug build.
-fn native_checks(workspace: &Workspace, profile: &str) -> Vec<String> {
-    let names = workspace.device_crates.iter().map(|each| toml_edit::Key::new(&*each.package.name));
-    names
-        .flat_map(|name| {
-            CHECKS.map(|check| format!("--config=profile.{profile}.package.{name}.{check}"))
-        })
-        .collect()
 }

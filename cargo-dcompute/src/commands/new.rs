@@ -2,7 +2,7 @@
 
 use crate::cli::{Options, Template};
 use crate::host_crate::launches::struct_name;
-use crate::{files::Files, shell::Shell, templates, workspace::Workspace};
+use crate::{files::Files, project::Project, shell::Shell, templates};
 use anyhow::{Result, ensure};
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub fn run(project: &Path, template: Template, shell: Shell) -> Result<()> {
     files.extend(templates::vendored());
     templates::write(project, &files)?;
     // Opening it writes the host crate's stub, without which editors could not load the workspace.
-    Workspace::open(&Options::at(Some(project.join("Cargo.toml"))), shell)?;
+    Project::open(&Options::at(Some(project.join("Cargo.toml"))), shell)?;
     shell.status(
         "Created",
         format_args!("`{shown}` from the {template} template; try `cargo dcompute {next}` in it"),

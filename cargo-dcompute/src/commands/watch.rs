@@ -3,10 +3,10 @@
 //! It follows the Rust files and manifests of the workspace and its path dependencies, all that lies
 //! in their `src` folders, and any other file that a device crate was last built from.
 
-use crate::front_end::TRIPLE;
 use crate::shell::{Shell, capture};
-use crate::workspace::{self, Workspace, cargo};
+use crate::workspace::{self, cargo};
 use crate::{cli::Options, host_crate::sources};
+use crate::{project::Project, rustc::TRIPLE};
 use anyhow::{Context, Result};
 use cargo_metadata::MetadataCommand;
 use notify::{RecursiveMode, Watcher};
@@ -41,10 +41,10 @@ pub fn run(options: &Options, shell: Shell, build: impl Fn()) -> Result<()> {
 
 impl Inputs {
     fn update(&mut self, options: &Options, shell: Shell) -> Result<()> {
-        let workspace = Workspace::open_unchanged(options, shell)?;
+        let Project { workspace, host } = Project::open_unchanged(options, shell)?;
         let targets = workspace.build_directory.parent().unwrap_or(&workspace.build_directory);
-        self.outputs.extend([targets.into(), workspace.host.directory.path.clone().into()]);
-        self.files.extend(sources::recorded(&workspace.host));
+        self.outputs.extend([targets.into(), host.directory.path.clone().into()]);
+        self.files.extend(sources::recorded(&host).into_keys().map(Into::into));
         let mut metadata = cargo("metadata", options, shell);
         metadata.args(["--format-version=1", "--filter-platform", TRIPLE]);
         let packages = MetadataCommand::parse(capture(&mut metadata)?)?.packages;

@@ -15,15 +15,20 @@ pub struct Hints {
 }
 
 impl Hints {
-    /// Reads what a failed build printed as JSON.
-    pub fn from_messages(printed: &[u8]) -> Self {
+    /// Reads the messages of a failed build.
+    pub fn of(messages: &[Message]) -> Self {
         let mut hints = Self::default();
-        for message in Message::parse_stream(printed).flatten() {
+        for message in messages {
             if let Message::CompilerMessage(message) = message {
-                hints.observe(&message);
+                hints.observe(message);
             }
         }
         hints
+    }
+
+    /// The ids of the packages that failed for want of `std`.
+    pub fn packages_that_need_std(&self) -> impl Iterator<Item = &str> {
+        self.needs_std.values().map(String::as_str)
     }
 
     fn observe(&mut self, message: &CompilerMessage) {

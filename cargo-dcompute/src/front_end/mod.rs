@@ -1,10 +1,13 @@
 //! Has cargo and stable rustc compile device crates to bitcode, once for all targets.
 
-mod cargo_settings;
+mod cargo_build;
+mod conditions;
+pub mod features;
+pub mod graph;
 mod hints;
+mod inputs;
 pub mod probe;
 pub mod rust_src;
-pub mod rustc;
 mod std_advice;
 pub mod sysroot;
 mod toolchain;
@@ -12,15 +15,13 @@ pub mod wrapper;
 
 pub use toolchain::Toolchain;
 
-use crate::workspace::{DeviceCrate, Workspace, cargo_of, feature_arguments};
-use crate::{cli::Options, messages, shell::Shell};
-use anyhow::{Context, Result, bail};
-use cargo_metadata::{Artifact, Message, camino::Utf8PathBuf};
-use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
-
-/// The Rust target whose bitcode every one of our targets starts from.
-pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
+use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
+use crate::{cargo_settings, cli::Options, rustc::TRIPLE, shell::Shell};
+use anyhow::{Result, bail};
+use cargo_build::{CargoBuild, Output};
+use cargo_metadata::{Artifact, Message, Package, camino::Utf8PathBuf};
+use graph::{Graph, Key};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// MIR is optimised, but LLVM IR not yet, since it must first be marked `convergent`.
 const RUSTC_FLAGS: [&str; 5] = [
@@ -38,13 +39,18 @@ const WITHOUT_MIR_PASSES: &str = "-Zmir-enable-passes=-JumpThreading,-Destinatio
 /// What to do about a library that cargo takes for fresh, and that cannot be read.
 pub const DAMAGED: &str = "\nhelp: the file may be damaged; run `cargo dcompute clean`";
 
-/// What a debug build adds to a profile.
-pub const CHECKS: [&str; 2] = ["overflow-checks=true", "debug-assertions=true"];
-
 /// A library that was compiled for the device.
 pub struct Rlib {
     pub path: Utf8PathBuf,
+    pub key: Key,
     pub artifact: Artifact,
+}
+
+impl Rlib {
+    /// Whether its source is in a folder of the user's, and not from a registry or git.
+    pub fn is_local(&self) -> bool {
+        self.artifact.package_id.repr.starts_with("path+")
+    }
 }
 
 /// What one run of cargo has built.
@@ -53,9 +59,26 @@ pub struct Libraries {
     pub rlibs: Vec<Rlib>,
     /// The folders in which rustc finds them, and the procedural macros that they use.
     pub folders: BTreeSet<Utf8PathBuf>,
+    /// All packages of the build, with macros and what build scripts use.
+    pub graph: Graph,
+    pub inputs: BTreeMap<Key, inputs::Inputs>,
+    /// The libraries that got features from the application or the command line.
+    pub extended: BTreeSet<Key>,
+    /// The features that are off, and that could change a kernel.
+    pub changing_features: BTreeMap<Key, BTreeSet<String>>,
 }
 
-/// Builds `crates` and their dependencies.
+impl Libraries {
+    pub fn rlib(&self, key: &Key) -> Option<&Rlib> {
+        self.rlibs.iter().find(|rlib| rlib.key == *key)
+    }
+
+    pub fn has_rlib(&self, key: &Key) -> bool {
+        self.rlib(key).is_some()
+    }
+}
+
+/// Builds `crates` and their dependencies, with the features that the host's build has.
 pub fn build(
     workspace: &Workspace,
     crates: &[&DeviceCrate],
@@ -63,73 +86,106 @@ pub fn build(
     options: &Options,
     shell: Shell,
 ) -> Result<Libraries> {
-    let mut selection =
-        Vec::from_iter(crates.iter().map(|each| format!("--package={}", each.spec())));
-    // A feature of a device crate that is not built now is no concern of this build.
-    let owns = |each: &DeviceCrate, name: &str| each.has_feature(name);
-    selection.extend(feature_arguments(options, |name| {
-        crates.iter().any(|each| owns(each, name))
-            || !workspace.device_crates.iter().any(|each| owns(each, name))
-    }));
-    selection.push(format!("--target={TRIPLE}"));
+    let build = CargoBuild { workspace, toolchain, options, shell };
+    let device_graph = |selection: &[String]| {
+        Graph::read(cargo("tree", options, shell).arg("--edges=normal,build").args(selection))
+    };
+    let mut selection = own_selection(workspace, crates, options);
+    let (graph, host) = rayon::join(|| device_graph(&selection), || host_graph(options, shell));
+    let (mut graph, host) = (graph?, host?);
 
-    let build = || cargo_build(workspace, &selection, toolchain, options, shell);
-    let format = if shell.json { "json" } else { "json-render-diagnostics" };
-    let output = build()?
-        .args(["--message-format", format])
-        .stderr(Stdio::inherit())
-        .output()
-        .context("cannot run cargo")?;
-    if shell.json {
-        messages::forward(&output.stdout);
+    // A feature may bring in a library, of which the host has further features.
+    let (mut added, mut left_out) =
+        (named_on_command_line(&graph, &host, options), BTreeSet::new());
+    let mut kept = Vec::new();
+    loop {
+        let members = features::members(workspace, crates, &graph);
+        let mut extras = features::extras(&members, &graph, &host);
+        extras.retain(|extra| !left_out.contains(extra) && !kept.contains(extra));
+        if extras.is_empty() {
+            break;
+        }
+        extras.extend(kept);
+        extras.extend(features::of_libraries(&members, &graph, &added));
+        kept = features::without_std(&build, &members, &graph, &extras)?;
+        left_out.extend(extras.into_iter().filter(|extra| !kept.contains(extra)));
+        added.extend(kept.iter().map(|extra| extra.package.clone()));
+        selection = features::selection(&members, &graph, &kept);
+        graph = device_graph(&selection)?;
     }
-    if !output.status.success() {
-        // Cargo prints diagnostics in order only if it withholds their JSON, so ask again for that.
-        let again =
-            if shell.json { output } else { build()?.arg("--message-format=json").output()? };
-        let hints = hints::Hints::from_messages(&again.stdout);
+
+    let outcome = build.run(&selection, Output::Shown)?;
+    if shell.json {
+        forward(&outcome.printed);
+    }
+    if !outcome.has_succeeded {
+        let hints = build.trial(&selection)?.unwrap_or_default();
         bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
     }
+    let (rlibs, folders) = collect(workspace, outcome.messages);
+    let changing_features = features::changing(workspace, &graph, &outcome.inputs, &left_out);
+    Ok(Libraries {
+        rlibs,
+        folders,
+        graph,
+        inputs: outcome.inputs,
+        extended: added,
+        changing_features,
+    })
+}
+
+/// Repeats cargo's JSON messages, but for its last one: our build goes on.
+fn forward(printed: &[u8]) {
+    let lines = printed.split(|&byte| byte == b'\n');
+    let messages = lines.filter_map(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
+    messages.filter(|message| message["reason"] != "build-finished").for_each(crate::shell::json);
+}
+
+/// The arguments that select `crates`, with those features of the command line that are theirs.
+fn own_selection(workspace: &Workspace, crates: &[&DeviceCrate], options: &Options) -> Vec<String> {
+    let packages = crates.iter().map(|each| format!("--package={}", each.spec()));
+    let takes = |package: &Package, feature: &str| match feature.split_once('/') {
+        Some((owner, _)) if !workspace.members.iter().any(|member| member.name == owner) => {
+            package.dependencies.iter().any(|it| it.rename.as_ref().unwrap_or(&it.name) == owner)
+        }
+        _ => crate::workspace::has_feature(package, feature),
+    };
+    let features =
+        feature_arguments(options, |name| crates.iter().any(|each| takes(&each.package, name)));
+    packages.chain(features).chain([format!("--target={TRIPLE}")]).collect()
+}
+
+/// The libraries of both builds whose features `--features LIBRARY/FEATURE` turns on.
+fn named_on_command_line(device: &Graph, host: &Graph, options: &Options) -> BTreeSet<Key> {
+    let owners =
+        Vec::from_iter(options.feature_names().filter_map(|it| Some(it.split_once('/')?.0)));
+    let is_named = |key: &&Key| owners.contains(&&*key.0) && host.0.contains_key(key);
+    device.0.keys().filter(is_named).cloned().collect()
+}
+
+/// The whole workspace's, so that every application in it can use the one host crate.
+fn host_graph(options: &Options, shell: Shell) -> Result<Graph> {
+    let mut flags = cargo_settings::cfg_flags(&cargo_settings::load()?, TRIPLE)?;
+    flags.push(format!("--cfg={}", features::UNPINNED));
+    let mut tree = cargo("tree", options, shell);
+    tree.args(["--workspace", "--edges=normal,no-proc-macro"])
+        .args(feature_arguments(options, |_| true));
+    Graph::read(tree.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
+}
+
+/// The device's libraries, dependents first, and the folders of all libraries.
+fn collect(workspace: &Workspace, messages: Vec<Message>) -> (Vec<Rlib>, BTreeSet<Utf8PathBuf>) {
     let is_device_rlib = |file: &&Utf8PathBuf| {
         file.starts_with(workspace.build_directory.join(TRIPLE)) && file.extension() == Some("rlib")
     };
     let (mut rlibs, mut folders) = (Vec::new(), BTreeSet::new());
-    for message in Message::parse_stream(&*output.stdout) {
-        if let Message::CompilerArtifact(artifact) = message? {
+    for message in messages.into_iter().rev() {
+        if let Message::CompilerArtifact(artifact) = message {
             let path = artifact.filenames.iter().find(is_device_rlib).cloned();
             let files = artifact.filenames.iter().filter(|_| !artifact.target.is_custom_build());
             folders.extend(files.filter_map(|file| Some(file.parent()?.to_owned())));
-            rlibs.extend(path.map(|path| Rlib { path, artifact }));
+            rlibs.extend(path.map(|path| Rlib { path, key: graph::key_of(&artifact), artifact }));
         }
     }
-    rlibs.reverse();
-    Ok(Libraries { rlibs, folders })
-}
-
-fn cargo_build(
-    workspace: &Workspace,
-    selection: &[String],
-    toolchain: &Toolchain,
-    options: &Options,
-    shell: Shell,
-) -> Result<Command> {
-    let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
-    let settings = cargo_settings::load()?;
-    let flags =
-        [&RUSTC_FLAGS.map(String::from)[..], &[sysroot], &cargo_settings::cfg_flags(&settings)?];
-    let mut command = cargo_of(toolchain.rustc.toolchain.as_deref(), "build", options, shell);
-    wrapper::install(&mut command, settings.build.rustc_wrapper)?;
-    let profile = if options.debug { "dcompute-debug" } else { "dcompute" };
-    command.args(selection).args(["--lib", "--keep-going", "--profile", profile]);
-    let checks = CHECKS.iter().filter(|_| options.debug);
-    let settings = ["inherits='release'", "lto='off'", "incremental=false"].iter().chain(checks);
-    command.args(settings.map(|setting| format!("--config=profile.{profile}.{setting}")));
-    command.arg("--target-dir").arg(&workspace.build_directory);
-    command.env("CARGO_BUILD_BUILD_DIR", &workspace.build_directory);
-    // This outranks every other source of flags, so those for the host stay out.
-    command.env("CARGO_ENCODED_RUSTFLAGS", flags.concat().join("\x1f"));
-    command
-        .env("RUSTC", &toolchain.rustc.path)
-        .env("CARGO_BUILD_DEP_INFO_BASEDIR", &workspace.root);
-    Ok(command)
+    (rlibs, folders)
 }

@@ -1,6 +1,6 @@
 //! The `rust-src` component, which holds the source of `core`.
 
-use super::rustc::Rustc;
+use crate::rustc::Rustc;
 use crate::shell::Shell;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;

@@ -3,8 +3,8 @@
 //! rustc is called directly, which needs no network. `alloc` is there so that crates which mention it
 //! compile; a kernel that really allocates is refused later, with its chain of calls.
 
-use super::rustc::{Rustc, USE_ANOTHER};
 use super::{RUSTC_FLAGS, TRIPLE, WITHOUT_MIR_PASSES, rust_src::RustSrc, wrapper::UNSTABLE_FLAGS};
+use crate::rustc::{Rustc, USE_ANOTHER};
 use crate::shell::{Shell, capture};
 use crate::{cache::digest, lock};
 use anyhow::{Context, Result, anyhow};

@@ -1,8 +1,8 @@
 //! All that a device build needs from Rust: rustc, cargo, our sysroot, and LLVM.
 
-use super::rustc::{Rustc, USE_ANOTHER};
 use super::{RUSTC_FLAGS, TRIPLE, sysroot, wrapper::UNSTABLE_FLAGS};
 use crate::cache::{digest, stamp};
+use crate::rustc::{Rustc, USE_ANOTHER};
 use crate::shell::{Shell, capture};
 use crate::{cli::Options, workspace::Workspace};
 use anyhow::{Context, Result, anyhow};

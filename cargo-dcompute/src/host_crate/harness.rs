@@ -3,12 +3,14 @@
 //! It is a target of the host crate, which has just the dependencies that it needs. Its code and
 //! modules lie in the target directory, so that they are never committed or shipped.
 
-use super::{HEAD, launches};
+use super::{HEAD, code, launches};
 use crate::files::Files;
 use anyhow::Result;
 use dcompute_abi::manifest::Manifest;
-use dcompute_compiler::Signature;
-use std::fmt::Write;
+use dcompute_compiler::{Signature, Test};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use std::collections::BTreeMap;
 
 /// The host crate's target that includes the file which [`SOURCE_VARIABLE`] names.
 pub const TESTS_TARGET: &str = "kernel-tests";
@@ -52,49 +54,74 @@ pub fn files(
     manifest: &Manifest,
     modules: Files,
 ) -> Result<Files> {
+    let entry = |index: usize| format_ident!("entry_{index}");
     let indices = (0..tests.len()).chain(formatting.iter().copied());
-    let natives = indices.map(|index| format!("test(entry_{index})"));
-    let mut code = format!(
-        "#[allow(nonstandard_style, unused)]\nmod {name} {{\nextern crate {name} as _;\n\
-         use ::dcompute_runtime::generated;\n{}\n",
-        launches::embedding(name, &modules, natives)
-    );
-    let mut by_module = Vec::from_iter(tests.iter().enumerate());
-    by_module.sort_by_key(|(_, test)| Vec::from_iter(test.module.split("::")));
-    let (mut open, mut entries) = (Vec::new(), String::new());
-    for (index, test) in by_module {
-        let (wanted, marks) =
-            (Vec::from_iter(test.module.split("::").skip(1)), test.test.as_ref().expect("a test"));
-        let shared = open.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
-        code += &"}\n".repeat(open.len() - shared);
-        wanted[shared..].iter().try_for_each(|module| writeln!(code, "mod {module} {{"))?;
-        open = wanted;
-        let ignore = match marks.ignore.as_deref() {
-            None => String::new(),
-            Some("") => "#[ignore]".into(),
-            Some(reason) => format!("#[ignore = {reason:?}]"),
-        };
-        writeln!(
-            code,
-            "#[test] {ignore}
-fn {}() -> Result<(), ::dcompute_runtime::testing::Failure> {{
-    ::dcompute_runtime::testing::KernelTest {{
-        name: {:?}, embedded: &crate::{name}::EMBEDDED, index: {index}, formatting_index: {:?},
-        threads: {:?}, should_panic: {:?},
-    }}.run()
-}}",
-            test.name,
-            path(test),
-            formatting.iter().position(|&it| it == index).map(|position| tests.len() + position),
-            test.block.expect("the macro sees to it"),
-            marks.should_panic,
-        )?;
-        writeln!(
-            entries,
-            "#[link_name = {:?}] fn entry_{index}(_: *const generated::RawArgument);",
-            marks.symbol
-        )?;
+    let natives = indices.map(entry).map(|entry| quote!(test(#entry)));
+    let (embedded, module) =
+        (launches::embedding(name, &modules, natives.collect()), code::tokens(name)?);
+    let (mut tree, mut entries) = (Module::default(), Vec::new());
+    for (index, test) in tests.iter().enumerate() {
+        let Test { symbol, ignore, should_panic } = test.test.as_ref().expect("it is a test");
+        let ignore = ignore.as_deref().map(|reason| match reason {
+            "" => quote!(#[ignore]),
+            _ => quote!(#[ignore = #reason]),
+        });
+        let second = formatting.iter().position(|&it| it == index).map(|it| tests.len() + it);
+        let (second, should_panic) = (option(second), option(should_panic.as_ref()));
+        let (function, path, entry) = (code::tokens(&test.name)?, path(test), entry(index));
+        let threads = test.block.expect("the macro refuses a test with a dynamic block");
+        let inner = test.module.split("::").skip(1);
+        inner.fold(&mut tree, |outer, name| outer.modules.entry(name).or_default()).tests.extend(
+            quote! {
+                #[test]
+                #ignore
+                fn #function() -> Result<(), ::dcompute_runtime::testing::Failure> {
+                    ::dcompute_runtime::testing::KernelTest {
+                        name: #path,
+                        embedded: &crate::#module::EMBEDDED,
+                        index: #index,
+                        formatting_index: #second,
+                        threads: [#(#threads),*],
+                        should_panic: #should_panic,
+                    }
+                    .run()
+                }
+            },
+        );
+        entries.push(quote!(#[link_name = #symbol] fn #entry(_: *const generated::RawArgument);));
     }
-    write!(code, "{}unsafe extern \"Rust\" {{\n{entries}}}\n}}\n", "}\n".repeat(open.len()))?;
-    launches::with_modules(name, code, manifest, modules)
+    let tree = tree.contents()?;
+    let source = code::file(quote! {
+        #[allow(nonstandard_style, unused)]
+        mod #module {
+            extern crate #module as _;
+            use ::dcompute_runtime::generated;
+            #embedded
+            #tree
+            unsafe extern "Rust" { #(#entries)* }
+        }
+    })?;
+    launches::with_modules(name, source, manifest, modules)
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+/// The tests lie in modules named as the device crate's are, so that libtest prints their paths.
+#[derive(Default)]
+struct Module<'a> {
+    tests: TokenStream,
+    modules: BTreeMap<&'a str, Module<'a>>,
+}
+
+impl Module<'_> {
+    fn contents(self) -> Result<TokenStream> {
+        let mut contents = self.tests;
+        for (name, module) in self.modules {
+            let (name, inner) = (code::tokens(name)?, module.contents()?);
+            contents.extend(quote!(mod #name { #inner }));
+        }
+        Ok(contents)
+    }
 }

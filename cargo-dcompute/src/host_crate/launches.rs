@@ -1,12 +1,16 @@
 //! The struct whose methods launch one device crate's kernels.
 
-use super::{NOTICE, names, sources};
+use super::arguments::{self, KernelTypes, Lifetime};
+use super::names::{self, Resolved};
+use super::{NOTICE, code, sources};
 use crate::files::Files;
 use anyhow::Result;
 use dcompute_abi::{manifest::Manifest, record::ParameterKind};
 use dcompute_compiler::Signature;
 use heck::ToUpperCamelCase;
-use std::{collections::BTreeSet, fmt::Write};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use std::collections::BTreeSet;
 
 pub fn path(crate_name: &str) -> String {
     format!("src/{crate_name}_crate.rs")
@@ -20,72 +24,64 @@ pub fn struct_name(crate_name: &str) -> String {
     crate_name.to_upper_camel_case()
 }
 
-/// The crate's source file, its manifest and its `modules`, each under its path in the host crate.
+/// The crate's source files, its manifest and its `modules`, each under its path in the host crate.
 pub fn files(
     name: &str,
     kernels: &[&Signature],
-    types: &names::Types,
+    resolved: &Resolved,
+    forbidden_features: &BTreeSet<String>,
     manifest: &Manifest,
     modules: Files,
 ) -> Result<Files> {
-    let ty = struct_name(name);
-    let natives = kernels.iter().map(|kernel| format!("of::<{}>()", names::handle(kernel)));
-    let embedded = embedding(name, &modules, natives);
-    let mut code = format!(
-        "// {NOTICE}
-
-use ::dcompute_runtime::{{self as runtime, generated}};
-
-/// The kernels of the crate `{name}`, on one device.
-#[derive(Clone)]
-pub struct {ty}(#[allow(dead_code)] generated::Program);
-
-impl {ty} {{
-    /// Makes the kernels ready to launch on `device`.
-    pub fn load(device: &runtime::Device) -> runtime::Result<Self> {{
-        {embedded}
-        generated::Program::load(device, &EMBEDDED).map(Self)
-    }}
-"
-    );
-    let mut layouts = BTreeSet::new();
-    for (index, (kernel, types)) in kernels.iter().zip(types).enumerate() {
-        method(&mut code, index, kernel, types)?;
-        layouts.extend(
-            types
-                .iter()
-                .zip(&kernel.parameters)
-                .map(|(ty, parameter)| (ty, parameter.size, parameter.align)),
-        );
+    let (mut methods, mut natives, mut twins) = (Vec::new(), Vec::new(), Files::new());
+    for (index, (signature, types)) in kernels.iter().zip(&resolved.types).enumerate() {
+        let (kernel, handle) =
+            (KernelTypes { signature, types }, code::tokens(&names::handle(signature))?);
+        natives.push(quote!(of::<#handle>()));
+        methods.push(method(index, &kernel)?);
+        kernel.add_twins(name, &mut twins)?;
     }
-    code += "}\n\n// The host must lay out each type as the device does.\n";
-    for (ty, size, align) in layouts {
-        writeln!(
-            code,
-            "const _: () = assert!(size_of::<{ty}>() == {size} && align_of::<{ty}>() == {align});"
-        )?;
-    }
-    with_modules(name, code, manifest, modules)
+    let (ty, embedded) = (code::tokens(&struct_name(name))?, embedding(name, &modules, natives));
+    let docs = code::docs(&format!("The kernels of the crate `{name}`, on one device."));
+    let proofs = proofs(kernels, resolved)?;
+    let features = feature_proofs(name, kernels, forbidden_features)?;
+    let source = code::file(quote! {
+        use ::dcompute_runtime::{self as runtime, generated};
+
+        #docs
+        #[derive(Clone)]
+        pub struct #ty(#[allow(dead_code)] generated::Program);
+
+        impl #ty {
+            /// Makes the kernels ready to launch on `device`.
+            pub fn load(device: &runtime::Device) -> runtime::Result<Self> {
+                #embedded
+                generated::Program::load(device, &EMBEDDED).map(Self)
+            }
+            #(#methods)*
+        }
+
+        /// The methods' types are those of the natively compiled kernels, and are laid out as on the device.
+        const _: () = { #proofs };
+        #features
+    })?;
+    let mut files = with_modules(name, format!("// {NOTICE}\n\n{source}"), manifest, modules)?;
+    files.append(&mut twins);
+    Ok(files)
 }
 
 /// The static `EMBEDDED`. Each of `natives` is a call of a constructor of `Native`.
-pub fn embedding(name: &str, modules: &Files, natives: impl Iterator<Item = String>) -> String {
-    let include = |file: &String| {
-        format!("                ({file:?}, include_bytes!({:?})),\n", format!("../modules/{file}"))
-    };
-    let files = String::from_iter(modules.keys().map(include));
-    let natives = String::from_iter(
-        natives.map(|call| format!("                generated::Native::{call},\n")),
-    );
-    format!(
-        "static EMBEDDED: generated::Embedded = generated::Embedded {{
-            manifest: include_str!(\"../modules/{name}.json\"),
-            files: &[
-{files}            ],
-            natives: &[
-{natives}            ],
-        }};"
-    )
+pub fn embedding(name: &str, modules: &Files, natives: Vec<TokenStream>) -> TokenStream {
+    let path = |file: &String| format!("../modules/{file}");
+    let (manifest, names, paths) =
+        (path(&manifest_file(name)), modules.keys(), modules.keys().map(path));
+    quote! {
+        static EMBEDDED: generated::Embedded = generated::Embedded {
+            manifest: include_str!(#manifest),
+            files: &[#((#names, include_bytes!(#paths))),*],
+            natives: &[#(generated::Native::#natives),*],
+        };
+    }
 }
 
 /// Puts `code`, and all that its [`embedding`] includes, under their paths.
@@ -101,76 +97,116 @@ pub fn with_modules(
     Ok(modules.chain([(path(name), code.into())]).collect())
 }
 
-fn method(code: &mut String, index: usize, kernel: &Signature, types: &[String]) -> Result<()> {
-    let takes_pointer =
-        kernel.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Pointer);
+fn takes_pointer(kernel: &Signature) -> bool {
+    kernel.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Pointer)
+}
+
+fn method(index: usize, kernel: &KernelTypes) -> Result<TokenStream> {
+    let signature = kernel.signature;
+    let mut threads = String::from("threads");
+    while signature.declarations.iter().any(|it| it.name.trim_start_matches("r#") == threads) {
+        threads += "_";
+    }
+    let docs = code::docs(&method_docs(signature, &threads));
+    let (name, threads) = (code::tokens(&signature.name)?, code::tokens(&threads)?);
+    let unsafety = (signature.is_unsafe || takes_pointer(signature)).then(|| quote!(unsafe));
+    let (mut parameters, mut leaves) = (Vec::new(), Vec::new());
+    for declaration in &signature.declarations {
+        let (name, ty) =
+            (code::tokens(&declaration.name)?, kernel.host_type(declaration, Lifetime::Elided)?);
+        parameters.push(quote!(#name: #ty));
+        arguments::unpack(signature, declaration, name, &mut leaves)?;
+    }
+    let index = Literal::usize_unsuffixed(index);
+    // The launch is sound: `proofs` shows that the types are the kernel's, and what it writes is
+    // borrowed mutably.
+    Ok(quote! {
+        #docs
+        pub #unsafety fn #name(
+            &self,
+            #threads: impl ::core::convert::Into<runtime::Launch>,
+            #(#parameters),*
+        ) -> runtime::Result<()> {
+            unsafe { self.0.launch(#index, #threads.into(), [#(generated::Argument::#leaves),*]) }
+        }
+    })
+}
+
+fn method_docs(kernel: &Signature, threads: &str) -> String {
     let blocks = match kernel.block {
         Some([x, y, z]) => format!("of {x} × {y} × {z}"),
         None => "whose size `Launch::block` must give".into(),
     };
-    let mut threads = String::from("threads");
-    while kernel
-        .parameters
-        .iter()
-        .any(|parameter| parameter.name.trim_start_matches("r#") == threads)
-    {
-        threads += "_";
-    }
-
     let mut docs =
         format!(" Launches `{}` on `{threads}` threads, in blocks {blocks}.\n", kernel.name);
     if !kernel.docs.trim().is_empty() {
         docs = format!("{}\n\n # Launch\n{docs}", kernel.docs.trim_end());
     }
-    if takes_pointer && !docs.contains("# Safety") {
+    if takes_pointer(kernel) && !docs.contains("# Safety") {
         docs +=
             "\n # Safety\n The kernel must stay within each buffer that it takes as a `Pointer`.\n";
     }
-    code.push('\n');
-    for line in docs.replace('\r', "").lines() {
-        writeln!(
-            code,
-            "{}",
-            format!("    /// {}", line.strip_prefix(' ').unwrap_or(line)).trim_end()
-        )?;
-    }
+    docs
+}
 
-    let safety = if kernel.is_unsafe || takes_pointer { "unsafe " } else { "" };
-    writeln!(
-        code,
-        "    pub {safety}fn {}(\n        &self,\n        {threads}: impl ::core::convert::Into<runtime::Launch>,",
-        kernel.name
-    )?;
-    let mut arguments = String::new();
-    for (parameter, ty) in kernel.parameters.iter().zip(types) {
-        let name = &parameter.name;
-        let axes = parameter.image.map_or(0, |image| image.dimensions);
-        let (ty, argument) = match parameter.kind {
-            ParameterKind::Shared => ("usize".into(), format!("shared({name})")),
-            ParameterKind::Texture => {
-                (format!("&runtime::Texture<{ty}, {axes}>"), format!("texture({name})"))
-            }
-            ParameterKind::Surface => {
-                (format!("&mut runtime::Surface<{ty}, {axes}>"), format!("surface({name})"))
-            }
-            ParameterKind::Value => (ty.clone(), format!("value(&{name})")),
-            kind if kind.is_writable() => {
-                (format!("&mut runtime::Slice<{ty}>"), format!("buffer({name})"))
-            }
-            _ => (format!("&runtime::Slice<{ty}>"), format!("buffer({name})")),
-        };
-        writeln!(code, "        {name}: {ty},")?;
-        writeln!(arguments, "                generated::Argument::{argument},")?;
+/// Statements that do not compile if the host's build of a kernel differs from the device's, as a
+/// `cfg` or another rustc can make it.
+fn proofs(kernels: &[&Signature], resolved: &Resolved) -> Result<TokenStream> {
+    const DIFFERS: &str = "differs between the host and the device";
+    let (mut proofs, mut layouts) = (Vec::new(), BTreeSet::new());
+    for (kernel, types) in kernels.iter().zip(&resolved.types) {
+        if !kernel.is_unsafe {
+            let handle = code::tokens(&names::handle(kernel))?;
+            let message = format!("the kernel `{}` is `unsafe` on the host alone", kernel.name);
+            proofs.push(quote!(generated::require(!generated::is_unsafe::<#handle>(), #message);));
+        }
+        for ((leaf, ty), name) in kernel.parameters.iter().zip(types).zip(&kernel.type_names) {
+            layouts.insert((name, &ty.shown, leaf.size, leaf.align));
+            let Some(declared) = &ty.declared else { continue };
+            let (declared, shown) = (code::tokens(declared)?, code::tokens(&ty.shown)?);
+            proofs.push(match leaf.kind.is_item() {
+                true => quote!(generated::item_is::<#declared, #shown>();),
+                false => quote!(generated::parameter_is::<#declared, #shown, _>();),
+            });
+        }
     }
-    Ok(write!(
-        code,
-        "    ) -> runtime::Result<()> {{
-        // SAFETY: this signature has the kernel's types, and borrows what it writes mutably.
-        unsafe {{
-            self.0.launch({index}, {threads}.into(), [
-{arguments}            ])
-        }}
-    }}
-"
-    )?)
+    for (name, ty, size, align) in layouts {
+        let (ty, [size, align]) = (code::tokens(ty)?, [size, align].map(Literal::usize_unsuffixed));
+        let message = format!(
+            "the size or alignment of `{name}` {DIFFERS}; give it the same fields on both, and `#[repr(C)]`"
+        );
+        proofs.push(quote!(generated::require(size_of::<#ty>() == #size && align_of::<#ty>() == #align, #message);));
+    }
+    for field in &resolved.fields {
+        let (ty, name) = (code::tokens(&field.spelling)?, code::tokens(&field.name)?);
+        let (offset, owner) = (Literal::usize_unsuffixed(field.offset), &field.owner);
+        let message = format!(
+            "the order of the fields of `{owner}` {DIFFERS}; give it `#[repr(C)]`, and run `cargo dcompute build`"
+        );
+        proofs.push(
+            quote!(generated::require(::core::mem::offset_of!(#ty, #name) == #offset, #message);),
+        );
+    }
+    Ok(quote!(#(#proofs)*))
+}
+
+/// Items that do not compile if the host's build of the crate has a feature that would change a kernel.
+/// The build script cannot see a feature that cargo's command line turns on.
+fn feature_proofs(
+    crate_name: &str,
+    kernels: &[&Signature],
+    forbidden: &BTreeSet<String>,
+) -> Result<TokenStream> {
+    let Some(kernel) = kernels.first() else { return Ok(TokenStream::new()) };
+    let handle = code::tokens(&names::handle(kernel))?;
+    let messages = forbidden.iter().map(|feature| {
+        format!(
+            "the feature `{feature}` of `{crate_name}` is on, but the kernels were compiled without it; \
+             pass the same features to `cargo dcompute build`"
+        )
+    });
+    let forbidden = forbidden.iter();
+    Ok(
+        quote!(#(const _: () = generated::require(!generated::has_feature::<#handle>(#forbidden), #messages);)*),
+    )
 }

@@ -1,7 +1,7 @@
 //! The host crate's `Cargo.toml`.
 
-use super::{HostCrate, NOTICE, Part, harness, launches};
-use crate::workspace::DeviceCrate;
+use super::{HostCrate, NOTICE, Part, harness, launches, pins};
+use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8Path;
 use dcompute_abi::{manifest::Manifest, target::Target};
@@ -53,12 +53,16 @@ impl HostCrate {
             // A broken manifest is for cargo to report, and must not cost the last good build.
             Some(read(&folder)?.get("package")?.get("name")?.as_str()? != name)
         };
-        dependencies.iter().filter_map(is_outdated).any(|outdated| outdated)
+        let pins =
+            Vec::from_iter(pins::read(&manifest).into_iter().map(|(name, pin)| (name, value(pin))));
+        let pins = pins.iter().map(|(name, pin)| (&**name, pin));
+        dependencies.iter().chain(pins).filter_map(is_outdated).any(|outdated| outdated)
             || !self.directory.path.join("src/lib.rs").is_file()
     }
 
     /// Whether cargo can resolve it: each version and feature that it names is still there.
-    pub fn fits(&self, crates: &[DeviceCrate]) -> bool {
+    pub fn fits(&self, workspace: &Workspace) -> bool {
+        let Workspace { device_crates: crates, members, .. } = workspace;
         let empty = Part::default();
         let new = self.manifest(crates.iter().map(|each| (each, &empty)));
         let (Some(old), Some(new)) =
@@ -72,20 +76,28 @@ impl HostCrate {
             });
             old.is_none() || new.is_none() || old == new
         };
+        // The first release turned features on among the ordinary dependencies.
         let fits = |each: &DeviceCrate| {
-            let mut features = features(&old, each).into_iter().flatten();
-            features.all(|feature| each.package.features.contains_key(&feature))
+            let features = old
+                .get("dependencies")
+                .and_then(|all| all.get(&*each.package.name)?.get("features"));
+            features.and_then(Item::as_array).is_none_or(Array::is_empty)
                 && agree(&["dependencies", &each.package.name, "version"])
+        };
+        let pin_fits = |(name, pin): (&String, &InlineTable)| {
+            let Some(member) = members.iter().find(|member| *member.name == *name) else {
+                return true;
+            };
+            let mut features = pin.get("features").and_then(Value::as_array).into_iter().flatten();
+            let version = pin.get("version").and_then(Value::as_str);
+            features.all(|it| it.as_str().is_some_and(|it| member.features.contains_key(it)))
+                && version.is_none_or(|it| it == format!("={}", member.version))
         };
         agree(&["package", "name"])
             && agree(&["package", "version"])
             && agree(&["dependencies", RUNTIME, "version"])
             && crates.iter().all(fits)
-    }
-
-    /// Those that the last build gave `device_crate`.
-    pub(super) fn features(&self, device_crate: &DeviceCrate) -> Option<Vec<String>> {
-        features(&self.directory.manifest()?, device_crate)
+            && pins::read(&old).iter().all(pin_fits)
     }
 
     pub(super) fn manifest<'a>(
@@ -105,19 +117,17 @@ impl HostCrate {
         if let Some(shared) = &self.published_as {
             self.describe(&mut manifest["package"], shared);
         }
-        let mut backends = BTreeSet::new();
+        let (mut backends, mut pins) = (BTreeSet::new(), pins::Pins::new());
         for (device_crate, part) in crates {
             let DeviceCrate { package, .. } = device_crate;
             backends.extend(targets(device_crate, part).into_iter().map(backend_feature));
             let folder = package.manifest_path.parent().context("a manifest has a folder")?;
-            let mut dependency = InlineTable::new();
-            dependency.insert("path", self.relative(folder).as_str().into());
-            if self.published_as.is_some() {
-                // The CPU back end must run the code that the modules were built from.
-                dependency.insert("version", format!("={}", package.version).into());
+            let dependency = self.local_dependency(folder, &package.version.to_string());
+            for (name, pin) in &part.pins {
+                if !part.is_reused || !pins.contains_key(name) {
+                    pins.insert(name.clone(), pin.clone());
+                }
             }
-            dependency.insert("default-features", false.into());
-            dependency.insert("features", Array::from_iter(&part.features).into());
             manifest["dependencies"][package.name.as_str()] = value(dependency);
         }
         let runtime = InlineTable::from_iter([
@@ -131,7 +141,17 @@ impl HostCrate {
             manifest["features"][feature] =
                 value(Array::from_iter([format!("{RUNTIME}/{feature}")]));
         }
-        Ok(manifest.to_string())
+        let mut text = manifest.to_string();
+        if !pins.is_empty() {
+            let condition = toml_edit::Key::new(pins::condition());
+            text +=
+                "\n# The CPU back end needs the features that the device code was built with.\n";
+            text += &format!(
+                "[target.{condition}.dependencies]\n{}",
+                toml_edit::Table::from_iter(pins)
+            );
+        }
+        Ok(text)
     }
 
     /// Adds what a registry asks for.
@@ -146,10 +166,4 @@ impl HostCrate {
             package["license-file"] = value(self.relative(&self.root.join(file)).as_str());
         }
     }
-}
-
-fn features(manifest: &DocumentMut, device_crate: &DeviceCrate) -> Option<Vec<String>> {
-    let dependency = manifest.get("dependencies")?.get(device_crate.package.name.as_str())?;
-    let features = dependency.get("features")?.as_array()?.iter();
-    Some(features.filter_map(|feature| Some(feature.as_str()?.into())).collect())
 }

@@ -1,14 +1,27 @@
 //! How the host crate names kernels and their parameters' types.
 
-use crate::diagnostics::Diagnostic;
-use crate::front_end::{Libraries, Rlib, Toolchain, probe};
+use super::layouts::{self, Field};
+use crate::{diagnostics::Diagnostic, front_end::probe::Probe};
 use anyhow::Result;
 use dcompute_abi::record::ParameterKind;
-use dcompute_compiler::Signature;
-use std::collections::BTreeSet;
+use dcompute_compiler::{Contents, Declaration, Signature};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-/// For each kernel and parameter, the type of the host's value or buffer element.
-pub type Types = Vec<Vec<String>>;
+#[derive(Default)]
+pub struct Resolved {
+    /// For each kernel, the type of each leaf of its parameters.
+    pub types: Vec<Vec<LeafType>>,
+    pub fields: Vec<Field>,
+}
+
+/// The type of the host's value, or of the elements of its buffer or image.
+pub struct LeafType {
+    /// How the host crate spells it: by the device's name for it where that resolves, as that reads
+    /// best, and otherwise as a part of the native kernel's type.
+    pub shown: String,
+    /// In the first case, the native kernel's type for the leaf, with which the name must agree.
+    pub declared: Option<String>,
+}
 
 /// The path of the hidden type that `#[kernel]` puts beside the kernel.
 pub fn handle(kernel: &Signature) -> String {
@@ -16,77 +29,110 @@ pub fn handle(kernel: &Signature) -> String {
 }
 
 /// Makes the paths in a `type_name` absolute.
-fn absolute(name: &str) -> String {
+pub fn absolute(name: &str) -> String {
     let is_separator = |c: char| !c.is_alphanumeric() && !"_:#".contains(c);
     let word = |word: &str| if word.contains("::") { format!("::{word}") } else { word.into() };
     name.split_inclusive(is_separator).map(word).collect()
 }
 
-/// The library's own texel type lies in a private module, but the runtime exports it.
-fn exported(ty: &str) -> String {
-    ty.replace("::dcompute::texel::Unorm8", "runtime::Unorm8")
-}
-
 /// Also returns an error for each kernel that cannot become a method.
-pub fn resolve(
-    toolchain: &Toolchain,
-    libraries: &Libraries,
-    library: &Rlib,
-    kernels: &[&Signature],
-) -> Result<(Types, Vec<Diagnostic>)> {
-    let mut types: Types = kernels
-        .iter()
-        .map(|kernel| kernel.type_names.iter().map(|name| absolute(name)).collect())
-        .collect();
-    let handles: Vec<_> = kernels.iter().map(|kernel| handle(kernel)).collect();
-    let candidates: BTreeSet<_> = types.iter().flatten().chain(&handles).cloned().collect();
-    let hidden = probe::unnameable(
-        toolchain,
-        libraries,
-        library,
-        &Vec::from_iter(candidates.iter().map(String::as_str)),
-    )?;
+pub fn resolve(probe: &Probe, kernels: &[&Signature]) -> Result<(Resolved, Vec<Diagnostic>)> {
+    let names = kernels.iter().flat_map(|kernel| &kernel.type_names).map(|name| absolute(name));
+    let candidates = BTreeSet::from_iter(names.chain(kernels.iter().map(|kernel| handle(kernel))));
+    let hidden = probe.unnameable(&Vec::from_iter(candidates.iter().map(String::as_str)))?;
+    let types = Vec::from_iter(kernels.iter().map(|kernel| leaf_types(kernel, &hidden)));
 
-    let mut errors = Vec::new();
-    for (index, kernel) in kernels.iter().enumerate() {
-        for (position, ty) in
-            types[index].iter_mut().enumerate().filter(|(_, ty)| hidden.contains(ty.as_str()))
-        {
-            if kernel.parameters[position].image.is_some() {
-                *ty = exported(ty);
-                continue;
-            }
-            *ty = format!("<{} as generated::ParameterAt<{position}>>::Type", handles[index]);
-            if kernel.parameters[position].kind != ParameterKind::Value {
-                *ty = format!("<{ty} as generated::Buffered>::Element");
-            }
-        }
-        let (name, module) = (&kernel.name, &kernel.module);
-        let twin = index
-            .checked_sub(1)
-            .map(|before| kernels[before])
-            .filter(|twin| twin.plain_name() == kernel.plain_name());
-        let (message, help) = if hidden.contains(&*handles[index]) {
-            (
-                format!("kernel `{name}` cannot be reached from outside its crate"),
-                format!(
-                    "make `{module}` and the modules around it `pub`, and keep the kernel out of functions and blocks"
-                ),
-            )
-        } else if let Some(twin) = twin {
-            (
-                format!("two kernels are called `{name}`; the other is at {}", twin.location),
-                "rename one, since each becomes a method of the same struct".into(),
-            )
-        } else if kernel.plain_name() == "load" {
-            (
-                "a kernel cannot be called `load`".into(),
-                "rename it; the generated struct's constructor has that name".into(),
-            )
-        } else {
+    let mut roots = BTreeMap::new();
+    for (kernel, types) in kernels.iter().zip(&types).rev() {
+        roots.extend(kernel.type_names.iter().zip(types).map(|(name, ty)| (&**name, &*ty.shown)));
+    }
+    let layouts = layouts::find(probe, &roots)?;
+    let mut errors =
+        Vec::from_iter((0..kernels.len()).filter_map(|it| naming_error(kernels, it, &hidden)));
+    for name in &layouts.unverifiable {
+        let takes = |kernel: &&&Signature| kernel.type_names.iter().any(|ty| ty.contains(name));
+        let takes_any = |kernel: &&&Signature| kernel.type_names.iter().any(|ty| ty.contains("::"));
+        let Some(kernel) = kernels.iter().find(takes).or(kernels.iter().find(takes_any)) else {
             continue;
         };
-        errors.push(Diagnostic::at_kernel(kernel, message, help));
+        let message = format!(
+            "a kernel's parameter holds a `{name}`, whose fields the host may order otherwise than the device"
+        );
+        errors.push(Diagnostic::at_kernel(
+            kernel,
+            message,
+            format!("give `{name}` the attribute `#[repr(C)]`"),
+        ));
     }
-    Ok((types, errors))
+    Ok((Resolved { types, fields: layouts.fields }, errors))
+}
+
+fn leaf_types(kernel: &Signature, hidden: &HashSet<&str>) -> Vec<LeafType> {
+    let mut declared = vec![None; kernel.parameters.len()];
+    declared_types(&handle(kernel), &kernel.declarations, &mut declared);
+    let leaves = kernel.parameters.iter().zip(&kernel.type_names).zip(declared);
+    let spell = |((leaf, name), declared): (
+        (&dcompute_abi::manifest::Parameter, &String),
+        Option<String>,
+    )| {
+        let shown = absolute(name);
+        match declared {
+            // The library's own texel type lies in a private module, but the runtime exports it.
+            _ if leaf.image.is_some() => LeafType {
+                shown: shown.replace("::dcompute::texel::Unorm8", "runtime::Unorm8"),
+                declared,
+            },
+            Some(declared) if hidden.contains(&*shown) => {
+                let element = format!("<{declared} as generated::Buffered>::Element");
+                let shown = if leaf.kind == ParameterKind::Value { declared } else { element };
+                LeafType { shown, declared: None }
+            }
+            _ => LeafType { shown, declared },
+        }
+    };
+    leaves.map(spell).collect()
+}
+
+/// Fills in each leaf's type as a projection from `parent`. The flag of an `Option` gets none.
+fn declared_types(parent: &str, declarations: &[Declaration], leaves: &mut [Option<String>]) {
+    for (position, declaration) in declarations.iter().enumerate() {
+        let ty = format!("<{parent} as generated::ParameterAt<{position}>>::Type");
+        match &declaration.contents {
+            Contents::Leaf(leaf) | Contents::Optional(leaf) => leaves[*leaf] = Some(ty),
+            Contents::Struct { fields, .. } => declared_types(&ty, fields, leaves),
+        }
+    }
+}
+
+/// Why the kernel at `index` cannot be a method, if so. `kernels` is sorted by name.
+fn naming_error(
+    kernels: &[&Signature],
+    index: usize,
+    hidden: &HashSet<&str>,
+) -> Option<Diagnostic> {
+    let kernel = kernels[index];
+    let (name, module) = (&kernel.name, &kernel.module);
+    let namesake =
+        kernels[..index].last().filter(|other| other.plain_name() == kernel.plain_name());
+    let (message, help) = if hidden.contains(&*handle(kernel)) {
+        (
+            format!("kernel `{name}` cannot be reached from outside its crate"),
+            format!(
+                "make `{module}` and the modules around it `pub`, and keep the kernel out of functions and blocks"
+            ),
+        )
+    } else if let Some(namesake) = namesake {
+        (
+            format!("two kernels are called `{name}`; the other is at {}", namesake.location),
+            "rename one, since each becomes a method of the same struct".into(),
+        )
+    } else if kernel.plain_name() == "load" {
+        (
+            "a kernel cannot be called `load`".into(),
+            "rename it; the generated struct's constructor has that name".into(),
+        )
+    } else {
+        return None;
+    };
+    Some(Diagnostic::at_kernel(kernel, message, help))
 }

@@ -36,3 +36,18 @@ fn a_safe_kernel_may_not_need_a_target_feature() {
     project.replace("kernels/src/lib.rs", "pub fn needs", "pub unsafe fn needs");
     check().passes();
 }
+
+#[test]
+fn a_struct_cannot_hold_a_written_buffer_a_second_time() {
+    let project = Project::new();
+    let kernel =
+        "#[derive(Argument)] pub struct Both<'a> { pub from: &'a [f32], pub to: Global<'a, f32> }
+        #[kernel] pub fn copy(both: Both) { both.to.store(0, both.from[0]); }";
+    project.append("kernels/src/lib.rs", kernel);
+    project.tool(&["build"]).passes();
+    let launch = "copy(1, gpu::Both { from: &x, to: &mut y })";
+    project.replace("app/src/main.rs", "saxpy(y.len(), 2.0, &x, &mut y)", launch);
+    project.cargo(&["check"]).passes();
+    project.replace("app/src/main.rs", "from: &x", "from: &y");
+    project.cargo(&["check"]).fails_with(&["error[E0502]"]);
+}

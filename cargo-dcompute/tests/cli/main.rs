@@ -1,5 +1,6 @@
 //! Runs the command as a user does, on projects in temporary folders.
 
+mod agreement;
 mod bad_input;
 mod cargo_settings;
 mod check;

@@ -1,7 +1,7 @@
 //! The description of a kernel that `#[kernel]` leaves in the bitcode, for the compiler to read.
 
 /// Changes whenever the records, or the placeholder functions of the device library, change.
-pub const RECORD_VERSION: u32 = 1;
+pub const RECORD_VERSION: u32 = 2;
 
 /// The link section that holds every [`KernelRecord`].
 pub const RECORD_SECTION: &str = ".dcompute.kernels";
@@ -9,10 +9,8 @@ pub const RECORD_SECTION: &str = ".dcompute.kernels";
 /// A slice with a defined layout.
 #[repr(C)]
 pub struct List<T> {
-    /// The first element.
-    pub start: *const T,
-    /// The number of elements.
-    pub length: usize,
+    start: *const T,
+    length: usize,
 }
 
 impl<T> List<T> {
@@ -20,10 +18,16 @@ impl<T> List<T> {
     pub const fn new(items: &'static [T]) -> Self {
         Self { start: items.as_ptr(), length: items.len() }
     }
+
+    /// The items.
+    pub const fn as_slice(&self) -> &'static [T] {
+        // SAFETY: `new` took both fields from such a slice.
+        unsafe { core::slice::from_raw_parts(self.start, self.length) }
+    }
 }
 
-// SAFETY: nothing reads or writes through the pointer; only the compiler follows it, in bitcode.
-unsafe impl<T> Sync for List<T> {}
+// SAFETY: it is a shared reference to its items.
+unsafe impl<T: Sync> Sync for List<T> {}
 
 /// One argument, as a kernel's Rust entry function takes it on every back end.
 #[derive(Clone, Copy)]
@@ -35,7 +39,7 @@ pub struct RawArgument {
     pub length: usize,
 }
 
-/// A kernel's Rust entry function. It takes one [`RawArgument`] per parameter.
+/// A kernel's Rust entry function. It takes one [`RawArgument`] per leaf of its parameters.
 pub type Entry = unsafe fn(*const RawArgument);
 
 /// One kernel.
@@ -101,21 +105,110 @@ pub struct TestRecord {
     pub should_panic: bool,
 }
 
-/// One parameter of a kernel.
+/// One parameter of a kernel, or one field of a struct that derives `Argument`.
+///
+/// Parameters form trees. A *leaf* is a buffer, a value or the like, and takes one [`RawArgument`].
 #[repr(C)]
 pub struct ParameterRecord {
     /// Its name as written.
     pub name: List<u8>,
-    /// Returns the name of the value's or element's type, which a constant cannot hold yet.
+    /// The documentation of a field.
+    pub docs: List<u8>,
+    /// The parts of a struct or an option.
+    pub parts: List<ParameterRecord>,
+    /// A struct's path, without generic arguments.
+    pub struct_path: List<u8>,
+    /// A struct's documentation.
+    pub struct_docs: List<u8>,
+    /// Returns the name of a leaf's value or element type, which a constant cannot hold yet.
     pub type_name: fn() -> &'static str,
-    /// The size of the value or of one element.
+    /// The number of leaves in this tree.
+    pub leaves: usize,
+    /// The size of a leaf's value or of one element.
     pub size: usize,
-    /// The alignment of the value or of one element.
+    /// The alignment of a leaf's value or of one element.
     pub align: usize,
     /// The packed [`ImageType`](crate::image::ImageType) of a texture or surface, and otherwise zero.
     pub image: u32,
-    /// How it is passed.
+    /// How a leaf is passed.
     pub kind: ParameterKind,
+    /// Whether it is a leaf, or has parts.
+    pub form: Form,
+    /// Whether the type of a field depends on its struct's generic arguments.
+    pub is_generic: bool,
+}
+
+/// What a [`ParameterRecord`] describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Form {
+    /// It has no parts.
+    Leaf,
+    /// An `Option` of a buffer. Its parts are a `bool` that says whether there is one, and the buffer.
+    Optional,
+    /// A struct that derives `Argument`. Its parts are its fields.
+    Struct,
+}
+
+impl Form {
+    /// Every form, at the index of its discriminant.
+    pub const ALL: [Self; 3] = [Self::Leaf, Self::Optional, Self::Struct];
+}
+
+impl ParameterRecord {
+    /// A leaf for which the host passes a `T`, or a buffer of them.
+    pub const fn of_leaf<T>(kind: ParameterKind) -> Self {
+        Self {
+            name: List::new(&[]),
+            docs: List::new(&[]),
+            parts: List::new(&[]),
+            struct_path: List::new(&[]),
+            struct_docs: List::new(&[]),
+            type_name: core::any::type_name::<T>,
+            leaves: 1,
+            size: size_of::<T>(),
+            align: align_of::<T>(),
+            image: 0,
+            kind,
+            form: Form::Leaf,
+            is_generic: false,
+        }
+    }
+
+    /// A record that has `parts`.
+    pub const fn of_parts(form: Form, parts: &'static [Self]) -> Self {
+        let (leaves, parts) = (Self::count_leaves(parts), List::new(parts));
+        Self { form, parts, leaves, ..Self::of_leaf::<()>(ParameterKind::Value) }
+    }
+
+    /// A struct that derives `Argument`.
+    pub const fn of_struct(
+        path: &'static str,
+        docs: &'static str,
+        fields: &'static [Self],
+    ) -> Self {
+        let (struct_path, struct_docs) = (List::new(path.as_bytes()), List::new(docs.as_bytes()));
+        Self { struct_path, struct_docs, ..Self::of_parts(Form::Struct, fields) }
+    }
+
+    /// This, as the parameter `name`.
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name: List::new(name.as_bytes()), ..self }
+    }
+
+    /// This, as a struct's field.
+    pub const fn field(self, name: &'static str, docs: &'static str, is_generic: bool) -> Self {
+        Self { docs: List::new(docs.as_bytes()), is_generic, ..self.named(name) }
+    }
+
+    /// The number of leaves in all of `records`.
+    pub const fn count_leaves(mut records: &[Self]) -> usize {
+        let mut count = 0;
+        while let [first, rest @ ..] = records {
+            (count, records) = (count + first.leaves, rest);
+        }
+        count
+    }
 }
 
 /// How a parameter is passed, and what the kernel may do with it.

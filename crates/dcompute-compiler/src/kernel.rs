@@ -1,11 +1,12 @@
 //! Finds a device crate's kernels, and gives each a module of its own.
 
+use crate::declaration::{Declaration, Leaves};
 use crate::error::{Error, Result};
-use crate::ir::{Context, Data, Linkage, Machine, Module, Op, Value};
+use crate::ir::{Context, Data, Linkage, Machine, Module, Value};
 use crate::library::{Library, link_missing};
+use dcompute_abi::manifest::Parameter;
 use dcompute_abi::panic_table::Location;
 use dcompute_abi::record::*;
-use dcompute_abi::{image::ImageType, manifest::Parameter};
 use std::mem::offset_of;
 
 /// The name of the Rust entry function in a kernel's module.
@@ -35,9 +36,11 @@ pub struct Signature {
     pub float: FloatMode,
     /// Whether it is an `unsafe fn`.
     pub is_unsafe: bool,
-    /// Its parameters.
+    /// Its parameters, as the source declares them.
+    pub declarations: Vec<Declaration>,
+    /// Their leaves, which are the parameters of its modules.
     pub parameters: Vec<Parameter>,
-    /// For each parameter, the `type_name` of the host's value or element; empty if unknown.
+    /// For each leaf, the `type_name` of the host's value or element; empty if unknown.
     pub type_names: Vec<String>,
     /// Its attributes, if it is a `#[dcompute::test]`.
     pub test: Option<Test>,
@@ -145,16 +148,9 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
     if word(offset_of!(KernelRecord, version))? != RECORD_VERSION {
         return None;
     }
-    let list = offset_of!(KernelRecord, parameters);
-    let parameters = (0..data.integer(list + 8, 8)? as usize).map(|index| {
-        let (array, start) = data.pointer(list)?;
-        read_parameter(
-            module,
-            &module.contents(array)?,
-            start + index * size_of::<ParameterRecord>(),
-        )
-    });
-    let (parameters, type_names) = parameters.collect::<Option<_>>()?;
+    let mut leaves = Leaves::default();
+    let declarations = leaves.read(module, &data, offset_of!(KernelRecord, parameters), "")?;
+    let Leaves { parameters, type_names } = leaves;
     let (block, test) = (offset_of!(KernelRecord, block), offset_of!(KernelRecord, test));
     let signature = Signature {
         name: text(offset_of!(KernelRecord, name))?,
@@ -168,6 +164,7 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
         block: Some([word(block)?, word(block + 4)?, word(block + 8)?]).filter(|size| size[0] > 0),
         float: *FloatMode::ALL.get(data.integer(offset_of!(KernelRecord, float), 1)? as usize)?,
         is_unsafe: data.integer(offset_of!(KernelRecord, is_unsafe), 1)? != 0,
+        declarations,
         parameters,
         type_names,
         test: match data.integer(test + 8, 8)? {
@@ -186,24 +183,4 @@ fn read_test(module: &Module, data: &Data) -> Option<Test> {
         ignore: mark(offset_of!(TestRecord, is_ignored), offset_of!(TestRecord, reason))?,
         should_panic: mark(offset_of!(TestRecord, should_panic), offset_of!(TestRecord, expected))?,
     })
-}
-
-fn read_parameter(module: &Module, data: &Data, start: usize) -> Option<(Parameter, String)> {
-    let number = |offset, size| Some(data.integer(start + offset, size)? as usize);
-    let parameter = Parameter {
-        name: data.text(module, start + offset_of!(ParameterRecord, name))?,
-        kind: *ParameterKind::ALL.get(number(offset_of!(ParameterRecord, kind), 1)?)?,
-        size: number(offset_of!(ParameterRecord, size), 8)?,
-        align: number(offset_of!(ParameterRecord, align), 8)?,
-        image: ImageType::unpack(number(offset_of!(ParameterRecord, image), 4)? as u32),
-    };
-    let (function, _) = data.pointer(start + offset_of!(ParameterRecord, type_name))?;
-    Some((parameter, returned_text(module, function).unwrap_or_default()))
-}
-
-/// The string of a function that does nothing but return a constant one.
-fn returned_text(module: &Module, function: Value) -> Option<String> {
-    let pair = function.instructions().into_iter().find(|last| last.is(Op::Return))?.operand(0);
-    let start = pair.is_constant().then(|| pair.constant_member(0))?;
-    String::from_utf8(module.contents(start)?.bytes).ok()
 }

@@ -8,6 +8,7 @@
 mod analysis;
 mod compile;
 mod data;
+mod declaration;
 mod error;
 mod inspect;
 mod ir;
@@ -26,6 +27,7 @@ mod vulkan;
 
 pub use compile::{Compiled, Failure, compile};
 pub use data::{ConstantData, DataLinker, LinkedData};
+pub use declaration::{Contents, Declaration};
 pub use error::{Error, Frame, Rejection};
 pub use inspect::{Inspection, Listing, inspect};
 pub use ir::{LLVM_VARIABLE, Llvm, NoLlvm};

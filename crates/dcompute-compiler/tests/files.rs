@@ -54,6 +54,7 @@ fn signature(kinds: &str) -> Signature {
         is_unsafe: false,
         parameters: kinds.split_whitespace().flat_map(repeated).collect(),
         type_names: Vec::new(),
+        declarations: Vec::new(),
     }
 }
 

@@ -1,16 +1,16 @@
-//! The code that goes beside a kernel: its entry function, and its record for the compiler.
+//! The code that goes beside a kernel: a type that stands for it, and its record for the compiler.
 
 use crate::{instance::Concrete, options::Options, signature::Parameter};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Ident, ItemFn, Meta, Safety, spanned::Spanned};
+use syn::{GenericParam, Generics, Ident, ItemFn, Meta, Safety, parse_quote, spanned::Spanned};
 
-/// The hidden type that stands for the kernel.
-pub fn handle(kernel: &Concrete) -> Ident {
-    format_ident!("__dcompute_{}", kernel.name, span = Span::call_site())
+/// The hidden type that stands for the kernel called `name`.
+pub fn handle(name: &Ident) -> Ident {
+    format_ident!("__dcompute_{}", name, span = Span::call_site())
 }
 
-/// `test` is the `TestRecord` of a test, and otherwise empty.
+/// For a kernel with nothing left generic. `test` is the `TestRecord` of a test, and otherwise empty.
 pub fn glue(
     function: &ItemFn,
     kernel: &Concrete,
@@ -18,26 +18,10 @@ pub fn glue(
     parameters: &[Parameter],
     test: &TokenStream,
 ) -> TokenStream {
-    let (handle, aliases) = (handle(kernel), &kernel.aliases);
-    let record = record(function, kernel, options, test);
-    let descriptions = parameters.iter().map(|parameter| {
-        let (name, ty) = (&parameter.name, as_trait(parameter));
-        let record = quote_spanned!(parameter.ty.span()=> #ty::RECORD);
-        quote! {
-            ::dcompute::__private::ParameterRecord {
-                name: ::dcompute::__private::List::new(#name.as_bytes()),
-                ..#record
-            }
-        }
-    });
-    let entry = entry(function, &kernel.callee, parameters);
-    let types = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
-        quote! {
-            impl ::dcompute::__private::ParameterAt<#index> for #handle {
-                type Type = <fn(&()) -> #ty as ::dcompute::__private::Returns>::Type;
-            }
-        }
-    });
+    let (handle, aliases) = (handle(&kernel.name), &kernel.aliases);
+    let implementation =
+        implement(function, &handle, &Generics::default(), &kernel.callee, options, parameters);
+    let record = record(&kernel.name, function.sig.ident.span(), test);
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -45,15 +29,137 @@ pub fn glue(
 
         const _: () = {
             #aliases
-            impl ::dcompute::__private::Kernel for #handle {
-                const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] =
-                    &[#(#descriptions),*];
-                #entry
-            }
-            #(#types)*
-            #record
+            #implementation
         };
+        #record
     }
+}
+
+/// For a kernel that other crates instantiate. Its type has the function's own name, so that the
+/// path of the one leads to the other.
+pub fn generic_glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> TokenStream {
+    let (name, mut generics) = (&function.sig.ident, function.sig.generics.clone());
+    let is_chosen = |generic: &GenericParam| !matches!(generic, GenericParam::Lifetime(_));
+    generics.params = generics.params.into_iter().filter(is_chosen).collect();
+    generics.type_params_mut().for_each(|ty| ty.bounds.push(parse_quote!('static)));
+    let (declared, arguments, bounds) = generics.split_for_impl();
+    let (types, turbofish) = (generics.type_params().map(|ty| &ty.ident), arguments.as_turbofish());
+    let callee = quote!(#name #turbofish);
+    let implementation = implement(function, name, &generics, &callee, options, parameters);
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        pub struct #name #declared #bounds {
+            _types: ::core::marker::PhantomData<fn(#(#types),*)>,
+        }
+        #implementation
+    }
+}
+
+/// For `instantiate!`. The instance is a type of this crate, so that this crate's profile compiles it.
+pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
+    let (handle, record) = (handle(name), record(name, name.span(), &TokenStream::new()));
+    let (kernel, features) =
+        (quote_spanned!(generic.span()=> <#generic as ::dcompute::__private::Kernel>), features());
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        pub enum #handle {}
+
+        unsafe impl ::dcompute::__private::Kernel for #handle {
+            const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = #kernel::PARAMETERS;
+            const BLOCK: [u32; 3] = #kernel::BLOCK;
+            const FLOAT: ::dcompute::__private::FloatMode = #kernel::FLOAT;
+            const IS_UNSAFE: bool = #kernel::IS_UNSAFE;
+            const DOCS: &'static str = #kernel::DOCS;
+            const FEATURES: &'static [&'static str] = &[#(#features),*];
+
+            #[inline(never)]
+            fn run(__arguments: ::dcompute::__private::Valid<Self>) {
+                #kernel::run(unsafe { __arguments.cast() })
+            }
+        }
+
+        impl<const INDEX: usize> ::dcompute::__private::ParameterAt<INDEX> for #handle
+        where
+            #generic: ::dcompute::__private::ParameterAt<INDEX>,
+        {
+            type Type = <#generic as ::dcompute::__private::ParameterAt<INDEX>>::Type;
+        }
+        #record
+    }
+}
+
+/// The features of the crate that is being compiled. A macro runs inside rustc, whose command line is
+/// the only place that lists them all.
+fn features() -> Vec<String> {
+    let words = std::env::args_os().filter_map(|word| word.into_string().ok()).flat_map(|word| {
+        // Cargo moves a command line that is too long into a file.
+        let file = word.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok());
+        Vec::from_iter(file.unwrap_or(word).lines().map(String::from))
+    });
+    let feature =
+        |word: String| Some(word.strip_prefix("feature=\"")?.strip_suffix('"')?.to_owned());
+    words.filter_map(feature).collect()
+}
+
+/// The implementations of `Kernel` and `ParameterAt` for the type `handle`.
+fn implement(
+    function: &ItemFn,
+    handle: &Ident,
+    generics: &Generics,
+    callee: &TokenStream,
+    options: &Options,
+    parameters: &[Parameter],
+) -> TokenStream {
+    let (declared, arguments, bounds) = generics.split_for_impl();
+    let descriptions = parameters.iter().map(|parameter| {
+        let (name, ty) = (&parameter.name, as_trait(parameter));
+        quote_spanned!(parameter.ty.span()=> #ty::RECORD.named(#name))
+    });
+    let members = parameters.iter().enumerate().map(|(index, Parameter { ty, .. })| {
+        quote! {
+            impl #declared ::dcompute::__private::ParameterAt<#index> for #handle #arguments #bounds {
+                type Type = <fn(&()) -> #ty as ::dcompute::__private::Returns>::Type;
+            }
+        }
+    });
+    let block = options.block.as_ref().map_or(quote!([0; 3]), |axes| {
+        quote! {
+            match ::dcompute::__private::block([#((#axes) as i128),*]) {
+                ::core::result::Result::Ok(__size) => __size,
+                ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
+            }
+        }
+    });
+    let features = features();
+    let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
+    let (float, docs, run) = (
+        &options.float,
+        docs(&function.attrs),
+        run(callee, is_unsafe, !generics.params.is_empty(), parameters),
+    );
+    quote! {
+        unsafe impl #declared ::dcompute::__private::Kernel for #handle #arguments #bounds {
+            const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = &[#(#descriptions),*];
+            const BLOCK: [u32; 3] = #block;
+            const FLOAT: ::dcompute::__private::FloatMode = ::dcompute::__private::FloatMode::#float;
+            const IS_UNSAFE: bool = #is_unsafe;
+            const DOCS: &'static str = #docs;
+            const FEATURES: &'static [&'static str] = &[#(#features),*];
+            #run
+        }
+        #(#members)*
+    }
+}
+
+/// An expression for the text of the documentation among `attributes`.
+pub fn docs(attributes: &[syn::Attribute]) -> TokenStream {
+    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
+        _ => None,
+    });
+    quote!(::core::concat!(#(#lines, "\n"),*))
 }
 
 /// Every use goes through this one path, so rustc reports a bad type once.
@@ -64,60 +170,41 @@ fn as_trait(Parameter { ty, is_item, .. }: &Parameter) -> TokenStream {
     }
 }
 
-/// The call of a safe kernel lies in a safe function, so that rustc refuses one that needs `unsafe`
-/// after all, such as one with `#[target_feature]`.
-fn entry(function: &ItemFn, kernel: &TokenStream, parameters: &[Parameter]) -> TokenStream {
-    let [pointer, arguments, item] =
-        ["__pointer", "__arguments", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
-    let count = parameters.len();
+fn run(
+    callee: &TokenStream,
+    is_unsafe: bool,
+    is_generic: bool,
+    parameters: &[Parameter],
+) -> TokenStream {
+    let [arguments, rest, item] =
+        ["__arguments", "__rest", "__item"].map(|name| Ident::new(name, Span::mixed_site()));
     let has_items = parameters.iter().any(|parameter| parameter.is_item);
-    let values = parameters.iter().enumerate().map(|(index, parameter)| {
-        // Borrowing from a local is what refuses `'static` behind a type alias.
-        let argument = quote!(&#arguments[#index]);
+    let values = parameters.iter().map(|parameter| {
         let (ty, item) = (as_trait(parameter), parameter.is_item.then_some(&item));
-        let value = quote_spanned!(parameter.ty.span()=> #ty::new(#argument, #item));
+        // The arguments' short lifetime is what refuses `'static` behind a type alias.
+        let value = quote_spanned!(parameter.ty.span()=> #ty::take(&mut #rest, #item));
         quote!(unsafe { #value })
     });
-    let mut call = quote!(#kernel(#(#values),*));
-    if matches!(function.sig.safety, Safety::Unsafe(_)) {
-        call = quote!(unsafe { #call });
-    }
+    // A safe kernel is called from safe code. So rustc refuses one that is unsafe to call after all,
+    // as it is with `#[target_feature]`.
+    let unsafety = is_unsafe.then(|| quote!(unsafe));
+    // The CPU back end runs a kernel as the profile of its own crate compiled it.
+    let inlining = if is_generic { quote!(#[inline]) } else { quote!(#[inline(never)]) };
     quote! {
-        // Never inlined, so that the CPU back end runs it as this crate's profile compiled it.
-        #[inline(never)]
-        #[allow(deprecated, unused_unsafe)]
-        unsafe fn entry(#pointer: *const ::dcompute::__private::RawArgument) {
-            #[inline(always)]
-            fn __dcompute_call(#arguments: &[::dcompute::__private::RawArgument; #count], #item: usize) {
-                #call
-            }
-            let #arguments = unsafe { *#pointer.cast() };
-            ::dcompute::__private::for_each_thread::<#has_items>(|#item| __dcompute_call(&#arguments, #item));
+        #inlining
+        #[allow(deprecated, unused_unsafe, unused_mut, unused_variables, unused_braces)]
+        fn run(#arguments: ::dcompute::__private::Valid<Self>) {
+            ::dcompute::__private::for_each_thread::<#has_items>(|#item| {
+                let mut #rest = #arguments.all();
+                #unsafety { #callee(#(#values),*) }
+            });
         }
     }
 }
 
-fn record(
-    function: &ItemFn,
-    kernel: &Concrete,
-    options: &Options,
-    test: &TokenStream,
-) -> TokenStream {
-    let (name, handle, float) = (kernel.name.to_string(), handle(kernel), &options.float);
-    let block = options.block.as_ref().map_or(quote!([0; 3]), |axes| {
-        quote! {
-            match ::dcompute::__private::block([#((#axes) as i128),*]) {
-                ::core::result::Result::Ok(__size) => __size,
-                ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
-            }
-        }
-    });
-    let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
-    let docs = function.attrs.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
-        _ => None,
-    });
-    let here = function.sig.ident.span();
+/// What makes the type `handle(name)` a kernel of this crate. Errors about it point `here`.
+pub fn record(name: &Ident, here: Span, test: &TokenStream) -> TokenStream {
+    let (handle, name) = (handle(name), name.to_string());
     let [file, line, column] = [
         quote_spanned!(here=> ::core::file!()),
         quote_spanned!(here=> ::core::line!()),
@@ -128,23 +215,16 @@ fn record(
             #[cfg_attr(target_arch = "nvptx64", used, unsafe(link_section = ".dcompute.kernels"))]
             #[allow(dead_code)]
             static __RECORD: ::dcompute::__private::KernelRecord =
-                ::dcompute::__private::KernelRecord {
-                    version: ::dcompute::__private::RECORD_VERSION,
-                    block: #block,
-                    line: #line,
-                    column: #column,
-                    float: ::dcompute::__private::FloatMode::#float,
-                    is_unsafe: #is_unsafe,
-                    entry: <#handle as ::dcompute::__private::Kernel>::entry,
-                    name: ::dcompute::__private::List::new(#name.as_bytes()),
-                    module: ::dcompute::__private::List::new(::core::module_path!().as_bytes()),
-                    file: ::dcompute::__private::List::new(#file.as_bytes()),
-                    docs: ::dcompute::__private::List::new(::core::concat!(#(#docs, "\n"),*).as_bytes()),
-                    parameters: ::dcompute::__private::List::new(
-                        <#handle as ::dcompute::__private::Kernel>::PARAMETERS,
-                    ),
-                    test: ::dcompute::__private::List::new(const { &[#test] }),
-                };
+                ::dcompute::__private::record::<#handle>(
+                    ::dcompute::__private::Site {
+                        name: #name,
+                        module: ::core::module_path!(),
+                        file: #file,
+                        line: #line,
+                        column: #column,
+                    },
+                    const { &[#test] },
+                );
         };
     }
 }

@@ -1,5 +1,6 @@
 //! One choice of a generic kernel's arguments.
 
+use crate::options::Options;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
@@ -32,6 +33,20 @@ impl Parse for Instance {
     }
 }
 
+/// The input of `instantiate!`: `name = path::<Arguments>`.
+pub struct Named {
+    pub name: Ident,
+    pub kernel: syn::Path,
+}
+
+impl Parse for Named {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let name = input.parse()?;
+        input.parse::<Token![=]>()?;
+        Ok(Self { name, kernel: input.parse()? })
+    }
+}
+
 /// A kernel with nothing left generic.
 pub struct Concrete {
     pub name: Ident,
@@ -41,19 +56,27 @@ pub struct Concrete {
     pub callee: TokenStream,
 }
 
-/// One for each of `instances`, or the function itself if it is not generic.
-pub fn instantiate(function: &ItemFn, instances: &[Instance]) -> syn::Result<Vec<Concrete>> {
+/// One for each of the `instances`, or the function itself if it is not generic.
+pub fn instantiate(function: &ItemFn, options: &Options) -> syn::Result<Vec<Concrete>> {
+    let instances = &*options.instances;
     let name = &function.sig.ident;
     let is_chosen = |generic: &&GenericParam| !matches!(generic, GenericParam::Lifetime(_));
     let generics = Vec::from_iter(function.sig.generics.params.iter().filter(is_chosen));
     match (generics.first(), instances) {
+        (None, _) if options.is_generic => {
+            return Err(Error::new_spanned(
+                name,
+                "this kernel has the option `generic`, but no generic parameter",
+            ));
+        }
         (None, []) => {
             let (aliases, callee) = (TokenStream::new(), name.to_token_stream());
             return Ok(vec![Concrete { name: name.clone(), aliases, callee }]);
         }
-        (Some(generic), []) => {
+        (Some(generic), []) if !options.is_generic => {
             let message = "a generic kernel must list its instances\n\
-                           help: write them as in `#[kernel(instances(f32, u64))]`";
+                           help: write them as in `#[kernel(instances(f32, u64))]`, or let other crates choose \
+                           them with `#[kernel(generic)]`";
             return Err(Error::new_spanned(generic, message));
         }
         _ => {}

@@ -1,5 +1,6 @@
 //! The `#[kernel]` and `#[test]` attributes. Use them through the `dcompute` crate.
 
+mod argument;
 mod expand;
 mod grouping;
 mod instance;
@@ -22,6 +23,7 @@ use quote::quote;
 /// | `float = "fast"` | that, and the hardware's approximate `f32` division and functions | |
 /// | `instances(f32, u64)` | a generic kernel's types; gives `name_f32` and `name_u64` | |
 /// | `instances((f32, 4), wide = (f64, 8))` | several arguments, and a suffix of your own | |
+/// | `generic` | any device crate may choose its arguments, with [`instantiate!`] | |
 ///
 /// | Parameter | Host argument | Meaning |
 /// | --- | --- | --- |
@@ -35,6 +37,8 @@ use quote::quote;
 /// | `Shared<T>` | `usize` | a shared array of that length |
 /// | `Texture2d<T>` and kin | `&Texture<T, 2>` | sampled |
 /// | `Surface2d<T>` and kin | `&mut Surface<T, 2>` | read and written by texel |
+/// | `Option<&[T]>` and kin | `Option<&Buffer<T>>` | a slice, `Global` or `Constant` that may be absent |
+/// | a struct that derives [`macro@Argument`] | its twin in the host crate | several of these together |
 #[proc_macro_attribute]
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let mut whole = match Function::parse(item.into()) {
@@ -44,10 +48,13 @@ pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let function = &mut whole.item;
     let parameters = signature::take_parameters(function, true);
     let options = options::Options::parse(parenthesize(attribute.into()), 256)
-        .and_then(|options| Ok((instance::instantiate(function, &options.instances)?, options)));
+        .and_then(|options| Ok((instance::instantiate(function, &options)?, options)));
     let glue: proc_macro2::TokenStream = match (options, parameters) {
         (Ok((kernels, options)), Ok(parameters)) => (kernels.iter())
             .map(|kernel| expand::glue(function, kernel, &options, &parameters, &quote!()))
+            .chain(
+                options.is_generic.then(|| expand::generic_glue(function, &options, &parameters)),
+            )
             .collect(),
         (options, parameters) => (options.err().into_iter().chain(parameters.err()))
             .map(syn::Error::into_compile_error)
@@ -72,11 +79,32 @@ pub fn test(attribute: TokenStream, item: TokenStream) -> TokenStream {
         signature::take_parameters(function, false)?;
         let options = options::Options::parse(parenthesize(attribute.into()), 1)?;
         testing::check(function, &options)?;
-        let tests = instance::instantiate(function, &options.instances)?;
+        let tests = instance::instantiate(function, &options)?;
         Ok(tests.iter().map(|test| testing::glue(function, test, &options, &marks)).collect())
     });
     let glue = glue.unwrap_or_else(syn::Error::into_compile_error);
     quote!(#[allow(dead_code)] #whole #glue).into()
+}
+
+/// Lets a kernel take a struct of buffers and values. Its fields may be any parameters but `#[item]`s,
+/// and so other such structs too.
+///
+/// The host crate gets a twin of the struct, with the same name and fields, whose fields have the
+/// host's types. All of them are public, so a kernel must not rely on how they relate for its safety.
+#[proc_macro_derive(Argument)]
+pub fn argument(item: TokenStream) -> TokenStream {
+    let derived = syn::parse2(parenthesize(item.into())).and_then(|item| argument::derive(&item));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes an instance of a `#[kernel(generic)]`, which may be another crate's, a kernel of this crate.
+///
+/// `instantiate!(scale_colours = library::scale::<Colour>);` gives the host a method `scale_colours`.
+#[proc_macro]
+pub fn instantiate(input: TokenStream) -> TokenStream {
+    let input = parenthesize(input.into()).into();
+    let instance::Named { name, kernel } = syn::parse_macro_input!(input);
+    expand::instance_glue(&name, &kernel).into()
 }
 
 #[doc(hidden)]

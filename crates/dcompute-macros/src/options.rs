@@ -10,11 +10,14 @@ pub struct Options {
     /// A variant of `FloatMode`.
     pub float: Ident,
     pub instances: Vec<Instance>,
+    /// Whether `instantiate!` can make further instances.
+    pub is_generic: bool,
 }
 
 impl Options {
     pub fn parse(arguments: TokenStream, default_block: u32) -> syn::Result<Self> {
         let (mut block, mut float, mut instances) = (None, None, None);
+        let mut is_generic = false;
         let parser = syn::meta::parser(|option| {
             let repeated = if option.path.is_ident("block") {
                 block.replace(parse_block(option.value()?.parse()?)?).is_some()
@@ -24,10 +27,11 @@ impl Options {
                 let list;
                 syn::parenthesized!(list in option.input);
                 instances.replace(list.parse_terminated(Instance::parse, Token![,])?).is_some()
+            } else if option.path.is_ident("generic") {
+                std::mem::replace(&mut is_generic, true)
             } else {
-                return Err(
-                    option.error("unknown option; expected `block`, `float` or `instances`")
-                );
+                return Err(option
+                    .error("unknown option; expected `block`, `float`, `instances` or `generic`"));
             };
             if repeated { Err(option.error("this option is given twice")) } else { Ok(()) }
         });
@@ -36,6 +40,7 @@ impl Options {
             block: block.map_or_else(|| parse_block(parse_quote!(#default_block)), Ok)?,
             float: float.unwrap_or(parse_quote!(Strict)),
             instances: instances.into_iter().flatten().collect(),
+            is_generic,
         })
     }
 }

@@ -38,6 +38,8 @@ impl Marks {
 pub fn check(function: &ItemFn, options: &Options) -> syn::Result<()> {
     if let Some(input) = function.sig.inputs.first() {
         Err(Error::new_spanned(input, "a test takes no parameters"))
+    } else if options.is_generic {
+        Err(Error::new_spanned(&function.sig.ident, "a generic test must list its `instances`"))
     } else if options.block.is_none() {
         Err(Error::new_spanned(&function.sig.ident, "a test needs a block of a fixed size"))
     } else {
@@ -46,7 +48,7 @@ pub fn check(function: &ItemFn, options: &Options) -> syn::Result<()> {
 }
 
 pub fn glue(function: &ItemFn, test: &Concrete, options: &Options, marks: &Marks) -> TokenStream {
-    let (name, handle) = (test.name.to_string(), expand::handle(test));
+    let (name, handle) = (test.name.to_string(), expand::handle(&test.name));
     let path = quote!(::core::module_path!(), "::", #name);
     // A symbol reaches into private modules. Two versions of a crate may be linked together.
     let symbol = quote! {

@@ -1,16 +1,19 @@
 //! What generated host crates call. Users commit those, so this must keep working for every
 //! released format.
 
+mod proofs;
+
 use crate::engine::{Input, Kernel, Shape, bytes_of};
 use crate::resource::{Resource, Use};
-use crate::{Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
-use dcompute::__private::{Entry, ParameterRecord};
+use crate::{Buffer, Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
+use dcompute::__private::{Entry, Form, ParameterRecord};
 use dcompute_abi::manifest::{FORMAT, Manifest, Parameter, constant_capacity};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
 use serde_json::Value;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use dcompute::__private::{Buffered, ParameterAt, RawArgument};
+pub use proofs::*;
 
 /// A kernel as the host's compiler built it.
 pub struct Native {
@@ -30,9 +33,22 @@ impl Native {
     }
 
     fn takes(&self, parameters: &[Parameter]) -> bool {
-        let native = self.parameters.iter();
-        let native = native.map(|it| (it.kind, it.size, it.align, ImageType::unpack(it.image)));
-        native.eq(parameters.iter().map(|it| (it.kind, it.size, it.align, it.image)))
+        fn leaves(records: &'static [ParameterRecord]) -> Vec<&'static ParameterRecord> {
+            let own = |it: &'static ParameterRecord| match it.form {
+                Form::Leaf => vec![it],
+                Form::Optional | Form::Struct => leaves(it.parts.as_slice()),
+            };
+            records.iter().flat_map(own).collect()
+        }
+        // A leaf's name in the manifest begins with the names of the structs around it.
+        let agree = |(native, it): (&&ParameterRecord, &Parameter)| {
+            let image = ImageType::unpack(native.image);
+            (native.kind, native.size, native.align, image)
+                == (it.kind, it.size, it.align, it.image)
+                && it.name.as_bytes().ends_with(native.name.as_slice())
+        };
+        let native = leaves(self.parameters);
+        native.len() == parameters.len() && native.iter().zip(parameters).all(agree)
     }
 }
 
@@ -79,6 +95,12 @@ impl<'a> Argument<'a> {
         Self { input, resource: Some(slice.resource()) }
     }
 
+    /// Passes the buffer of an `Option`. The launch gives an absent one an address.
+    pub fn optional<T>(slice: Option<&'a Slice<T>>) -> Self {
+        let absent = Self { input: Input::Buffer { address: 0, length: 0 }, resource: None };
+        slice.map_or(absent, Self::buffer)
+    }
+
     /// Passes the length of a shared array.
     pub fn shared(length: usize) -> Self {
         Self { input: Input::Shared { offset: 0, length }, resource: None }
@@ -104,6 +126,8 @@ impl<'a> Argument<'a> {
 pub struct Program {
     device: Device,
     kernels: Arc<[Arc<Kernel>]>,
+    /// What absent buffers point into. OpenCL takes no address outside an allocation.
+    placeholder: Arc<OnceLock<Buffer<u8>>>,
 }
 
 impl Program {
@@ -128,7 +152,7 @@ impl Program {
         };
         let kernels =
             manifest.kernels.into_iter().enumerate().map(kernel).collect::<Result<_>>()?;
-        Ok(Self { device: device.clone(), kernels })
+        Ok(Self { device: device.clone(), kernels, placeholder: Arc::default() })
     }
 
     /// Queues the kernel at `index`.
@@ -147,6 +171,9 @@ impl Program {
         let (stream, mut shape) =
             launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
         for (argument, parameter) in arguments.iter_mut().zip(parameters) {
+            if let Argument { input: Input::Buffer { address, .. }, resource: None } = argument {
+                *address = self.placeholder()?.next_multiple_of(parameter.align as u64);
+            }
             self.admit(argument, parameter, parameters, &mut shape).map_err(refusal)?;
         }
         if shape.extent.contains(&0) {
@@ -162,6 +189,16 @@ impl Program {
         }
         // SAFETY: the caller's promise, and the checks above.
         unsafe { state.engine.launch(stream, kernel, shape, &arguments.map(|it| it.input)) }
+    }
+
+    /// The address of an allocation that has room for any parameter's alignment.
+    fn placeholder(&self) -> Result<u64> {
+        if let Some(buffer) = self.placeholder.get() {
+            return Ok(buffer.address());
+        }
+        let parameters = self.kernels.iter().flat_map(|kernel| &kernel.description.parameters);
+        let buffer = self.device.zeros(parameters.map(|it| it.align).max().unwrap_or(1))?;
+        Ok(self.placeholder.get_or_init(|| buffer).address())
     }
 
     /// Checks an argument, and gives a shared array its place.

@@ -3,7 +3,7 @@
 use crate::engine::{MAIN_STREAM, Shape, StreamId};
 use crate::{Device, Properties, Stream};
 
-/// A number of threads along each axis.
+/// A number of threads or blocks along each axis.
 ///
 /// It comes from `n`, `[x, y]` or `[x, y, z]`, of `usize`, `u32` or `i32`. A negative count makes the
 /// launch fail.
@@ -13,9 +13,17 @@ pub struct Extent([i128; 3]);
 /// The first argument of a launch method. Whatever converts to an [`Extent`] converts to this too.
 #[derive(Clone, Debug)]
 pub struct Launch {
-    threads: Extent,
+    count: Extent,
+    unit: Unit,
     block: Option<Extent>,
     stream: Option<Stream>,
+}
+
+/// What a launch counts.
+#[derive(Clone, Copy, Debug)]
+enum Unit {
+    Threads,
+    Blocks,
 }
 
 impl<E: Into<Extent>> From<E> for Launch {
@@ -27,7 +35,12 @@ impl<E: Into<Extent>> From<E> for Launch {
 impl Launch {
     /// A launch of `count` threads, rounded up to whole blocks.
     pub fn threads(count: impl Into<Extent>) -> Self {
-        Self { threads: count.into(), block: None, stream: None }
+        Self { count: count.into(), unit: Unit::Threads, block: None, stream: None }
+    }
+
+    /// A launch of `count` blocks, as CUDA's grid counts them.
+    pub fn blocks(count: impl Into<Extent>) -> Self {
+        Self { unit: Unit::Blocks, ..Self::threads(count) }
     }
 
     /// Sets the threads per block, which a kernel with `block = dynamic` needs.
@@ -59,7 +72,13 @@ impl Launch {
         if let Some(stream) = &self.stream {
             device.check_owns("the stream", stream.device())?;
         }
-        let shape = Shape { extent: self.threads.checked(block)?, block, shared_bytes: 0 };
+        let threads = match self.unit {
+            Unit::Threads => self.count,
+            Unit::Blocks => {
+                Extent([0, 1, 2].map(|axis| self.count.0[axis] * i128::from(block[axis])))
+            }
+        };
+        let shape = Shape { extent: threads.checked(block)?, block, shared_bytes: 0 };
         Ok((self.stream.as_ref().map_or(MAIN_STREAM, Stream::id), shape))
     }
 }

@@ -25,6 +25,7 @@ pub mod block;
 mod cells;
 mod constant;
 mod image;
+mod kernel;
 pub mod math;
 mod number;
 mod parameter;
@@ -47,7 +48,7 @@ mod thread;
 pub use atomic::AtomicF32;
 pub use cells::{Cells, CellsIndex, Global, Shared};
 pub use constant::Constant;
-pub use dcompute_macros::{kernel, test};
+pub use dcompute_macros::{Argument, instantiate, kernel, test};
 pub use image::{
     Surface, Surface1d, Surface2d, Surface3d, Texture, Texture1d, Texture2d, Texture3d,
 };
@@ -62,7 +63,7 @@ pub use thread::{block_index, global_index, local_index};
 /// What most kernels need.
 pub mod prelude {
     pub use crate::math::{self, Float};
-    pub use crate::{AtomicF32, Constant, Global, Pointer, Shared, Unorm8};
+    pub use crate::{Argument, AtomicF32, Constant, Global, Pointer, Shared, Unorm8};
     pub use crate::{Surface1d, Surface2d, Surface3d, Texture1d, Texture2d, Texture3d};
     pub use crate::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
     pub use crate::{block, kernel, shared, space, subgroup};
@@ -74,6 +75,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::cells::half_open;
+    pub use crate::kernel::{Kernel, Site, Valid, block, record};
     pub use crate::parameter::*;
     pub use crate::platform::{for_each_thread, print};
     #[cfg(not(target_arch = "nvptx64"))]

@@ -3,24 +3,45 @@
 use crate::{AtomicF32, Cells, Constant, Global, Pointer, Shared, Surface, Texel, Texture};
 use crate::{space, texel::image_type};
 use bytemuck::{AnyBitPattern, CheckedBitPattern};
+use core::marker::PhantomData;
 use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
-use dcompute_abi::record::{List, ParameterKind, ParameterRecord, RawArgument};
+use dcompute_abi::record::{Form, ParameterKind, ParameterRecord, RawArgument};
 
-/// Implemented by the hidden type that `#[kernel]` puts beside each kernel.
-pub trait Kernel {
-    /// Its parameters, as compiled for this platform.
-    const PARAMETERS: &'static [ParameterRecord];
-
-    /// Runs the current threads.
-    ///
-    /// # Safety
-    /// There must be one valid argument per parameter.
-    unsafe fn entry(arguments: *const RawArgument);
+/// The arguments of a launch that no parameter has taken yet.
+pub struct Arguments<'a> {
+    next: *const RawArgument,
+    launch: PhantomData<&'a [RawArgument]>,
 }
 
-/// Lets the host crate name a parameter's type when it has no public path to it.
+impl<'a> Arguments<'a> {
+    #[inline]
+    pub(crate) fn new(all: &'a [RawArgument]) -> Self {
+        Self { next: all.as_ptr(), launch: PhantomData }
+    }
+
+    /// Takes the next `count`. The result may have a shorter lifetime, as a struct's fields may.
+    #[inline]
+    pub fn split_off<'b>(&mut self, count: usize) -> Arguments<'b>
+    where
+        'a: 'b,
+    {
+        let first = self.next;
+        self.next = first.wrapping_add(count);
+        Arguments { next: first, launch: PhantomData }
+    }
+
+    /// # Safety
+    /// There must be one left.
+    #[inline]
+    unsafe fn take(&mut self) -> &'a RawArgument {
+        // SAFETY: by the caller's promise, this points into the slice that `new` took.
+        unsafe { &*self.split_off(1).next }
+    }
+}
+
+/// Gives the type of a kernel's parameter, or of a field of a struct that derives `Argument`.
 pub trait ParameterAt<const INDEX: usize> {
-    /// The type, with `'static` for its lifetimes.
+    /// The type, with `'static` for a kernel's lifetimes.
     type Type;
 }
 
@@ -54,6 +75,9 @@ impl<S: space::Space, T> Buffered for Cells<'_, S, T> {
 }
 impl<S: space::Space, T> Buffered for Pointer<S, T> {
     type Element = T;
+}
+impl<B: Buffered> Buffered for Option<B> {
+    type Element = B::Element;
 }
 impl<T> Buffered for Constant<'_, T> {
     type Element = T;
@@ -94,36 +118,51 @@ pub mod kind {
     pub enum Global {}
     /// Atomic.
     pub enum Atomics {}
+    /// It derives `Argument`.
+    pub enum Struct {}
+    /// An `Option` of a buffer of the kind `K`.
+    pub struct Optional<K>(K);
 }
 
 /// A type that every thread gets a copy of.
+///
+/// # Safety
+/// `RECORD` and `Host` must describe the arguments that `take` reads.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}`",
     label = "not a kernel parameter type",
     note = "a value must derive `bytemuck::CheckedBitPattern` or `bytemuck::AnyBitPattern`",
     note = "a buffer is `&[T]`, `Global<T>`, `#[item] &T` or `#[item] &mut T`, where `T` derives \
-            `bytemuck::AnyBitPattern`, or a slice of 32- or 64-bit atomics"
+            `bytemuck::AnyBitPattern`, or a slice of 32- or 64-bit atomics",
+    note = "a struct of buffers and values must derive `dcompute::Argument`"
 )]
-pub trait Parameter<'a, Kind> {
+pub unsafe trait Parameter<'a, Kind> {
+    /// The type of the host's value, or of the elements of its buffer or image.
+    type Host;
     /// How it is passed.
     const RECORD: ParameterRecord;
 
     /// # Safety
-    /// `argument` must be of this kind and type, and stay valid for `'a`.
-    unsafe fn new(argument: &'a RawArgument) -> Self;
+    /// The next arguments must be as `RECORD` describes them, and stay valid for `'a`.
+    unsafe fn take(arguments: &mut Arguments<'a>) -> Self;
 }
 
 macro_rules! parameters {
     ($(impl<$a:lifetime, $T:ident: $Bound:ident> $Marker:ident for $Type:ty as $kind:ident($Host:ty) =
         |$argument:ident| $make:expr;)*) => {$(
+        // SAFETY: each entry below reads its argument as the kind and type that it names.
         #[diagnostic::do_not_recommend]
-        impl<$a, $T: $Bound> Parameter<$a, kind::$Marker> for $Type {
-            const RECORD: ParameterRecord = unnamed::<$Host>(ParameterKind::$kind);
+        unsafe impl<$a, $T: $Bound> Parameter<$a, kind::$Marker> for $Type {
+            type Host = $Host;
+            const RECORD: ParameterRecord = ParameterRecord::of_leaf::<$Host>(ParameterKind::$kind);
 
             #[inline]
-            unsafe fn new($argument: &$a RawArgument) -> Self {
+            unsafe fn take(arguments: &mut Arguments<$a>) -> Self {
                 // SAFETY: the caller promises that the argument is of this kind and type.
-                unsafe { $make }
+                unsafe {
+                    let $argument = arguments.take();
+                    $make
+                }
             }
         }
     )*};
@@ -146,17 +185,19 @@ parameters! {
 
 macro_rules! images {
     ($($Image:ident)*) => {$(
+        // SAFETY: the record names this kind of image, with its texels and dimensions.
         #[diagnostic::do_not_recommend]
-        impl<'a, T: Texel, const D: usize> Parameter<'a, kind::Global> for $Image<'a, T, D> {
+        unsafe impl<'a, T: Texel, const D: usize> Parameter<'a, kind::Global> for $Image<'a, T, D> {
+            type Host = T;
             const RECORD: ParameterRecord = ParameterRecord {
                 image: image_type::<T, D>().pack(),
-                ..unnamed::<T>(ParameterKind::$Image)
+                ..ParameterRecord::of_leaf::<T>(ParameterKind::$Image)
             };
 
             #[inline]
-            unsafe fn new(argument: &'a RawArgument) -> Self {
+            unsafe fn take(arguments: &mut Arguments<'a>) -> Self {
                 // SAFETY: the caller promises that the argument is of this kind and type.
-                unsafe { Self::from_raw(argument) }
+                unsafe { Self::from_raw(arguments.take()) }
             }
         }
     )*};
@@ -164,13 +205,39 @@ macro_rules! images {
 
 images!(Texture Surface);
 
+// SAFETY: the record names a pointer to `T`.
 #[diagnostic::do_not_recommend]
-impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global, T> {
-    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::Pointer);
+unsafe impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global, T> {
+    type Host = T;
+    const RECORD: ParameterRecord = ParameterRecord::of_leaf::<T>(ParameterKind::Pointer);
 
     #[inline]
-    unsafe fn new(argument: &'a RawArgument) -> Self {
-        Pointer::new(argument.pointer.cast())
+    unsafe fn take(arguments: &mut Arguments<'a>) -> Self {
+        // SAFETY: the caller promises that there is an argument.
+        Pointer::new(unsafe { arguments.take() }.pointer.cast())
+    }
+}
+
+/// A buffer that may be absent. The host then passes an empty one.
+pub trait Omissible {}
+
+impl<T> Omissible for &[T] {}
+impl<T> Omissible for Global<'_, T> {}
+impl<T> Omissible for Constant<'_, T> {}
+
+// SAFETY: the record lists the flag and then the buffer, in the order in which `take` reads them.
+#[diagnostic::do_not_recommend]
+unsafe impl<'a, K, B: Parameter<'a, K> + Omissible> Parameter<'a, kind::Optional<K>> for Option<B> {
+    type Host = B::Host;
+    const RECORD: ParameterRecord = ParameterRecord::of_parts(
+        Form::Optional,
+        &[ParameterRecord::of_leaf::<bool>(ParameterKind::Value).named("is_some"), B::RECORD],
+    );
+
+    #[inline]
+    unsafe fn take(arguments: &mut Arguments<'a>) -> Self {
+        // SAFETY: the caller promises both arguments.
+        unsafe { arguments.take().pointer.cast::<bool>().read().then_some(B::take(arguments)) }
     }
 }
 
@@ -181,55 +248,36 @@ impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Pointer<space::Global
     note = "an item is `&T` or `&mut T`, where `T` derives `bytemuck::AnyBitPattern`"
 )]
 pub trait Item<'a> {
+    /// The type of the elements of the host's buffer.
+    type Host;
     /// How it is passed.
     const RECORD: ParameterRecord;
 
     /// # Safety
-    /// As for [`Parameter::new`]. `index` must be in bounds, and no other thread's.
-    unsafe fn new(argument: &'a RawArgument, index: usize) -> Self;
+    /// As for [`Parameter::take`]. `index` must be in bounds, and no other thread's.
+    unsafe fn take(arguments: &mut Arguments<'a>, index: usize) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Item<'a> for &'a T {
-    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::Item);
+    type Host = T;
+    const RECORD: ParameterRecord = ParameterRecord::of_leaf::<T>(ParameterKind::Item);
 
     #[inline]
-    unsafe fn new(argument: &'a RawArgument, index: usize) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { &*argument.pointer.cast::<T>().add(index) }
+    unsafe fn take(arguments: &mut Arguments<'a>, index: usize) -> Self {
+        // SAFETY: the caller promises a buffer of `T` that has this index.
+        unsafe { &*arguments.take().pointer.cast::<T>().add(index) }
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: AnyBitPattern> Item<'a> for &'a mut T {
-    const RECORD: ParameterRecord = unnamed::<T>(ParameterKind::ItemMut);
+    type Host = T;
+    const RECORD: ParameterRecord = ParameterRecord::of_leaf::<T>(ParameterKind::ItemMut);
 
     #[inline]
-    unsafe fn new(argument: &'a RawArgument, index: usize) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { &mut *argument.pointer.cast::<T>().add(index) }
-    }
-}
-
-/// Describes a parameter for which the host passes a `T`, or a buffer of them.
-const fn unnamed<T>(kind: ParameterKind) -> ParameterRecord {
-    ParameterRecord {
-        name: List::new(&[]),
-        type_name: core::any::type_name::<T>,
-        size: size_of::<T>(),
-        align: align_of::<T>(),
-        image: 0,
-        kind,
-    }
-}
-
-/// Checks the `block` of a `#[kernel]`. The macro raises the error, so that it points at user code.
-pub const fn block([x, y, z]: [i128; 3]) -> Result<[u32; 3], &'static str> {
-    if x <= 0 || y <= 0 || z <= 0 {
-        Err("a block needs at least one thread along each axis")
-    } else if x.saturating_mul(y).saturating_mul(z) > 1024 || z > 64 {
-        Err("a block has at most 1024 threads, and at most 64 along z")
-    } else {
-        Ok([x as u32, y as u32, z as u32])
+    unsafe fn take(arguments: &mut Arguments<'a>, index: usize) -> Self {
+        // SAFETY: the caller promises a buffer of `T` that has this index, which is this thread's alone.
+        unsafe { &mut *arguments.take().pointer.cast::<T>().add(index) }
     }
 }

@@ -3,8 +3,8 @@
 mod manifest;
 
 use crate::cli::{Options, Template};
-use crate::workspace::{self, Workspace};
 use crate::{files::Files, shell::Shell, templates, user_manifest, vendor};
+use crate::{project::Project, workspace};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use std::fs;
@@ -42,9 +42,9 @@ pub fn run(folder: &Utf8Path, options: &Options, shell: Shell) -> Result<()> {
     }
     let opened = templates::write(root.as_std_path(), &files)
         .and_then(|()| user_manifest::save(path.as_ref(), &edited.text))
-        .and_then(|()| Workspace::open(options, shell));
+        .and_then(|()| Project::open(options, shell));
     let host = match opened {
-        Ok(workspace) => workspace.host.name,
+        Ok(project) => project.host.name,
         Err(error) => {
             // Two of them may be the same, or not made yet.
             created.iter().for_each(|folder| _ = fs::remove_dir_all(folder));

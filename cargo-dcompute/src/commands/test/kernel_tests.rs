@@ -1,8 +1,9 @@
 //! Compiles the `#[dcompute::test]`s, and writes the program that runs them.
 
-use crate::commands::{build, native_checks};
+use crate::commands::{build, checks::Checks};
 use crate::host_crate::{harness, launches};
-use crate::workspace::{DeviceCrate, Workspace, cargo};
+use crate::project::Project;
+use crate::workspace::{DeviceCrate, cargo};
 use crate::{cache::digest, cli::Options, files::Files, modules::Goal, shell::Shell};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8PathBuf;
@@ -21,17 +22,19 @@ pub struct KernelTests<'a> {
 
 impl<'a> KernelTests<'a> {
     pub fn generate(
-        workspace: &Workspace,
+        project @ Project { workspace, host }: &Project,
         crates: &[&DeviceCrate],
         options: &'a Options,
         shell: Shell,
     ) -> Result<Self> {
         let (mut files, mut main, mut found) = (Files::new(), String::new(), String::new());
-        for built in build::compile(workspace, crates, Goal::Tests, options, shell)? {
+        let mut checks = Checks::default();
+        for built in build::compile(project, crates, Goal::Tests, options, shell)? {
             main += &format!(
                 "include!({:?});\n",
                 format!("../{}", launches::path(&built.device_crate.name))
             );
+            checks.add(built.checks);
             found += &built.tests;
             files.extend(built.part.files);
         }
@@ -45,8 +48,8 @@ impl<'a> KernelTests<'a> {
                 written.with_context(|| format!("cannot write `{path}`"))?;
             }
         }
-        let mut arguments = native_checks(workspace, "test");
-        arguments.push(format!("--package={}", workspace.host.name));
+        let mut arguments = checks.arguments("test");
+        arguments.push(format!("--package={}", host.name));
         Ok(Self { found, source: folder.join(MAIN_FILE), arguments, options, shell })
     }
 

@@ -5,6 +5,7 @@ mod kernel_tests;
 
 use super::{build, for_devices, for_host};
 use crate::cli::{Options, Profile, Testing};
+use crate::project::Project;
 use crate::shell::{self, Shell};
 use crate::workspace::{Workspace, cargo};
 use anyhow::{Context, Result, ensure};
@@ -24,16 +25,16 @@ const FOUND_TESTS: &str = "DCOMPUTE_FOUND_TESTS";
 const FAST_SANITIZER: &str = "--config=profile.test.package.dcompute-runtime.opt-level=2";
 
 pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell) -> Result<()> {
-    let workspace = Workspace::open(options, shell)?;
-    let device_options = for_devices(&workspace, options);
-    let mut tested = build::run(&workspace, &device_options, shell)?;
+    let project = Project::open(options, shell)?;
+    let device_options = for_devices(options);
+    let build::Compiled { mut tested, checks } = build::run(&project, &device_options, shell)?;
     tested.retain(|each| each.is_selected(options));
-    let kernel_tests = KernelTests::generate(&workspace, &tested, &device_options, shell)?;
-    let mut arguments = for_host(&workspace, options, profile);
+    let kernel_tests = KernelTests::generate(&project, &tested, &device_options, shell)?;
+    let mut arguments = for_host(&project.workspace, options, profile, &checks);
     arguments.extend(options.package.is_empty().then(|| "--workspace".into()));
-    let unbuilt = unbuilt_backends(&workspace);
+    let unbuilt = unbuilt_backends(&project.workspace);
     // A test may itself build this workspace.
-    drop(workspace);
+    drop(project);
     let ordinary = || {
         let mut cargo = cargo("test", options, shell);
         cargo.args(&arguments).env(FOUND_TESTS, &kernel_tests.found);

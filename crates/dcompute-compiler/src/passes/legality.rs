@@ -55,7 +55,7 @@ fn chain(last: Value, reached_by: &FxHashMap<Value, Option<Value>>) -> Vec<Frame
     let calls = std::iter::successors(Some(last), |call| reached_by[&call.block().function()]);
     let mut frames: Vec<_> = calls.flat_map(Value::frames).collect();
     // What calls the kernel is the macro's glue.
-    let is_glue = |frame: &Frame| frame.function.contains("::__dcompute_");
+    let is_glue = |frame: &Frame| frame.function.contains(" as dcompute::kernel::Kernel>::");
     frames.truncate(frames.iter().position(is_glue).unwrap_or(frames.len()));
     frames
 }

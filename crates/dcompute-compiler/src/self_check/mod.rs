@@ -86,6 +86,7 @@ impl<'a> Subject<'a> {
                 image: None,
             }],
             type_names: Vec::new(),
+            declarations: Vec::new(),
             test: None,
         };
         let stack_size = Settings::DEFAULT_STACK_SIZE;

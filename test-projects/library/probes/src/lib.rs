@@ -1,6 +1,7 @@
 //! Kernels and kernel tests for each part of the device library.
 #![no_std]
 
+pub mod arguments;
 pub mod atomics;
 pub mod floats;
 mod groups;

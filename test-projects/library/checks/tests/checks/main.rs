@@ -1,6 +1,7 @@
 //! The device library and the runtime, on whichever back end `cargo dcompute test` chooses.
 
 mod accuracy;
+mod arguments;
 mod atomics;
 mod bare_driver;
 mod buffers;

@@ -1,6 +1,5 @@
 //! What cargo's configuration files and variables say that matters to device builds.
 
-use super::TRIPLE;
 use anyhow::{Context, Result};
 use cargo_config2::Config;
 
@@ -8,11 +7,11 @@ pub fn load() -> Result<Config> {
     Config::load().context("cannot read cargo's configuration")
 }
 
-/// The `--cfg` and `--check-cfg` among the rustflags that cargo has for the device's target.
+/// The `--cfg` and `--check-cfg` among the rustflags that cargo has for the target `triple`.
 ///
 /// All other flags stay out. They are meant for the host, and some would undo our own.
-pub fn cfg_flags(settings: &Config) -> Result<Vec<String>> {
-    let flags = settings.rustflags(TRIPLE).context("cannot read cargo's `rustflags`")?;
+pub fn cfg_flags(settings: &Config, triple: &str) -> Result<Vec<String>> {
+    let flags = settings.rustflags(triple).context("cannot read cargo's `rustflags`")?;
     Ok(only_cfgs(flags.unwrap_or_default().flags))
 }
 

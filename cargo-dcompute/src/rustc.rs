@@ -6,6 +6,9 @@ use dcompute_compiler::{LLVM_VARIABLE, Llvm};
 use rustc_version::Version;
 use std::{path::PathBuf, process::Command};
 
+/// The Rust target whose bitcode every one of our targets starts from.
+pub const TRIPLE: &str = "nvptx64-nvidia-cuda";
+
 const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 /// What to do when a release of Rust differs from what the tool expects.
@@ -32,7 +35,7 @@ impl Rustc {
     /// The rustc of a rustup toolchain, or else the active one.
     pub fn find(toolchain: Option<&str>) -> Result<Self> {
         let path = match toolchain {
-            None => super::cargo_settings::load()?.build.rustc.unwrap_or("rustc".into()),
+            None => crate::cargo_settings::load()?.build.rustc.unwrap_or("rustc".into()),
             Some(name) => capture(
                 Command::new("rustup").args(["which", "rustc"]).arg(format!("--toolchain={name}")),
             )
