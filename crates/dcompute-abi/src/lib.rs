@@ -4,6 +4,7 @@
 #![cfg_attr(not(feature = "manifest"), no_std)]
 
 pub mod image;
+pub mod intrinsics;
 pub mod launch;
 #[cfg(feature = "manifest")]
 pub mod manifest;

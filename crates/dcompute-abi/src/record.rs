@@ -1,6 +1,6 @@
 //! The description of a kernel that `#[kernel]` leaves in the bitcode, for the compiler to read.
 
-/// Changes whenever the records, or the placeholder functions of the device library, change.
+/// Changes whenever the records, or the intrinsics, change.
 pub const RECORD_VERSION: u32 = 2;
 
 /// The link section that holds every [`KernelRecord`].

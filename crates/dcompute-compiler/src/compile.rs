@@ -92,7 +92,7 @@ fn optimize(
     let context = Context::create();
     let module = Module::parse(&context, bitcode).map_err(Error::Input)?;
     let mut shared = Job::new(module, signature, settings);
-    let asks_for_target = passes::placeholders::asks_for_target(&shared.module);
+    let asks_for_target = passes::intrinsics::asks_for_target(&shared.module);
     if !asks_for_target {
         shared.run(passes::PASSES)?;
     }

@@ -11,6 +11,7 @@ mod data;
 mod declaration;
 mod error;
 mod inspect;
+mod intrinsic;
 mod ir;
 mod job;
 mod kernel;

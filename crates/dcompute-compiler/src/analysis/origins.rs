@@ -32,7 +32,8 @@ pub struct Origins {
 fn derives(value: Value) -> bool {
     let forwards =
         matches!(value.op(), Some(Op::Gep | Op::Phi | Op::Select | Op::Freeze | Op::SpaceCast));
-    value.ty().is_pointer() && (forwards || value.intrinsic().is_some_and(|name| name == "ptrmask"))
+    value.ty().is_pointer()
+        && (forwards || value.llvm_intrinsic().is_some_and(|name| name == "ptrmask"))
 }
 
 fn lets_escape(user: Value, pointer: Value) -> bool {
@@ -40,7 +41,7 @@ fn lets_escape(user: Value, pointer: Value) -> bool {
         Some(Op::Load | Op::ICmp) => false,
         Some(Op::Store) => user.operand(0) == pointer,
         Some(Op::AtomicRmw | Op::CmpXchg) => user.operands().skip(1).any(|input| input == pointer),
-        Some(Op::Call) => user.intrinsic().is_none(),
+        Some(Op::Call) => user.llvm_intrinsic().is_none(),
         _ => !derives(user),
     }
 }

@@ -117,7 +117,7 @@ impl Interpreter<'_, '_> {
                 })?
             }
             Call => {
-                let (test, saturates) = match &*value.intrinsic()? {
+                let (test, saturates) = match &*value.llvm_intrinsic()? {
                     "umin" => (Test::Ult, false),
                     "umax" => (Test::Ugt, false),
                     "smin" => (Test::Slt, false),

@@ -37,7 +37,7 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
     let context = Context::create();
     let module = Module::parse(&context, &kernel.bitcode).map_err(Error::Input)?;
     let mut shared = Job::new(module, &kernel.signature, settings);
-    shared.target = passes::placeholders::asks_for_target(&shared.module).then_some(target);
+    shared.target = passes::intrinsics::asks_for_target(&shared.module).then_some(target);
     shared.run(passes::PASSES)?;
     let locals = shared.module.instructions().into_iter().filter(|local| local.is(Op::Alloca));
     let private_bytes = locals.map(|local| shared.module.extent_of(local).0).sum();

@@ -180,7 +180,7 @@ impl Builder {
     }
 
     /// `llvm.<name>` on two integers, such as `smin`.
-    pub fn intrinsic(&self, name: &str, left: Value, right: impl Operand) -> Value {
+    pub fn llvm_intrinsic(&self, name: &str, left: Value, right: impl Operand) -> Value {
         let name = format!("llvm.{name}.{}", left.ty());
         self.call_named(&name, left.ty(), &[left, right.like(left)])
     }

@@ -197,7 +197,7 @@ impl Value {
     }
 
     /// For a call of `llvm.umul.with.overflow.i32`, gives `umul.with.overflow`.
-    pub fn intrinsic(self) -> Option<String> {
+    pub fn llvm_intrinsic(self) -> Option<String> {
         let id = llvm!(LLVMGetIntrinsicID(self.called_function()?.0));
         (id != 0).then(|| text(|length| llvm!(LLVMIntrinsicGetName(id, length))).split_off(5))
     }

@@ -1,18 +1,19 @@
 //! Writes the instructions for texture and surface objects.
 
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Value};
-use crate::passes::placeholders::{READ_TEXEL, SAMPLE, WRITE_TEXEL, image_type};
+use crate::passes::intrinsics::image_type;
 use crate::{error::Result, job::Job};
 use dcompute_abi::image::{Channel, ImageType};
 
 pub fn run(job: &mut Job) -> Result<()> {
-    for call in job.module.calls_of(SAMPLE) {
+    for call in job.module.calls_to(Native::Sample) {
         call.replace_and_erase(sample(call));
     }
-    for call in job.module.calls_of(READ_TEXEL) {
+    for call in job.module.calls_to(Native::ReadTexel) {
         call.replace_and_erase(read(call));
     }
-    for call in job.module.calls_of(WRITE_TEXEL) {
+    for call in job.module.calls_to(Native::WriteTexel) {
         write(call);
         call.erase();
     }

@@ -1,9 +1,10 @@
-//! Replaces the placeholders by NVVM intrinsics, and refuses what the back end would abort on.
+//! Replaces our intrinsics by NVVM's, and refuses what the back end would abort on.
 
 use crate::error::{Error, Result};
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Kind, Op, Test, Value};
 use crate::job::Job;
-use crate::passes::{half, placeholders::*};
+use crate::passes::intrinsics::{axis, block_size, local_id, threads_per_block};
 
 const WARP_SIZE: u64 = 32;
 /// Threads that have exited take no part in an operation, even if its mask names them.
@@ -18,10 +19,10 @@ const SUPPORTED: &str = "abs assume bitreverse bswap canonicalize ceil copysign 
     ushl.sat usub.sat usub.with.overflow";
 
 pub fn run(job: &mut Job) -> Result<()> {
-    let asks_about_warps =
-        [SUBGROUP_SIZE, SUBGROUP_COUNT, BALLOT].map(|name| job.module.calls_of(name));
+    let asks_about_warps = [Native::SubgroupSize, Native::SubgroupCount, Native::Ballot]
+        .map(|it| job.module.calls_to(it));
     number_warps(job);
-    job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
+    job.module.calls_to(Native::Converge).into_iter().for_each(Value::erase);
     for instruction in job.kernel().instructions() {
         if instruction.op().is_none() || instruction.ty().kind() == Kind::Float(128) {
             return Err(Error::Unsupported(format!("the instruction `{instruction}`")));
@@ -40,14 +41,14 @@ pub fn run(job: &mut Job) -> Result<()> {
 /// Warps take a block's threads in order. The register `%warpid` is a hardware slot, which may change.
 fn number_warps(job: &Job) {
     let block = job.signature.block;
-    for call in job.module.calls_of(SUBGROUP_ID) {
+    for call in job.module.calls_to(Native::SubgroupId) {
         let b = Builder::before(call);
         let index = (0..3).rev().fold(b.i32(0), |outer, axis| {
             b.add(b.mul(outer, block_size(&b, block, axis)), local_id(&b, block, axis))
         });
         call.replace_and_erase(b.binary(Op::UDiv, index, WARP_SIZE));
     }
-    for call in job.module.calls_of(SUBGROUP_COUNT) {
+    for call in job.module.calls_to(Native::SubgroupCount) {
         let b = Builder::before(call);
         let padded = b.add(threads_per_block(&b, block), WARP_SIZE - 1);
         call.replace_and_erase(b.binary(Op::UDiv, padded, WARP_SIZE));
@@ -55,7 +56,8 @@ fn number_warps(job: &Job) {
 }
 
 fn lower(job: &Job, call: Value) -> Result<()> {
-    let (builder, name) = (Builder::before(call), call.callee().name());
+    let Some(intrinsic) = call.intrinsic() else { return check_llvm_call(call) };
+    let builder = Builder::before(call);
     let nvvm = |name: &str, inputs: &[_]| {
         builder.call_named(&format!("llvm.nvvm.{name}"), call.ty(), inputs)
     };
@@ -67,48 +69,55 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         builder.reinterpret(output, call.ty())
     };
     let all_lanes = builder.i32(ALL_LANES);
-    let replacement = match &*name {
-        LOCAL_ID => {
+    let replacement = match intrinsic {
+        Native::LocalId => {
             let id = register("tid");
             job.signature.block.inspect(|size| id.bound_result(0..size[axis(call)].into()));
             id
         }
-        BLOCK_ID => register("ctaid"),
+        Native::BlockId => register("ctaid"),
         // The aligned form would be undefined where the threads of a warp wait at different places.
-        BARRIER => nvvm("barrier.cta.sync.all", &[builder.i32(0)]),
-        FENCE_BLOCK => nvvm("membar.cta", &[]),
-        BLOCK_SIZE => register("ntid"),
-        SUBGROUP_SIZE => builder.i32(WARP_SIZE),
-        LANE => nvvm("read.ptx.sreg.laneid", &[]),
-        SUBGROUP_BARRIER => nvvm("bar.warp.sync", &[all_lanes]),
-        BALLOT if !call.operand(0).is_zero() => builder.i32(0),
-        BALLOT => {
+        Native::Barrier => nvvm("barrier.cta.sync.all", &[builder.i32(0)]),
+        Native::FenceBlock => nvvm("membar.cta", &[]),
+        Native::BlockSize => register("ntid"),
+        Native::SubgroupSize => builder.i32(WARP_SIZE),
+        Native::Lane => nvvm("read.ptx.sreg.laneid", &[]),
+        Native::SubgroupBarrier => nvvm("bar.warp.sync", &[all_lanes]),
+        Native::Ballot if !call.operand(0).is_zero() => builder.i32(0),
+        Native::Ballot => {
             nvvm("vote.ballot.sync", &[all_lanes, builder.compare(Test::Ne, call.operand(1), 0)])
         }
-        SHUFFLE => {
+        Native::Shuffle => {
             let last_lane = builder.i32(WARP_SIZE - 1);
             nvvm("shfl.sync.idx.i32", &[all_lanes, call.operand(0), call.operand(1), last_lane])
         }
-        RSQRT => nvvm("rsqrt.approx.f", &call.arguments()),
-        FAST_SIN => on_float("sin.approx.f32 $0, $1;"),
-        FAST_COS => on_float("cos.approx.f32 $0, $1;"),
-        FAST_EXP2 => on_float("ex2.approx.ftz.f32 $0, $1;"),
-        FAST_LOG2 => on_float("lg2.approx.f32 $0, $1;"),
-        half::NARROW => on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }"),
-        half::WIDEN => on_float("{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }"),
-        _ => {
-            let is_known = call.intrinsic().is_some_and(|intrinsic| {
-                intrinsic.starts_with("nvvm.")
-                    || intrinsic.starts_with("vector.reduce.")
-                    || SUPPORTED.split(' ').any(|known| known == intrinsic)
-            });
-            return if is_known {
-                Ok(())
-            } else {
-                Err(Error::Unsupported(format!("a call of `{name}`")))
-            };
+        Native::Rsqrt => nvvm("rsqrt.approx.f", &call.arguments()),
+        Native::FastSin => on_float("sin.approx.f32 $0, $1;"),
+        Native::FastCos => on_float("cos.approx.f32 $0, $1;"),
+        Native::FastExp2 => on_float("ex2.approx.ftz.f32 $0, $1;"),
+        Native::FastLog2 => on_float("lg2.approx.f32 $0, $1;"),
+        Native::NarrowToHalf => {
+            on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }")
+        }
+        Native::WidenHalf => on_float("{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }"),
+        Native::Converge | Native::SubgroupId | Native::SubgroupCount => {
+            return Err(intrinsic.missed_by("nvptx-intrinsics"));
+        }
+        Native::Sample | Native::ReadTexel | Native::WriteTexel => {
+            return Err(intrinsic.missed_by("nvptx-images"));
         }
     };
     call.replace_and_erase(replacement);
     Ok(())
+}
+
+fn check_llvm_call(call: Value) -> Result<()> {
+    let is_known = call.llvm_intrinsic().is_some_and(|name| {
+        name.starts_with("nvvm.")
+            || name.starts_with("vector.reduce.")
+            || SUPPORTED.split(' ').any(|known| known == name)
+    });
+    is_known
+        .then_some(())
+        .ok_or_else(|| Error::Unsupported(format!("a call of `{}`", call.callee().name())))
 }

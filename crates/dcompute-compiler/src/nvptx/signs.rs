@@ -8,14 +8,14 @@ use crate::{error::Result, job::Job};
 fn only_computes(user: Value) -> bool {
     use Op::*;
     matches!(user.op(), Some(FAdd | FSub | FMul | FDiv | FCmp | FpToSi | FpToUi | FpExt | FpTrunc))
-        || user.intrinsic().is_some_and(|name| matches!(&*name, "fma" | "sqrt"))
+        || user.llvm_intrinsic().is_some_and(|name| matches!(&*name, "fma" | "sqrt"))
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
     for instruction in job.kernel().instructions() {
         let Kind::Float(bits @ (32 | 64)) = instruction.ty().kind() else { continue };
         let sign = 1u64 << (bits - 1);
-        let (operation, mask) = match instruction.intrinsic().as_deref() {
+        let (operation, mask) = match instruction.llvm_intrinsic().as_deref() {
             Some("fabs") => ("and", sign - 1),
             _ if instruction.is(Op::FNeg) => ("xor", sign),
             _ => continue,

@@ -6,7 +6,8 @@
 //! This runs after panics have become returns. Before that LLVM could drop a store that precedes a
 //! panic, as it takes nobody to see the buffer afterwards.
 
-use super::{entry, panics::report, placeholders::FENCE_BLOCK};
+use super::{entry, panics::report};
+use crate::intrinsic::Native;
 use crate::{
     error::Result,
     ir::{Linkage, Slot},
@@ -18,7 +19,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     kernel.set_linkage(Linkage::LLVMExternalLinkage);
     let mut accesses = kernel.instructions().into_iter();
     let synchronises = job.cooperates
-        || !job.module.calls_of(FENCE_BLOCK).is_empty()
+        || !job.module.calls_to(Native::FenceBlock).is_empty()
         || accesses.any(|each| {
             each.is_volatile()
                 || each.runs_assembly()

@@ -42,7 +42,8 @@ fn writes_to(slot: Value, instructions: &[Value]) -> Vec<Value> {
             Some(Op::Store) if is_in_slot(instruction.operand(1)) => writes.push(instruction),
             Some(Op::Gep | Op::ZExt) => {}
             _ => {
-                let fills = matches!(instruction.intrinsic().as_deref(), Some("memcpy" | "memset"));
+                let fills =
+                    matches!(instruction.llvm_intrinsic().as_deref(), Some("memcpy" | "memset"));
                 writes.extend((fills && instruction.operand(0) == slot).then_some(instruction));
                 break;
             }

@@ -5,9 +5,10 @@
 //! Where a copy fails a test, as at the end of the launch, the items take turns in the original code.
 
 use super::entry::reads_parameter;
+use super::intrinsics::axis;
 use super::panics::report::leads_to_claim;
-use super::placeholders::{BLOCK_ID, axis};
 use crate::analysis::graph::Graph;
+use crate::intrinsic::Native;
 use crate::ir::{Block, Builder, Op, Test, Value};
 use crate::{error::Result, job::Job};
 use rustc_hash::FxHashMap;
@@ -31,10 +32,9 @@ pub fn run(job: &mut Job) -> Result<()> {
     let (original, instructions) = (kernel.entry_block(), kernel.instructions());
     let (entry, turn) = (original.new_before(), original.new_before());
     let b = Builder::at_end(entry);
-    let own = b.call_pure(BLOCK_ID, b.int(32), &[b.i32(0)]);
+    let own = b.call_intrinsic(Native::BlockId, &[b.i32(0)]);
     let first = b.mul(own, u64::from(ITEMS));
-    let is_block_id =
-        |call: Value| call.called_name().is_some_and(|name| name == BLOCK_ID) && axis(call) == 0;
+    let is_block_id = |call: Value| call.is_call_of(Native::BlockId) && axis(call) == 0;
 
     let (mut copies, mut failures) = (vec![FxHashMap::default(); ITEMS as usize], Vec::new());
     let of = |copies: &FxHashMap<Value, Value>, value| *copies.get(&value).unwrap_or(&value);

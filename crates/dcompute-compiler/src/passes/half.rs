@@ -2,13 +2,9 @@
 //!
 //! The hardware keeps no NaN's payload, so a NaN is converted as the crate does it.
 
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Test, Value};
 use crate::{error::Result, job::Job};
-
-/// `(x: f32) -> i32`: the nearest `f16`, with ties to even. Any result will do for a NaN.
-pub const NARROW: &str = "__dcompute_narrow_to_half";
-/// `(bits: i32) -> f32`
-pub const WIDEN: &str = "__dcompute_widen_half";
 
 pub fn run(job: &mut Job) -> Result<()> {
     for function in job.module.functions() {
@@ -31,7 +27,7 @@ fn narrow(b: &Builder, x: Value) -> Value {
     let bits = b.bits_of(x);
     let is_nan = b.compare(Test::Ugt, b.and(bits, 0x7fff_ffff), 0x7f80_0000);
     let nan = b.or(b.or(b.and(b.lshr(bits, 16), 0x8000), b.and(b.lshr(bits, 13), 0x3ff)), 0x7e00);
-    b.resize(b.select(is_nan, nan, b.call_pure(NARROW, b.int(32), &[x])), 16)
+    b.resize(b.select(is_nan, nan, b.call_intrinsic(Native::NarrowToHalf, &[x])), 16)
 }
 
 fn widen(b: &Builder, half: Value) -> Value {
@@ -39,6 +35,6 @@ fn widen(b: &Builder, half: Value) -> Value {
     let is_nan = b.compare(Test::Ugt, b.and(bits, 0x7fff), 0x7c00);
     let nan =
         b.or(b.or(b.shl(b.and(bits, 0x8000), 16), b.shl(b.and(bits, 0x3ff), 13)), 0x7fc0_0000);
-    let number = b.bits_of(b.call_pure(WIDEN, b.f32_type(), &[bits]));
+    let number = b.bits_of(b.call_intrinsic(Native::WidenHalf, &[bits]));
     b.reinterpret(b.select(is_nan, nan, number), b.f32_type())
 }

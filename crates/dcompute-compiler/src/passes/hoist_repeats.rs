@@ -3,8 +3,8 @@
 //! LLVM's value numbering compares each such copy with all the others, so a kernel that asks for its
 //! position in thousands of branches would take quadratic time.
 
-use super::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID};
 use crate::analysis::graph::Graph;
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Op, Value};
 use crate::{error::Result, job::Job};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,9 +43,10 @@ fn groups(kernel: Value) -> Vec<Vec<Value>> {
         Some(Op::Load) => {
             instruction.operand(0).is(Op::Gep) && instruction.operand(0).operand(0) == header
         }
-        _ => instruction
-            .called_name()
-            .is_some_and(|name| [BLOCK_ID, BLOCK_SIZE, LOCAL_ID].contains(&&*name)),
+        _ => matches!(
+            instruction.intrinsic(),
+            Some(Native::BlockId | Native::BlockSize | Native::LocalId)
+        ),
     };
     let (mut firsts, mut by_form) = (FxHashMap::<Value, Value>::default(), FxHashMap::default());
     let mut groups = Vec::<Vec<Value>>::new();

@@ -4,13 +4,12 @@
 //! word for each of those in turn.
 
 use crate::error::{Error, Result};
+use crate::intrinsic::Portable;
 use crate::ir::{Builder, Type, Value};
 use crate::job::Job;
 
-const PLACEHOLDER: &str = "__dcompute_ptx";
-
 pub fn run(job: &mut Job) -> Result<()> {
-    for call in job.module.calls_of(PLACEHOLDER) {
+    for call in job.module.calls_to(Portable::InlinePtx) {
         let unknown = || Error::Bug(format!("inline PTX is not constant: {call}"));
         let builder = Builder::before(call);
         let text = text(job, call).ok_or_else(unknown)?;

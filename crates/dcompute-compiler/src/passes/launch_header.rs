@@ -1,6 +1,7 @@
 //! Reads the extent, the first block and the address of the report from the launch header.
 
-use super::placeholders::{BLOCK_ID, EXTENT, REPORT, axis};
+use super::intrinsics::axis;
+use crate::intrinsic::{Native, Portable};
 use crate::ir::{Builder, GLOBAL, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
@@ -20,7 +21,7 @@ pub fn opaque_zero(builder: &Builder, number: u64) -> Value {
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
-    for call in job.module.calls_of(EXTENT) {
+    for call in job.module.calls_to(Portable::Extent) {
         let builder = Builder::before(call);
         let extent = match axis(call) {
             0 => field(&builder, offset_of!(LaunchHeader, extent_x), 64),
@@ -28,13 +29,13 @@ pub fn run(job: &mut Job) -> Result<()> {
         };
         call.replace_and_erase(builder.resize(extent, 64));
     }
-    for call in job.module.calls_of(REPORT) {
+    for call in job.module.calls_to(Portable::Report) {
         let builder = Builder::before(call);
         let address = field(&builder, offset_of!(LaunchHeader, report), 64);
         let report = builder.reinterpret(address, builder.pointer(GLOBAL));
         call.replace_and_erase(builder.reinterpret(report, call.ty()));
     }
-    for call in job.module.calls_of(BLOCK_ID) {
+    for call in job.module.calls_to(Native::BlockId) {
         let builder = Builder::before(call);
         let first = field(&builder, offset_of!(LaunchHeader, first_block) + 4 * axis(call), 32);
         call.replace_and_erase(builder.add(builder.copy(call), first));

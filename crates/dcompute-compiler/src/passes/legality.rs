@@ -3,8 +3,9 @@
 //! The search is breadth first, so each chain of calls is a shortest one. It follows addresses as
 //! well as calls, and runs before optimisation, so that its verdict does not hang on the optimiser.
 
-use super::{libcalls, placeholders};
+use super::{intrinsics, libcalls};
 use crate::error::{Error, Frame, Rejection, Result};
+use crate::intrinsic::{Intrinsic, Native, Portable};
 use crate::{ir::Value, job::Job, kernel::RUST_ENTRY};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
@@ -88,12 +89,15 @@ fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> 
         (format!("a kernel cannot use the {kind} `{name}`"), PASS_A_BUFFER)
     } else if !operand.is_declaration() {
         return None;
-    } else if has_items && symbol == placeholders::BARRIER {
+    } else if has_items && symbol == Native::Barrier.symbol() {
         ("a kernel with `#[item]` parameters cannot wait at a barrier".into(), USE_GLOBAL)
-    } else if has_items && symbol == placeholders::CONVERGE {
+    } else if has_items && symbol == Native::Converge.symbol() {
         ("a kernel with `#[item]` parameters cannot use subgroup operations".into(), USE_GLOBAL)
     } else if has_items
-        && [placeholders::SHARED_ARRAY, placeholders::PER_THREAD_ARRAY].contains(&&*symbol)
+        && matches!(
+            Portable::named(&symbol),
+            Some(Portable::SharedArray | Portable::PerThreadArray)
+        )
     {
         ("a kernel with `#[item]` parameters cannot use shared memory".into(), USE_GLOBAL)
     } else if let Some(intrinsic) = symbol.strip_prefix("llvm.") {
@@ -101,9 +105,7 @@ fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> 
             ["x86.", "aarch64.", "arm.", "riscv.", "wasm.", "ppc.", "amdgcn.", "nvvm."];
         ARCHITECTURES.iter().find(|prefix| intrinsic.starts_with(**prefix))?;
         (format!("a kernel cannot use `{symbol}`, an intrinsic of one architecture"), LEAVE_OUT)
-    } else if placeholders::is_placeholder(&symbol)
-        || libcalls::MEMORY_FUNCTIONS.contains(&&*symbol)
-    {
+    } else if intrinsics::is_ours(&symbol) || libcalls::MEMORY_FUNCTIONS.contains(&&*symbol) {
         return None;
     } else if name.starts_with("__rustc::__rust_") {
         (

@@ -30,7 +30,7 @@ fn builtin(instruction: Value) -> Option<String> {
         Kind::Float(64) => Some("df"),
         _ => None,
     };
-    let (result, intrinsic) = (instruction.ty(), instruction.intrinsic());
+    let (result, intrinsic) = (instruction.ty(), instruction.llvm_intrinsic());
     let input = || instruction.operand(0).ty();
     // The builtins that convert to integers saturate, so they serve both forms.
     Some(match (instruction.op()?, intrinsic.as_deref()) {

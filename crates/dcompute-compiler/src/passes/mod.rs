@@ -1,5 +1,5 @@
-//! The passes that all targets share. They leave one optimised function that calls only intrinsics
-//! and the placeholders in [`placeholders`].
+//! The passes that all targets share. They leave one optimised function that calls only LLVM's
+//! intrinsics and our [`Native`](crate::intrinsic::Native) ones.
 
 mod aliasing;
 mod alignment;
@@ -15,13 +15,13 @@ mod hoist_repeats;
 mod indirect_calls;
 mod inline;
 pub mod inline_ptx;
+pub mod intrinsics;
 pub mod launch_header;
 mod legality;
 pub mod libcalls;
 pub mod limits;
 pub mod loops;
 pub mod panics;
-pub mod placeholders;
 mod prepare;
 pub mod suspend;
 
@@ -34,7 +34,7 @@ pub const PASSES: &[Pass] = &[
     ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
-    ("placeholders", placeholders::run),
+    ("intrinsics", intrinsics::run),
     ("inline-ptx", inline_ptx::run),
     ("half", half::run),
     ("entry", entry::run),

@@ -1,6 +1,6 @@
 //! Adjusts what rustc told the optimiser to what holds on a GPU.
 
-use super::placeholders::COOPERATING;
+use crate::intrinsic::{self, Effect};
 use crate::ir::{Kind, Op, Slot};
 use crate::{error::Result, job::Job, job::KERNEL};
 use dcompute_abi::record::FloatMode;
@@ -18,8 +18,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         // rustc names a GPU that ptxas has forgotten.
         function.remove_text_attribute("target-cpu");
         function.remove_text_attribute("target-features");
-        if COOPERATING.contains(&&*function.name()) {
-            function.add_attributes(Slot::Function, &["convergent", "nounwind"]);
+        if intrinsic::effects(function).contains(&Effect::Cooperates) {
+            intrinsic::annotate(function);
         }
         if function.is_declaration() {
             continue;
@@ -49,7 +49,7 @@ pub fn relax_floats(job: &mut Job) -> Result<()> {
             each.allow_contraction();
         } else if mode == FloatMode::Fast
             && each.ty().kind() == Kind::Float(32)
-            && (each.is(Op::FDiv) || each.intrinsic().is_some_and(|name| name == "sqrt"))
+            && (each.is(Op::FDiv) || each.llvm_intrinsic().is_some_and(|name| name == "sqrt"))
         {
             each.allow_approximation();
         }
@@ -64,7 +64,7 @@ pub fn drop_hints(job: &mut Job) -> Result<()> {
     for each in job.module.instructions() {
         if each.is_compiler_fence()
             || each.is(Op::Call) && each.callee().is_inline_assembly() && !each.runs_assembly()
-            || each.intrinsic().is_some_and(|name| HINTS.contains(&&*name))
+            || each.llvm_intrinsic().is_some_and(|name| HINTS.contains(&&*name))
         {
             each.erase();
         }

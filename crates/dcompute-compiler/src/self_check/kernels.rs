@@ -1,4 +1,4 @@
-//! The kernels of the self-check. They call the device library's placeholders directly, so that
+//! The kernels of the self-check. They call our intrinsics directly, so that
 //! rustc compiles this file with no dependency. Each takes one `Global<u64>`.
 
 #![no_std]

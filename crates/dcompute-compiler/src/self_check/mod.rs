@@ -4,10 +4,10 @@
 //! break into an error that names it, where otherwise a kernel could be silently wrong.
 
 use crate::error::Error;
+use crate::intrinsic::Native;
 use crate::ir::{Context, Linkage, Machine, Module};
 use crate::kernel::RUST_ENTRY;
 use crate::library::link_missing;
-use crate::passes::placeholders::BARRIER;
 use crate::{Compiled, Kernel, Library, Settings, Signature};
 use dcompute_abi::record::{FloatMode, ParameterKind};
 use dcompute_abi::{manifest::Parameter, panic_table::Location, target::Target};
@@ -110,7 +110,7 @@ fn text(error: Error) -> String {
 
 fn barriers_stay_single(subject: &Subject) -> Result<(), String> {
     let context = Context::create();
-    match subject.module(&context, "barrier_between_branches")?.calls_of(BARRIER).len() {
+    match subject.module(&context, "barrier_between_branches")?.calls_to(Native::Barrier).len() {
         1 => Ok(()),
         count => Err(format!("one barrier became {count}")),
     }

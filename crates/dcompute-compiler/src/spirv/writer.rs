@@ -212,6 +212,13 @@ impl Writer {
         self.push(Instruction::new(op, None, None, operands));
     }
 
+    /// Adds a barrier or a fence, all of whose operands are constants. It has no result.
+    pub fn order(&mut self, op: Op, operands: &[u32]) -> Result<Option<Word>> {
+        let operands = Vec::from_iter(operands.iter().map(|&number| self.u32(number)));
+        self.perform(op, ids(&operands));
+        Ok(None)
+    }
+
     pub fn compute(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
         let id = self.id();
         self.push(Instruction::new(op, Some(ty), Some(id), operands));

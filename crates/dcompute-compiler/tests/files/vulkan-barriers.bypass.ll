@@ -1,5 +1,5 @@
 ; A loop that may skip its barrier is suspended at its end too, so that no cycle has two entries.
-; PASSES: placeholders vulkan-barriers
+; PASSES: intrinsics vulkan-barriers
 ; CHECK: call void @work(
 ; CHECK-NOT: br i1
 ; CHECK: br label %[[DISPATCH:[0-9]+]]

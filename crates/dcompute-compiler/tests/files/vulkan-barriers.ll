@@ -1,5 +1,5 @@
 ; A thread may leave early, so all meet at one barrier in a loop. Another follows the set-up.
-; PASSES: placeholders vulkan-barriers
+; PASSES: intrinsics vulkan-barriers
 ; CHECK-COUNT-2: call void @__dcompute_barrier()
 ; CHECK-NOT: call void @__dcompute_barrier()
 declare void @__dcompute_barrier()

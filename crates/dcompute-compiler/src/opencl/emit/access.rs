@@ -2,8 +2,8 @@
 
 use super::Emitter;
 use crate::error::Result;
+use crate::intrinsic::Native;
 use crate::ir::{self, Module, Ordering, PRIVATE, SHARED, Value};
-use crate::passes::placeholders::{BARRIER, FENCE_BLOCK};
 use crate::spirv::access::Location;
 use crate::spirv::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
 use crate::spirv::opcodes::unsupported;
@@ -30,9 +30,13 @@ pub fn lay_out_shared(module: &Module) -> (FxHashMap<Value, u64>, u64) {
 /// A thread's arrays, and the values that it keeps over a barrier, which a driver may store twice.
 pub fn private_bytes(module: &Module) -> u64 {
     let arrays = module.variables().into_iter().filter(|it| it.ty().address_space() == PRIVATE);
-    let kept = module.calls_of(BARRIER).into_iter().flat_map(|call| call.block().phis());
+    let kept = module.calls_to(Native::Barrier).into_iter().flat_map(|call| call.block().phis());
     let sizes = arrays.map(|array| module.extent_of(array).0);
     sizes.chain(kept.map(|value| 2 * module.size_of(value.ty()))).sum()
+}
+
+pub fn on_all_memory(order: Semantics) -> u32 {
+    (order | Semantics::CROSS_WORKGROUP_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
 }
 
 impl Emitter<'_> {
@@ -48,13 +52,10 @@ impl Emitter<'_> {
 
     /// An instruction that has no result.
     pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
-        let [block, device] = [Scope::Workgroup, Scope::Device].map(|scope| scope as u32);
-        let on_all_memory = |order: Semantics| {
-            (order | Semantics::CROSS_WORKGROUP_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
-        };
-        let both = on_all_memory(Semantics::ACQUIRE_RELEASE);
-        let (op, operands) = if let Some(access) = Access::of(instruction) {
-            return self.access(&access).map(drop);
+        if let Some(access) = Access::of(instruction) {
+            self.access(&access).map(drop)
+        } else if let Some(intrinsic) = instruction.intrinsic() {
+            self.intrinsic(intrinsic, instruction).map(drop)
         } else if instruction.is(ir::Op::Fence) {
             let order = match instruction.orderings()[0] {
                 Ordering::LLVMAtomicOrderingAcquire => Semantics::ACQUIRE,
@@ -62,22 +63,16 @@ impl Emitter<'_> {
                 Ordering::LLVMAtomicOrderingAcquireRelease => Semantics::ACQUIRE_RELEASE,
                 _ => Semantics::SEQUENTIALLY_CONSISTENT,
             };
-            (Op::MemoryBarrier, vec![device, on_all_memory(order)])
+            self.out
+                .order(Op::MemoryBarrier, &[Scope::Device as u32, on_all_memory(order)])
+                .map(drop)
+        } else if instruction.called_name().is_some_and(|name| name == WRITE_TEXEL) {
+            let inputs = self.values(instruction.arguments())?;
+            self.write_texel(instruction, &inputs);
+            Ok(())
         } else {
-            match instruction.called_name().as_deref() {
-                Some(BARRIER) => (Op::ControlBarrier, vec![block, block, both]),
-                Some(FENCE_BLOCK) => (Op::MemoryBarrier, vec![block, both]),
-                Some(WRITE_TEXEL) => {
-                    let inputs = self.values(instruction.arguments())?;
-                    self.write_texel(instruction, &inputs);
-                    return Ok(());
-                }
-                _ => return Err(unsupported(instruction)),
-            }
-        };
-        let operands: Vec<_> = operands.into_iter().map(|number| self.out.u32(number)).collect();
-        self.out.perform(op, ids(&operands));
-        Ok(())
+            Err(unsupported(instruction))
+        }
     }
 
     /// A pointer to the scalar of `bits` bits at `place`.

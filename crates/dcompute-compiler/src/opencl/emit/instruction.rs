@@ -4,12 +4,11 @@ use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, FloatTest, Value};
 use crate::opencl::passes::arguments::ARGUMENT;
-use crate::passes::placeholders::*;
 use crate::spirv::calls::{self, Access};
 use crate::spirv::opcodes::{counterpart, unsupported};
 use crate::spirv::writer::{Extended, ids};
 use dcompute_abi::opencl::Argument;
-use rspirv::spirv::{BuiltIn, Op, OpenclStd100Op as Std, Word};
+use rspirv::spirv::{Op, OpenclStd100Op as Std, Word};
 
 impl Extended for Std {
     fn number(self) -> u32 {
@@ -19,13 +18,7 @@ impl Extended for Std {
 
 /// The function of OpenCL's library that `call` stands for, and how many arguments it takes.
 fn library_function(call: Value, name: &str) -> Option<(Std, usize)> {
-    Some(match call.intrinsic().as_deref().unwrap_or(name) {
-        // The `native_` forms promise no accuracy at all.
-        FAST_SIN => (Std::sin, 1),
-        FAST_COS => (Std::cos, 1),
-        FAST_EXP2 => (Std::exp2, 1),
-        FAST_LOG2 => (Std::log2, 1),
-        RSQRT => (Std::rsqrt, 1),
+    Some(match call.llvm_intrinsic().as_deref().unwrap_or(name) {
         calls::MIN => (Std::fmin, 2),
         calls::MAX => (Std::fmax, 2),
         "sqrt" => (Std::sqrt, 1),
@@ -66,12 +59,11 @@ impl Emitter<'_> {
     fn call(&mut self, call: Value, ty: Word) -> Result<Word> {
         if let Some(access) = Access::of(call) {
             return Ok(self.access(&access)?.expect("the call has a result"));
+        } else if let Some(intrinsic) = call.intrinsic() {
+            return Ok(self.intrinsic(intrinsic, call)?.expect("the call has a result"));
         }
         let (name, inputs) = (call.callee().name(), self.values(call.arguments())?);
         Ok(match &*name {
-            LOCAL_ID => self.built_in(BuiltIn::LocalInvocationId, axis(call)),
-            BLOCK_ID => self.built_in(BuiltIn::WorkgroupId, axis(call)),
-            BLOCK_SIZE => self.built_in(BuiltIn::WorkgroupSize, axis(call)),
             ARGUMENT => {
                 let position = call.operand(0).as_integer().expect("the pass writes a literal");
                 match self.arguments[position as usize] {
@@ -86,13 +78,5 @@ impl Emitter<'_> {
                 self.out.extended(op, ty, &inputs[..count])
             }
         })
-    }
-
-    fn built_in(&mut self, which: BuiltIn, axis: usize) -> Word {
-        let (uint, long) = (self.out.uint(32), self.out.uint(64));
-        let triple = self.out.vector(long, 3);
-        let all = self.out.built_in(which, triple);
-        let one = self.out.component(long, all, axis as u32);
-        self.out.compute(Op::UConvert, uint, ids(&[one]))
     }
 }

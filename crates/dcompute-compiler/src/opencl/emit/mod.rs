@@ -4,6 +4,7 @@ mod access;
 mod control;
 mod images;
 mod instruction;
+mod intrinsics;
 
 use crate::error::Result;
 use crate::ir::Value;

@@ -14,7 +14,7 @@ pub fn run(job: &mut Job) -> Result<()> {
 fn builtin(instruction: Value) -> Option<String> {
     let name = match instruction.op()? {
         Op::FDiv => "__divsf3",
-        Op::Call if instruction.intrinsic()? == "sqrt" => "sqrtf",
+        Op::Call if instruction.llvm_intrinsic()? == "sqrt" => "sqrtf",
         _ => return None,
     };
     (instruction.ty().kind() == Kind::Float(32) && !instruction.may_approximate())

@@ -62,7 +62,7 @@ fn split(loops: &Loops, this: &Loop) -> Option<Copies> {
         return None;
     }
     let (all_pass, copies) = (builder.all(guards), Copies::of(&this.blocks));
-    let all_pass = builder.intrinsic("expect", all_pass, 1);
+    let all_pass = builder.llvm_intrinsic("expect", all_pass, 1);
     builder.branch(all_pass, this.header, copies.blocks[&this.header]);
     this.entry.terminator().erase();
     checks.iter().for_each(|check| check.decide(true));

@@ -183,7 +183,7 @@ impl<'a> Guard<'a> {
     pub fn quotient(&self, interval: Interval, divisor: Value) -> Interval {
         // The division runs even if a requirement fails.
         let divisor = divisor.as_integer().map_or_else(
-            || self.b.intrinsic("umax", divisor, 1),
+            || self.b.llvm_intrinsic("umax", divisor, 1),
             |number| self.b.i64(number.max(1)),
         );
         let [low, high] =
@@ -193,8 +193,8 @@ impl<'a> Guard<'a> {
 
     /// `names` are the intrinsics that choose the low and the high end.
     pub fn choose(&self, names: [&str; 2], one: Interval, other: Interval) -> Interval {
-        let low = self.b.intrinsic(names[0], one.low, other.low);
-        let high = self.b.intrinsic(names[1], one.high, other.high);
+        let low = self.b.llvm_intrinsic(names[0], one.low, other.low);
+        let high = self.b.llvm_intrinsic(names[1], one.high, other.high);
         Interval::between(low, high, one.bits.max(other.bits))
     }
 
@@ -252,7 +252,7 @@ impl<'a> Guard<'a> {
                 self.choose(["smin", "smax"], then, otherwise)
             }
             Op::Phi => self.counter(value)?,
-            Op::Call => self.intrinsic(value)?,
+            Op::Call => self.llvm_intrinsic(value)?,
             _ => return None,
         })
     }
@@ -265,8 +265,8 @@ impl<'a> Guard<'a> {
         Some(self.exact(if is_wide { masked } else { mask }, false)?.down_to_zero())
     }
 
-    fn intrinsic(&mut self, call: Value) -> Option<Interval> {
-        let (name, inputs) = (call.intrinsic()?, call.arguments());
+    fn llvm_intrinsic(&mut self, call: Value) -> Option<Interval> {
+        let (name, inputs) = (call.llvm_intrinsic()?, call.arguments());
         let limit = inputs.iter().copied().find(|&input| self.is_invariant(input));
         Some(match (&*name, limit) {
             // Such a limit is mostly there to keep any index in range.
@@ -290,7 +290,9 @@ impl<'a> Guard<'a> {
 /// The limits of a signed clamp, in any of its forms. The result lies between them in either order.
 fn clamp_limits(value: Value) -> Option<[Value; 2]> {
     let inputs_of = |call: Value, name| {
-        call.intrinsic().filter(|found| found == name).map(|_| [call.operand(0), call.operand(1)])
+        call.llvm_intrinsic()
+            .filter(|found| found == name)
+            .map(|_| [call.operand(0), call.operand(1)])
     };
     if value.is(Op::Select) {
         let Comparison { left, test, right } = Fact(value.operand(0), true).comparison()?;

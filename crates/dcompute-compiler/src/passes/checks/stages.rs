@@ -137,7 +137,7 @@ impl<'a, 'c> Stages<'a, 'c> {
             offset = b.and(offset, align.wrapping_neg());
         }
         let bytes = b.mul(read.length, read.element_size);
-        let starts = b.intrinsic("usub.sat", bytes, module.size_of(load.ty()) - 1);
+        let starts = b.llvm_intrinsic("usub.sat", bytes, module.size_of(load.ty()) - 1);
         (b.offset(read.start, offset), b.compare(Test::Ult, offset, starts))
     }
 

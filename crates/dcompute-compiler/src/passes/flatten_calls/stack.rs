@@ -60,7 +60,8 @@ impl Stack {
         for instruction in function.instructions() {
             if instruction.is(Op::Alloca) {
                 locals.push(instruction);
-            } else if instruction.intrinsic().is_some_and(|name| name.starts_with("lifetime.")) {
+            } else if instruction.llvm_intrinsic().is_some_and(|name| name.starts_with("lifetime."))
+            {
                 instruction.erase();
             }
         }

@@ -140,11 +140,11 @@ fn counters(loops: &Loops, mut pending: Vec<Value>) -> Option<Vec<Block>> {
         if value.is_constant() || value.is(Op::Alloca) {
             continue;
         }
-        let is_placeholder = value.is(Op::Call) && value.intrinsic().is_none();
+        let is_ours = value.is(Op::Call) && value.llvm_intrinsic().is_none();
         match loops.carrying(value) {
             _ if seen.len() > MAX_VALUES => return None,
             Some(around) => headers.push(around.header),
-            None if value.is_speculatable() && !is_placeholder => {}
+            None if value.is_speculatable() && !is_ours => {}
             None => return None,
         }
         pending.extend(value.operands().filter(|&input| seen.insert(input)));

@@ -13,6 +13,7 @@
 
 use super::template::{self, ARGUMENT_SIZE, Segment};
 use super::{TEXT_INDEX, raise, raise_formatted};
+use crate::intrinsic::Portable;
 use crate::ir::{Builder, GENERIC, Module, Op, Slot, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::panic_table::{ELIDED, Piece, ValueType};
@@ -21,8 +22,6 @@ use rustc_hash::FxHashSet;
 
 /// `(draft: i32, location: ptr, operands...) -> !`
 const DRAFT: &str = "__dcompute_draft";
-/// `(formatter: ptr)`, where the formatter takes a `fmt::Arguments` and a location.
-const OFFER: &str = "__dcompute_panic_formatter";
 const CLEAN_UP: &std::ffi::CStr = c"sroa,early-cse,instsimplify,simplifycfg";
 /// Ends the search in a message that holds itself.
 const MAX_ROUNDS: usize = 32;
@@ -86,7 +85,7 @@ impl Drafts {
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
-    let offers = job.module.calls_of(OFFER);
+    let offers = job.module.calls_to(Portable::PanicFormatter);
     let formatter = offers.first().map(|offer| offer.operand(0));
     offers.into_iter().for_each(Value::erase);
     match formatter {

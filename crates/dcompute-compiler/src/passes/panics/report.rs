@@ -3,9 +3,10 @@
 //! The first thread to panic claims the record, by swapping its launch's serial number in.
 
 use super::{PANIC, TEXT_INDEX, Tables};
+use crate::intrinsic::Native;
 use crate::ir::{Block, Builder, GLOBAL, Module, Op, Slot, Test, Value};
+use crate::passes::intrinsics::{block_size, local_id};
 use crate::passes::launch_header::field;
-use crate::passes::placeholders::{BLOCK_ID, block_size, local_id};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
 use dcompute_abi::panic_table::Location;
@@ -97,7 +98,7 @@ fn write_report(job: &Job) -> (Block, Vec<Value>) {
     }
     let size = job.signature.block;
     for axis in 0..3 {
-        let block = builder.call_pure(BLOCK_ID, builder.int(32), &[builder.i32(axis as u64)]);
+        let block = builder.call_intrinsic(Native::BlockId, &[builder.i32(axis as u64)]);
         block.callee().add_attributes(Slot::Function, &["nomerge"]);
         let first = builder
             .mul(builder.resize(block, 64), builder.resize(block_size(&builder, size, axis), 64));

@@ -22,18 +22,15 @@
 //! being suspended is suspended at its end too, and resumed at once.
 
 use crate::analysis::graph::{Graph, predecessors};
+use crate::intrinsic::Native;
 use crate::ir::{AtomicOp, Block, Builder, Op, SHARED, Slot, Test, Value};
-use crate::passes::placeholders::{BARRIER, CONVERGE, threads_per_block};
+use crate::passes::intrinsics::threads_per_block;
 use crate::passes::suspend::{Registers, cut, new_slot};
 use crate::spirv::calls::{Action, Place};
 use crate::{error::Result, job::Job};
 use rustc_hash::FxHashSet;
 
 const DONE: u64 = u32::MAX as u64;
-
-fn calls(instruction: Value, name: &str) -> bool {
-    instruction.called_name().is_some_and(|called| called == name)
-}
 
 /// Which threads read `last_round` after each barrier.
 #[derive(Clone, Copy)]
@@ -47,12 +44,14 @@ pub fn run(job: &mut Job, readers: Readers) -> Result<()> {
     let kernel = job.kernel();
     drop_needless_convergence(kernel);
     let instructions = kernel.instructions();
-    let is_meeting = |&call: &Value| calls(call, BARRIER) || calls(call, CONVERGE);
+    let is_meeting =
+        |&call: &Value| call.is_call_of(Native::Barrier) || call.is_call_of(Native::Converge);
     let meetings: Vec<_> = instructions.iter().copied().filter(is_meeting).collect();
     if meetings.is_empty() {
         return Ok(());
     }
-    let barrier = meetings.iter().find(|&&call| calls(call, BARRIER)).map(|call| call.callee());
+    let barrier =
+        meetings.iter().find(|&&call| call.is_call_of(Native::Barrier)).map(|call| call.callee());
 
     let entry = hoist_invariants(kernel, &instructions);
     let mark_end = |block: Block| {
@@ -87,8 +86,8 @@ pub fn run(job: &mut Job, readers: Readers) -> Result<()> {
         b.move_to_end(suspension.call.block());
         b.store(b.i32(number), state);
         b.jump(match wait {
-            Some(wait) if calls(suspension.call, BARRIER) => wait,
-            _ if calls(suspension.call, CONVERGE) => rejoin,
+            Some(wait) if suspension.call.is_call_of(Native::Barrier) => wait,
+            _ if suspension.call.is_call_of(Native::Converge) => rejoin,
             _ => dispatch,
         });
         suspension.call.erase();
@@ -101,9 +100,9 @@ fn drop_needless_convergence(kernel: Value) {
     for block in kernel.blocks() {
         let mut are_together = block == kernel.entry_block();
         for instruction in block.instructions() {
-            let converges = calls(instruction, CONVERGE);
+            let converges = instruction.is_call_of(Native::Converge);
             let is_needless = converges && are_together;
-            are_together |= converges || calls(instruction, BARRIER);
+            are_together |= converges || instruction.is_call_of(Native::Barrier);
             if is_needless {
                 instruction.erase();
             }

@@ -200,7 +200,7 @@ impl Splitter<'_, '_> {
                 vec![found, b.compare(Test::Eq, found, input(1)[0])]
             }
             Op::Call => {
-                let name = instruction.intrinsic()?;
+                let name = instruction.llvm_intrinsic()?;
                 let name = name.strip_prefix("vector.reduce.")?;
                 let mut lanes = instruction.arguments().into_iter().flat_map(|each| self.of(each));
                 let first = lanes.next()?;

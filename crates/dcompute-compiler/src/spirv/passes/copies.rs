@@ -9,7 +9,7 @@ const MAX_UNROLLED: u64 = 32;
 
 pub fn run(job: &mut Job) -> Result<()> {
     for call in job.kernel().instructions() {
-        let Some(name) = call.intrinsic() else { continue };
+        let Some(name) = call.llvm_intrinsic() else { continue };
         let name = name.trim_end_matches(".inline");
         if matches!(name, "memcpy" | "memmove" | "memset") {
             expand(call, name);

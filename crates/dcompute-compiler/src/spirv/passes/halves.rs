@@ -1,7 +1,7 @@
 //! Makes SPIR-V's conversions of `f16` exact: they may round either way, and flush subnormals.
 
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Op, Test, Value};
-use crate::passes::half::{NARROW, WIDEN};
 use crate::spirv::calls::{PACK_HALF, UNPACK_HALF};
 use crate::{error::Result, job::Job};
 
@@ -11,10 +11,10 @@ const LEAST_NORMAL_F16: u64 = 0x3880_0000;
 const ROUNDS_TO_INFINITY: u64 = 0x477f_f000;
 
 pub fn run(job: &mut Job) -> Result<()> {
-    for call in job.module.calls_of(NARROW) {
+    for call in job.module.calls_to(Native::NarrowToHalf) {
         call.replace_and_erase(narrow(&Builder::before(call), call.operand(0)));
     }
-    for call in job.module.calls_of(WIDEN) {
+    for call in job.module.calls_to(Native::WidenHalf) {
         call.replace_and_erase(widen(&Builder::before(call), call.operand(0)));
     }
     Ok(())

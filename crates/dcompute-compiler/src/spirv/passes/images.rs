@@ -3,8 +3,9 @@
 //! An image is bound to a descriptor, which no value can hold. Its handle is its parameter's index,
 //! so where the code has lost track of that, the operation branches over the parameters of its type.
 
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Value};
-use crate::passes::{entry::positions, placeholders, placeholders::image_type};
+use crate::passes::{entry::positions, intrinsics::image_type};
 use crate::spirv::calls::{READ_TEXEL, SAMPLE, WRITE_TEXEL};
 use crate::{error::Result, ir::Test, job::Job};
 use dcompute_abi::record::ParameterKind;
@@ -14,12 +15,12 @@ type Lowering = fn(&Builder, Value, Value) -> Value;
 
 pub fn run(job: &mut Job) -> Result<()> {
     let operations: [(_, _, Lowering); 3] = [
-        (placeholders::SAMPLE, ParameterKind::Texture, sample),
-        (placeholders::READ_TEXEL, ParameterKind::Surface, read),
-        (placeholders::WRITE_TEXEL, ParameterKind::Surface, write),
+        (Native::Sample, ParameterKind::Texture, sample),
+        (Native::ReadTexel, ParameterKind::Surface, read),
+        (Native::WriteTexel, ParameterKind::Surface, write),
     ];
-    for (name, kind, lower) in operations {
-        for call in job.module.calls_of(name) {
+    for (intrinsic, kind, lower) in operations {
+        for call in job.module.calls_to(intrinsic) {
             let (b, candidates) = (Builder::before(call), candidates(job, call, kind));
             // With no image of its type, the call cannot be reached.
             let Some((_, others)) = candidates.split_last() else {

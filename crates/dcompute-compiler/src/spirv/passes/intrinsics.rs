@@ -13,7 +13,7 @@ pub fn run(job: &mut Job) -> Result<()> {
             let flipped =
                 builder.xor(builder.bits_of(call.operand(0)), sign_bit(&builder, call.ty()));
             call.replace_and_erase(builder.reinterpret(flipped, call.ty()));
-        } else if let Some(name) = call.intrinsic() {
+        } else if let Some(name) = call.llvm_intrinsic() {
             let (inputs, ty) = (call.arguments(), call.ty());
             // Promoting a `nonnull` load makes a new `assume`, even after hints were dropped.
             if name.starts_with("lifetime.") || name == "assume" {

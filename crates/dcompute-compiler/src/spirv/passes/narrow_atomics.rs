@@ -21,6 +21,14 @@ pub fn wide_classes(kernel: Value, origins: &Origins) -> FxHashSet<usize> {
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
+    // An expansion turns its pointer into an integer. That can put its array in one class with an
+    // array of 64-bit words, and then its own atomics are narrow in turn.
+    while expand_all(job)? {}
+    Ok(())
+}
+
+/// Tells whether it has expanded any.
+fn expand_all(job: &Job) -> Result<bool> {
     let origins = Origins::of(&job.module, job.kernel());
     let wide = wide_classes(job.kernel(), &origins);
     let atomics = job.kernel().instructions().into_iter().filter(|access| access.is_atomic());
@@ -31,15 +39,17 @@ pub fn run(job: &mut Job) -> Result<()> {
             .is_some_and(|class| wide.contains(&class));
         Some((access, if is_wide { 64 } else { access.accessed_type().bits().max(32) }))
     };
+    let mut has_expanded = false;
     for (access, word_bits) in atomics.filter_map(with_word).collect::<Vec<_>>() {
         check(access)?;
         let missing = [AtomicOp::LLVMAtomicRMWBinOpNand, AtomicOp::LLVMAtomicRMWBinOpFAdd];
         let is_missing = access.is(Op::AtomicRmw) && missing.contains(&access.atomic_op());
         if is_missing || access.accessed_type().bits() < word_bits {
             expand(access, word_bits);
+            has_expanded = true;
         }
     }
-    Ok(())
+    Ok(has_expanded)
 }
 
 fn expand(access: Value, word_bits: u32) {

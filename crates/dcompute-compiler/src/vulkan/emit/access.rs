@@ -3,7 +3,6 @@
 use super::{Emitter, scratch::word_bytes};
 use crate::error::Result;
 use crate::ir::{self, Ordering, SHARED, Value};
-use crate::passes::placeholders::{BARRIER, FENCE_BLOCK, SUBGROUP_BARRIER};
 use crate::spirv::access::Location;
 use crate::spirv::calls::{
     ALIGNED_BARRIER, Access, Action, OPEN_ARRAY, Place, SHARED_BARRIER, WRITE_TEXEL,
@@ -19,8 +18,12 @@ use rspirv::spirv::{
 
 const ACQUIRE: Semantics = Semantics::ACQUIRE.union(Semantics::MAKE_VISIBLE);
 const RELEASE: Semantics = Semantics::RELEASE.union(Semantics::MAKE_AVAILABLE);
-const BOTH: Semantics =
+pub const BOTH: Semantics =
     Semantics::ACQUIRE_RELEASE.union(Semantics::MAKE_VISIBLE).union(Semantics::MAKE_AVAILABLE);
+
+pub fn on_all_memory(order: Semantics) -> u32 {
+    (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
+}
 
 fn array_length(out: &mut Writer, array: Value) -> Word {
     let fixed = out.u32(array.value_type().member_count());
@@ -40,13 +43,11 @@ fn array_length(out: &mut Writer, array: Value) -> Word {
 impl Emitter<'_> {
     /// An instruction that has no result.
     pub(super) fn effect(&mut self, instruction: Value) -> Result<()> {
-        let [lanes, block, device] =
-            [Scope::Subgroup, Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
-        let on_all_memory = |order: Semantics| {
-            (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
-        };
+        let [block, device] = [Scope::Workgroup, Scope::QueueFamily].map(|scope| scope as u32);
         let (op, operands) = if let Some(access) = Access::of(instruction) {
             return self.access(&access).map(drop);
+        } else if let Some(intrinsic) = instruction.intrinsic() {
+            return self.intrinsic(intrinsic, instruction).map(drop);
         } else if instruction.is(ir::Op::Fence) {
             let order = match instruction.orderings()[0] {
                 Ordering::LLVMAtomicOrderingAcquire => ACQUIRE,
@@ -57,18 +58,13 @@ impl Emitter<'_> {
             (Op::MemoryBarrier, vec![device, on_all_memory(order)])
         } else {
             match instruction.called_name().as_deref() {
-                Some(BARRIER | ALIGNED_BARRIER) => {
+                Some(ALIGNED_BARRIER) => {
                     (Op::ControlBarrier, vec![block, block, on_all_memory(BOTH)])
                 }
                 Some(SHARED_BARRIER) => (
                     Op::ControlBarrier,
                     vec![block, block, (BOTH | Semantics::WORKGROUP_MEMORY).bits()],
                 ),
-                Some(SUBGROUP_BARRIER) => {
-                    self.out.needs.insert(Need::Subgroups);
-                    (Op::ControlBarrier, vec![lanes, lanes, on_all_memory(BOTH)])
-                }
-                Some(FENCE_BLOCK) => (Op::MemoryBarrier, vec![block, on_all_memory(BOTH)]),
                 Some(WRITE_TEXEL) => {
                     let inputs = self.values(instruction.arguments())?;
                     self.write_texel(instruction, &inputs);
@@ -77,9 +73,7 @@ impl Emitter<'_> {
                 _ => return Err(unsupported(instruction)),
             }
         };
-        let operands: Vec<_> = operands.into_iter().map(|number| self.out.u32(number)).collect();
-        self.out.perform(op, ids(&operands));
-        Ok(())
+        self.out.order(op, &operands).map(drop)
     }
 
     /// Computes a zero that is added to each device address. lavapipe loads from an address that it

@@ -3,8 +3,6 @@
 use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, FloatTest, Kind, Value};
-use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, LOCAL_ID, axis};
-use crate::passes::placeholders::{FAST_COS, FAST_EXP2, FAST_LOG2, FAST_SIN, RSQRT};
 use crate::spirv::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
 use crate::spirv::calls::{LOAD_VECTOR, MAX, MIN, WORD};
 use crate::spirv::opcodes::{counterpart, unsupported};
@@ -53,24 +51,18 @@ impl Emitter<'_> {
     fn call(&mut self, call: Value, ty: Word) -> Result<Word> {
         if let Some(access) = Access::of(call) {
             return Ok(self.access(&access)?.expect("the call has a result"));
+        } else if let Some(intrinsic) = call.intrinsic() {
+            return Ok(self.intrinsic(intrinsic, call)?.expect("the call has a result"));
         }
         let (name, inputs) = (call.callee().name(), self.values(call.arguments())?);
         Ok(match &*name {
-            LOCAL_ID => self.built_in(BuiltIn::LocalInvocationId, axis(call)),
-            BLOCK_ID => self.built_in(BuiltIn::WorkgroupId, axis(call)),
             PUSH_CONSTANT => self.push_constant(inputs[0]),
-            BLOCK_SIZE => self.out.specialized(axis(call) as u32, 1),
             SAMPLE => self.sample(call, &inputs),
             READ_TEXEL => self.read_texel(call, &inputs),
-            RSQRT => self.out.extended(Glsl::InverseSqrt, ty, &inputs),
             MIN => self.out.extended(Glsl::NMin, ty, &inputs),
             MAX => self.out.extended(Glsl::NMax, ty, &inputs),
             LOAD_VECTOR => self.load_vector(call.operand(0))?,
             WORD => self.out.component(ty, inputs[0], call.operand(1).words()[0] as u32),
-            FAST_SIN => self.out.extended(Glsl::Sin, ty, &inputs),
-            FAST_COS => self.out.extended(Glsl::Cos, ty, &inputs),
-            FAST_EXP2 => self.out.extended(Glsl::Exp2, ty, &inputs),
-            FAST_LOG2 => self.out.extended(Glsl::Log2, ty, &inputs),
             "llvm.sqrt.f32" if call.may_approximate() => self.out.extended(Glsl::Sqrt, ty, &inputs),
             PACK_HALF => {
                 let float = self.out.f32();
@@ -104,7 +96,7 @@ impl Emitter<'_> {
                     [self.out.u32(32), self.out.extended(Glsl::FindILsb, ty, &inputs[..1])];
                 self.out.extended(Glsl::UMin, ty, &operands)
             }
-            _ => self.subgroup_operation(call, &inputs).ok_or_else(|| unsupported(call))?,
+            _ => return Err(unsupported(call)),
         })
     }
 

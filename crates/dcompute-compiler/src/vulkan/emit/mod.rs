@@ -5,8 +5,8 @@ mod control;
 mod dialect;
 mod images;
 mod instruction;
+mod intrinsics;
 mod scratch;
-mod subgroups;
 
 use super::structure::structure;
 use crate::analysis::graph::Graph;

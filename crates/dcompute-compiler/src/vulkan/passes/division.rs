@@ -53,13 +53,13 @@ fn by_steps(division: Value, dividend: Value, divisor: Value) -> Value {
     // How far `value` must be shifted to have at most `bits` bits.
     let excess = |value, bits: u64| {
         let zeros = b.call_named("llvm.ctlz.i64", b.int(64), &[value, b.int(1).zero()]);
-        b.intrinsic("usub.sat", b.i32(64 - bits), b.resize(zeros, 32))
+        b.llvm_intrinsic("usub.sat", b.i32(64 - bits), b.resize(zeros, 32))
     };
     let shifted = |value, amount| b.resize(b.lshr(value, b.resize(amount, 64)), 32);
     let is_large = b.compare(Test::Ne, b.lshr(b.or(dividend, divisor), 32), 0);
     let cut = b.select(is_large, excess(divisor, 16), b.i32(0));
     // Rounding the divisor up keeps each estimate from being too large.
-    let leading = b.add(shifted(divisor, cut), b.intrinsic("umin", cut, 1));
+    let leading = b.add(shifted(divisor, cut), b.llvm_intrinsic("umin", cut, 1));
     b.jump(test);
 
     b.move_to_end(test);
@@ -70,7 +70,7 @@ fn by_steps(division: Value, dividend: Value, divisor: Value) -> Value {
     let scale = excess(rest, 32);
     let estimate = b.resize(b.binary(Op::UDiv, shifted(rest, scale), leading), 64);
     let estimate = b.lshr(b.shl(estimate, b.resize(scale, 64)), b.resize(cut, 64));
-    let estimate = b.intrinsic("umax", estimate, 1);
+    let estimate = b.llvm_intrinsic("umax", estimate, 1);
     quotient.add_incoming(b.add(quotient, estimate), step);
     rest.add_incoming(b.sub(rest, b.mul(estimate, divisor)), step);
     b.jump(test);

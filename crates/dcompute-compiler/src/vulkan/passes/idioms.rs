@@ -85,7 +85,9 @@ fn joins_of_one_value(instructions: &[Value]) -> FxHashSet<Value> {
         let found = match instruction.op() {
             Some(Op::Shl | Op::LShr | Op::AShr | Op::ZExt | Op::SExt | Op::Trunc) => of(0),
             Some(Op::And) if instruction.operand(1).is_constant() => of(0),
-            Some(Op::Call) if instruction.intrinsic().is_some_and(|name| name == "bitreverse") => {
+            Some(Op::Call)
+                if instruction.llvm_intrinsic().is_some_and(|name| name == "bitreverse") =>
+            {
                 of(0)
             }
             Some(Op::Or) => {

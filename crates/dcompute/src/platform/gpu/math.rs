@@ -1,27 +1,18 @@
 //! Float functions on GPUs: LLVM's where an instruction is exact, and otherwise libm's.
 
+use super::intrinsics;
 use core::f32::consts::{LN_2, LOG2_E, LOG10_2};
 use core::marker::PhantomData;
 use libm::Libm;
 
 pub(crate) struct Math<F>(PhantomData<F>);
 
-unsafe extern "C" {
-    safe fn __dcompute_is_fast() -> bool;
-    safe fn __dcompute_is_strict() -> bool;
-    safe fn __dcompute_rsqrt(x: f32) -> f32;
-    safe fn __dcompute_fast_sin(x: f32) -> f32;
-    safe fn __dcompute_fast_cos(x: f32) -> f32;
-    safe fn __dcompute_fast_exp2(x: f32) -> f32;
-    safe fn __dcompute_fast_log2(x: f32) -> f32;
-}
-
 macro_rules! from_llvm {
     ($F:ident: $($name:ident = $intrinsic:ident($($argument:ident),*))*) => {$(
         #[inline]
         pub fn $name($($argument: $F),*) -> $F {
             unsafe extern "C" {
-                #[link_name = concat!("__dcompute_llvm.", stringify!($intrinsic), ".", stringify!($F))]
+                #[link_name = dcompute_abi::intrinsic_symbol!(llvm stringify!($intrinsic), ".", stringify!($F))]
                 safe fn intrinsic($($argument: $F),*) -> $F;
             }
             intrinsic($($argument),*)
@@ -34,7 +25,7 @@ macro_rules! from_libm {
     ($F:ident: $($name:ident = $original:ident($($argument:ident),*) $(or $fast:expr)?;)*) => {$(
         #[inline]
         pub fn $name($($argument: $F),*) -> $F {
-            $(if const { size_of::<$F>() == 4 } && __dcompute_is_fast() {
+            $(if const { size_of::<$F>() == 4 } && intrinsics::is_fast() {
                 return $F::from($fast);
             })?
             Libm::<$F>::$original($($argument),*)
@@ -50,14 +41,14 @@ macro_rules! floats {
                 round_ties_even = roundeven(x) mul_add = fma(x, y, z)
             }
             from_libm! { $F:
-                exp2 = exp2(x) or __dcompute_fast_exp2(x as f32);
-                ln = log(x) or __dcompute_fast_log2(x as f32) * LN_2;
-                log2 = log2(x) or __dcompute_fast_log2(x as f32);
-                log10 = log10(x) or __dcompute_fast_log2(x as f32) * LOG10_2;
+                exp2 = exp2(x) or intrinsics::fast_exp2(x as f32);
+                ln = log(x) or intrinsics::fast_log2(x as f32) * LN_2;
+                log2 = log2(x) or intrinsics::fast_log2(x as f32);
+                log10 = log10(x) or intrinsics::fast_log2(x as f32) * LOG10_2;
                 powf = pow(x, y) or fast_power(x as f32, y as f32);
-                sin = sin(x) or __dcompute_fast_sin(x as f32);
-                cos = cos(x) or __dcompute_fast_cos(x as f32);
-                tan = tan(x) or __dcompute_fast_sin(x as f32) / __dcompute_fast_cos(x as f32);
+                sin = sin(x) or intrinsics::fast_sin(x as f32);
+                cos = cos(x) or intrinsics::fast_cos(x as f32);
+                tan = tan(x) or intrinsics::fast_sin(x as f32) / intrinsics::fast_cos(x as f32);
                 cbrt = cbrt(x); exp_m1 = expm1(x); ln_1p = log1p(x); hypot = hypot(x, y);
                 asin = asin(x); acos = acos(x); atan = atan(x); atan2 = atan2(y, x);
                 sinh = sinh(x); cosh = cosh(x); tanh = tanh(x);
@@ -116,7 +107,7 @@ fn fast_power(base: f32, exponent: f32) -> f32 {
         (1.0, _) | (_, 0.0) => 1.0,
         (0.0, ..0.0) => f32::INFINITY,
         (0.0, 0.0..) => 0.0,
-        (base, _) => __dcompute_fast_exp2(exponent * __dcompute_fast_log2(base)),
+        (base, _) => intrinsics::fast_exp2(exponent * intrinsics::fast_log2(base)),
     };
     let is_whole = |x| Math::<f32>::trunc(x) == x;
     match base < 0.0 {
@@ -135,21 +126,21 @@ impl Math<f32> {
         /// Its product with an exponent is exact.
         const LN_2_HIGH: f32 = f32::from_bits(LN_2.to_bits() & !0xfff);
         const LN_2_LOW: f32 = (core::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-        if __dcompute_is_strict() {
+        if intrinsics::is_strict() {
             return Libm::<f32>::exp(x);
-        } else if __dcompute_is_fast() {
-            return __dcompute_fast_exp2(x * LOG2_E);
+        } else if intrinsics::is_fast() {
+            return intrinsics::fast_exp2(x * LOG2_E);
         }
         #[expect(clippy::manual_clamp, reason = "these are one instruction each")]
         let rounded = x.max(-87.0).min(87.0) * LOG2_E + ROUNDER;
         let exponent = rounded - ROUNDER;
         let rest = x - exponent * LN_2_HIGH - exponent * LN_2_LOW;
-        __dcompute_fast_exp2(rest * LOG2_E) * f32::from_bits(rounded.to_bits() << 23)
+        intrinsics::fast_exp2(rest * LOG2_E) * f32::from_bits(rounded.to_bits() << 23)
     }
 
     #[inline]
     pub fn rsqrt(x: f32) -> f32 {
-        __dcompute_rsqrt(x)
+        intrinsics::rsqrt(x)
     }
 }
 

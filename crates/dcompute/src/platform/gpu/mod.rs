@@ -1,6 +1,7 @@
-//! The library's primitives on every GPU target: placeholders that the compiler replaces.
+//! The library's primitives on every GPU target, built on the intrinsics.
 
 pub(crate) mod image;
+mod intrinsics;
 pub(crate) mod math;
 #[doc(hidden)]
 pub mod print;
@@ -10,45 +11,20 @@ use crate::ptx::{Registers, Template};
 use crate::{AtomicF32, Target};
 use core::sync::atomic::{Ordering::SeqCst, fence};
 use core::{any::TypeId, mem::MaybeUninit};
-
-unsafe extern "C" {
-    safe fn __dcompute_local_id(axis: u32) -> u32;
-    safe fn __dcompute_block_id(axis: u32) -> u32;
-    safe fn __dcompute_block_size(axis: u32) -> u32;
-    safe fn __dcompute_extent(axis: u32) -> u64;
-    safe fn __dcompute_barrier();
-    safe fn __dcompute_fence_block();
-    safe fn __dcompute_target_family() -> u32;
-    safe fn __dcompute_target_version() -> u32;
-    safe fn __dcompute_subgroup_size() -> u32;
-    safe fn __dcompute_subgroup_count() -> u32;
-    safe fn __dcompute_subgroup_id() -> u32;
-    safe fn __dcompute_lane() -> u32;
-    safe fn __dcompute_converge();
-    safe fn __dcompute_subgroup_barrier();
-    safe fn __dcompute_ballot(word: u32, condition: u32) -> u32;
-    safe fn __dcompute_shuffle(word: u32, from: u32) -> u32;
-    safe fn __dcompute_atomic_add(target: &AtomicF32, value: f32) -> f32;
-    fn __dcompute_ptx(text: *const u8, length: usize, results: u64, inputs: u64, words: *mut u64);
-    safe fn __dcompute_per_thread(identity: *const u8, size: usize, align: usize) -> *mut u8;
-    safe fn __dcompute_shared(identity: *const u8, size: usize, align: usize) -> *mut u8;
-}
+use dcompute_abi::intrinsics::Family;
+pub(crate) use intrinsics::{barrier, converge, fence_block, shuffle, subgroup_barrier};
 
 macro_rules! per_axis {
-    ($($name:ident = $placeholder:ident;)*) => {$(
+    ($($name:ident)*) => {$(
         #[inline]
         pub(crate) fn $name() -> [usize; 3] {
-            [$placeholder(0) as usize, $placeholder(1) as usize, $placeholder(2) as usize]
+            use intrinsics::$name as along;
+            [along(0) as usize, along(1) as usize, along(2) as usize]
         }
     )*};
 }
 
-per_axis! {
-    local_id = __dcompute_local_id;
-    block_id = __dcompute_block_id;
-    block_size = __dcompute_block_size;
-    extent = __dcompute_extent;
-}
+per_axis!(local_id block_id block_size extent);
 
 #[inline]
 pub(crate) fn global_id() -> [usize; 3] {
@@ -56,26 +32,21 @@ pub(crate) fn global_id() -> [usize; 3] {
     [x * size[0] + local[0], y * size[1] + local[1], z * size[2] + local[2]]
 }
 
-macro_rules! forward {
-    ($($name:ident($($argument:ident: $ty:ty),*) $(-> $result:ty)? = $placeholder:ident;)*) => {$(
+macro_rules! as_usize {
+    ($($name:ident)*) => {$(
         #[inline]
-        pub(crate) fn $name($($argument: $ty),*) $(-> $result)? {
-            $placeholder($($argument),*) $(as $result)?
+        pub(crate) fn $name() -> usize {
+            intrinsics::$name() as usize
         }
     )*};
 }
 
-forward! {
-    barrier() = __dcompute_barrier;
-    fence_block() = __dcompute_fence_block;
-    subgroup_size() -> usize = __dcompute_subgroup_size;
-    subgroup_count() -> usize = __dcompute_subgroup_count;
-    subgroup_id() -> usize = __dcompute_subgroup_id;
-    lane() -> usize = __dcompute_lane;
-    converge() = __dcompute_converge;
-    subgroup_barrier() = __dcompute_subgroup_barrier;
-    shuffle(word: u32, from: u32) -> u32 = __dcompute_shuffle;
-    atomic_add(target: &AtomicF32, value: f32) -> f32 = __dcompute_atomic_add;
+as_usize!(subgroup_size subgroup_count subgroup_id lane);
+
+#[inline]
+pub(crate) fn atomic_add(target: &AtomicF32, value: f32) -> f32 {
+    // SAFETY: an `AtomicF32` is an `f32` that may be changed through a shared reference.
+    unsafe { intrinsics::atomic_add(core::ptr::from_ref(target).cast_mut().cast(), value) }
 }
 
 #[inline]
@@ -86,18 +57,18 @@ pub(crate) fn fence_device() {
 #[inline]
 pub(crate) fn ballot(condition: bool) -> u128 {
     let condition = condition.into();
-    u128::from(__dcompute_ballot(0, condition))
-        | u128::from(__dcompute_ballot(1, condition)) << 32
-        | u128::from(__dcompute_ballot(2, condition)) << 64
-        | u128::from(__dcompute_ballot(3, condition)) << 96
+    u128::from(intrinsics::ballot(0, condition))
+        | u128::from(intrinsics::ballot(1, condition)) << 32
+        | u128::from(intrinsics::ballot(2, condition)) << 64
+        | u128::from(intrinsics::ballot(3, condition)) << 96
 }
 
 #[inline]
 pub(crate) fn target() -> Target {
-    match __dcompute_target_family() {
-        0 => Target::Nvptx { capability: __dcompute_target_version() },
-        1 => Target::Vulkan { minor: __dcompute_target_version() },
-        _ => Target::OpenCl { version: __dcompute_target_version() },
+    match intrinsics::target_family() {
+        Family::Nvptx => Target::Nvptx { capability: intrinsics::target_version() },
+        Family::Vulkan => Target::Vulkan { minor: intrinsics::target_version() },
+        Family::OpenCl => Target::OpenCl { version: intrinsics::target_version() },
     }
 }
 
@@ -105,7 +76,7 @@ pub(crate) fn target() -> Target {
 pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(words: *mut u64) {
     // SAFETY: the caller's promise.
     unsafe {
-        __dcompute_ptx(
+        intrinsics::ptx(
             const { T::TEXT.as_ptr() },
             const { T::TEXT.len() },
             Out::SIZES,
@@ -123,14 +94,14 @@ pub(crate) fn observe<S, T>(_: *mut T, _: bool) {}
 #[inline]
 pub(crate) fn per_thread<T: 'static>() -> *mut T {
     let identity: *const TypeId = const { &TypeId::of::<[T]>() };
-    __dcompute_per_thread(identity.cast(), const { size_of::<T>() }, const { align_of::<T>() })
+    intrinsics::per_thread(identity.cast(), const { size_of::<T>() }, const { align_of::<T>() })
         .cast()
 }
 
 #[inline]
 pub(crate) fn shared<A: 'static, Site: 'static>() -> *mut A {
     let identity: *const TypeId = const { &TypeId::of::<(A, Site)>() };
-    __dcompute_shared(identity.cast(), const { size_of::<A>() }, const { align_of::<A>() }).cast()
+    intrinsics::shared(identity.cast(), const { size_of::<A>() }, const { align_of::<A>() }).cast()
 }
 
 /// Calls `body` for this thread, with its item's index if the kernel has `ITEMS`.
@@ -154,15 +125,11 @@ pub(crate) trait Word {
 
 macro_rules! words {
     ($($word:ty: $freeze:ident,)*) => {$(
-        unsafe extern "C" {
-            safe fn $freeze(word: MaybeUninit<$word>) -> $word;
-        }
-
         impl Word for $word {
             #[inline]
             unsafe fn racy_load(from: *mut Self, to: *mut Self) {
                 // SAFETY: the caller passes valid pointers.
-                unsafe { *to = $freeze(*from.cast()) }
+                unsafe { *to = intrinsics::$freeze(*from.cast()) }
             }
 
             #[inline]
@@ -175,8 +142,8 @@ macro_rules! words {
 }
 
 words! {
-    u8: __dcompute_freeze_8,
-    u16: __dcompute_freeze_16,
-    u32: __dcompute_freeze_32,
-    u64: __dcompute_freeze_64,
+    u8: freeze_8,
+    u16: freeze_16,
+    u32: freeze_32,
+    u64: freeze_64,
 }

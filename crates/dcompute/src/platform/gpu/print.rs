@@ -1,6 +1,6 @@
 //! What `println!` expands to. It leaves the formatting of primitive values to the host.
 
-use super::report::{__dcompute_report, Sink, status};
+use super::report::{Sink, status};
 use core::sync::atomic::Ordering::Relaxed;
 use dcompute_abi::report::{OUTPUT_BYTES, VALUE_MARK, ValueTag};
 
@@ -36,7 +36,7 @@ pub fn line(write: impl Fn(&mut Sink)) {
         // SAFETY: the range is reserved. Filling it first keeps the line whole if the second pass
         // gives less.
         unsafe {
-            let start = (&raw mut (*__dcompute_report()).output).cast::<u8>().add(offset);
+            let start = (&raw mut (*super::intrinsics::report()).output).cast::<u8>().add(offset);
             start.write_bytes(b' ', capacity);
             start.add(capacity).write(b'\n');
             sink = Sink { start, capacity, length: 0 };

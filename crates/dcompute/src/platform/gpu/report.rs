@@ -1,17 +1,12 @@
 //! Formats text into the device's report.
 
 use core::fmt::{self, Write};
-use dcompute_abi::report::Report;
-
-unsafe extern "C" {
-    pub(super) safe fn __dcompute_report() -> *mut Report;
-}
 
 /// A counter of the report's status.
 macro_rules! status {
     ($($field:tt)*) => {
         // SAFETY: the report outlives the launch, and threads access its counters atomically.
-        unsafe { core::sync::atomic::AtomicU32::from_ptr(&raw mut (*__dcompute_report()).status.$($field)*) }
+        unsafe { core::sync::atomic::AtomicU32::from_ptr(&raw mut (*super::intrinsics::report()).status.$($field)*) }
     };
 }
 
@@ -56,10 +51,6 @@ pub(crate) fn format_panics() {
     use core::{fmt::Arguments, panic::Location, sync::atomic::Ordering::Relaxed};
     use dcompute_abi::report::PANIC_TEXT_BYTES;
 
-    unsafe extern "Rust" {
-        safe fn __dcompute_panic_formatter(formatter: fn(Arguments, &Location));
-    }
-
     fn format(message: Arguments, location: &Location) {
         if status!(panic.serial).load(Relaxed) != 0
             || status!(text_is_claimed).swap(1, Relaxed) != 0
@@ -67,7 +58,7 @@ pub(crate) fn format_panics() {
             return;
         }
         // SAFETY: this thread has claimed the text.
-        let text = unsafe { &mut (*__dcompute_report()).text };
+        let text = unsafe { &mut (*super::intrinsics::report()).text };
         let mut sink =
             Sink { start: text.bytes.as_mut_ptr(), capacity: PANIC_TEXT_BYTES, length: 0 };
         sink.put(location.file().as_bytes());
@@ -79,5 +70,5 @@ pub(crate) fn format_panics() {
         status!(text_is_complete).store(1, Relaxed);
     }
 
-    __dcompute_panic_formatter(format);
+    super::intrinsics::panic_formatter(format);
 }

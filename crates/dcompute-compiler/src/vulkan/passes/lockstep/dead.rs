@@ -6,7 +6,7 @@
 use crate::analysis::loops::Loops;
 use crate::ir::{AtomicOp, Block, Builder, Ordering, SHARED, Test, Value};
 use crate::job::Job;
-use crate::passes::{placeholders::threads_per_block, suspend::new_slot};
+use crate::passes::{intrinsics::threads_per_block, suspend::new_slot};
 
 const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
 /// Rounds count in twos, so none is taken for this.

@@ -10,15 +10,17 @@ mod rewrite;
 mod scope;
 
 use crate::analysis::loops::Loops;
+use crate::intrinsic::Native;
 use crate::ir::{Builder, Op, Slot, Value};
-use crate::passes::placeholders::{BARRIER, CONVERGE};
 use crate::passes::suspend::hoist_locals;
 use crate::spirv::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
 use crate::{error::Result, job::Job};
 use plan::Plan;
 
 pub fn run(job: &mut Job) -> Result<()> {
-    let meets = [BARRIER, CONVERGE].iter().any(|name| !job.module.calls_of(name).is_empty());
+    let meets = [Native::Barrier, Native::Converge]
+        .into_iter()
+        .any(|meeting| !job.module.calls_to(meeting).is_empty());
     if !meets || job.is_huge() {
         return Ok(());
     }
@@ -29,8 +31,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         job.module = original;
         return Ok(());
     }
-    job.module.calls_of(CONVERGE).into_iter().for_each(Value::erase);
-    for barrier in job.module.calls_of(BARRIER) {
+    job.module.calls_to(Native::Converge).into_iter().for_each(Value::erase);
+    for barrier in job.module.calls_to(Native::Barrier) {
         let builder = Builder::before(barrier);
         let aligned = builder.call_named(name, builder.void(), &[]);
         aligned.callee().add_attributes(Slot::Function, &["convergent", "nomerge"]);
@@ -48,8 +50,9 @@ fn align(job: &Job) -> Option<()> {
         [only] => loops.dominates(call.block(), only.latch),
         _ => false,
     };
-    let gatherings = job.module.calls_of(CONVERGE).into_iter().filter(|call| !is_merged(call));
-    let barriers = job.module.calls_of(BARRIER);
+    let gatherings =
+        job.module.calls_to(Native::Converge).into_iter().filter(|call| !is_merged(call));
+    let barriers = job.module.calls_to(Native::Barrier);
     let meetings = Vec::from_iter(barriers.iter().copied().chain(gatherings));
     if barriers.is_empty() {
         return meetings.is_empty().then_some(());

@@ -6,10 +6,10 @@
 
 use crate::analysis::graph::{Graph, predecessors};
 use crate::analysis::nest::Nest;
+use crate::intrinsic::{Effect, Intrinsic, Native};
 use crate::ir::{Block, Op, Value};
 use crate::passes::entry::reads_parameter;
 use crate::passes::panics::report::leads_to_claim;
-use crate::passes::placeholders::{BLOCK_ID, BLOCK_SIZE, SUBGROUP_COUNT, SUBGROUP_SIZE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Stretch {
@@ -194,10 +194,8 @@ fn shared_phis(mut pending: Vec<Value>, is_shared: impl Fn(Value) -> bool) -> Op
             Some(Op::Phi) => is_shared(*phis.push_mut(value)),
             Some(Op::Load) => reads_parameter(value),
             Some(Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::ExtractValue) => true,
-            Some(Op::Call) if value.intrinsic().is_none() => {
-                value.called_name().is_some_and(|name| {
-                    [BLOCK_ID, BLOCK_SIZE, SUBGROUP_COUNT, SUBGROUP_SIZE].contains(&&*name)
-                })
+            Some(Op::Call) if value.llvm_intrinsic().is_none() => {
+                value.intrinsic().is_some_and(|it: Native| it.effects().contains(&Effect::Uniform))
             }
             _ => value.is_speculatable(),
         };

@@ -2,10 +2,10 @@
 
 use crate::analysis::graph::Graph;
 use crate::analysis::origins::{Origin, Origins};
+use crate::intrinsic::Native;
 use crate::ir::{Op, Value};
 use crate::job::Job;
 use crate::passes::panics::report::is_in_record;
-use crate::passes::placeholders::BARRIER;
 use rustc_hash::FxHashSet;
 
 /// Whether a thread may access writable global memory, and then come to a barrier.
@@ -25,7 +25,7 @@ pub fn orders_global_memory(job: &Job) -> bool {
             None => false,
         }
     };
-    let is_barrier = |call: Value| call.called_name().is_some_and(|name| name == BARRIER);
+    let is_barrier = |call: Value| call.is_call_of(Native::Barrier);
 
     let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
     for block in Graph::of(job.kernel()).blocks {

@@ -1,0 +1,119 @@
+//! The intrinsics: functions that the device library declares, and whose calls the compiler replaces.
+
+/// The kinds of GPU target, as a kernel learns of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Family {
+    /// PTX for CUDA.
+    Nvptx,
+    /// SPIR-V for Vulkan.
+    Vulkan,
+    /// SPIR-V for OpenCL.
+    OpenCl,
+}
+
+/// The symbol of the intrinsic `$name`. With `llvm`, it stands for one of LLVM's own intrinsics,
+/// which stable Rust cannot name.
+#[macro_export]
+macro_rules! intrinsic_symbol {
+    (llvm $($name:tt)*) => { concat!("__dcompute_llvm.", $($name)*) };
+    ($name:ident) => { concat!("__dcompute_", stringify!($name)) };
+}
+
+/// Calls the macro `$reader` with the table of all intrinsics. The device library makes its declarations
+/// from the table, and the compiler makes an enum of each group.
+///
+/// A row holds a variant's name, a signature, the effects, and what a device needs to run it. The
+/// compiler's `intrinsic::Effect` says what each effect means. The shared passes replace the
+/// `Portable` intrinsics, and each target lowers the `Native` ones.
+#[macro_export]
+macro_rules! with_intrinsics {
+    ($reader:ident) => {
+        $reader! {
+            Portable {
+                /// The threads that the launch asked for along an axis.
+                Extent: safe fn extent(axis: u32) -> u64, [Pure, LiteralFirst];
+                /// Where panics and printed lines go.
+                Report: safe fn report() -> *mut $crate::report::Report, [Pure];
+                /// The kind of target.
+                TargetFamily: safe fn target_family() -> $crate::intrinsics::Family, [];
+                /// The target's version, in the form that its family uses.
+                TargetVersion: safe fn target_version() -> u32, [];
+                /// Whether the kernel has `float = "fast"`.
+                IsFast: safe fn is_fast() -> bool, [];
+                /// Whether the kernel has no `float` option.
+                IsStrict: safe fn is_strict() -> bool, [];
+                /// Adds with relaxed ordering, and gives the old value.
+                AtomicAdd: unsafe fn atomic_add(target: *mut f32, value: f32) -> f32, [];
+                /// The shared array that the `TypeId` at `identity` stands for.
+                SharedArray: safe fn shared(identity: *const u8, size: usize, align: usize) -> *mut u8, [];
+                /// As `shared`, with `size` bytes for each thread of the block.
+                PerThreadArray: safe fn per_thread(identity: *const u8, size: usize, align: usize) -> *mut u8, [];
+                /// Runs inline PTX. `results` and `inputs` pack the registers' sizes, and `words` has a
+                /// word for each register.
+                InlinePtx: unsafe fn ptx(text: *const u8, length: usize, results: u64, inputs: u64, words: *mut u64), [];
+                /// Offers a function that formats the panic messages that the host cannot rebuild.
+                PanicFormatter: safe fn panic_formatter(format: fn(core::fmt::Arguments, &core::panic::Location)), [];
+                /// Makes a plain value of 8 bits that a racy read gave.
+                Freeze8: safe fn freeze_8(word: core::mem::MaybeUninit<u8>) -> u8, [];
+                /// Makes a plain value of 16 bits that a racy read gave.
+                Freeze16: safe fn freeze_16(word: core::mem::MaybeUninit<u16>) -> u16, [];
+                /// Makes a plain value of 32 bits that a racy read gave.
+                Freeze32: safe fn freeze_32(word: core::mem::MaybeUninit<u32>) -> u32, [];
+                /// Makes a plain value of 64 bits that a racy read gave.
+                Freeze64: safe fn freeze_64(word: core::mem::MaybeUninit<u64>) -> u64, [];
+            }
+            Native {
+                /// This thread's position in its block along an axis.
+                LocalId: safe fn local_id(axis: u32) -> u32, [Pure, LiteralFirst];
+                /// This block's position in the grid along an axis.
+                BlockId: safe fn block_id(axis: u32) -> u32, [Pure, Uniform, LiteralFirst];
+                /// The threads of a block along an axis.
+                BlockSize: safe fn block_size(axis: u32) -> u32, [Pure, Uniform, LiteralFirst];
+                /// Waits for the living threads of the block, and orders their memory accesses.
+                Barrier: safe fn barrier(), [Cooperates];
+                /// Orders this thread's memory accesses, as its block sees them.
+                FenceBlock: safe fn fence_block(), [];
+
+                /// The lanes of a subgroup.
+                SubgroupSize: safe fn subgroup_size() -> u32, [Pure, Uniform], needs Subgroups;
+                /// The subgroups of a block.
+                SubgroupCount: safe fn subgroup_count() -> u32, [Pure, Uniform], needs Subgroups;
+                /// This subgroup's position in its block.
+                SubgroupId: safe fn subgroup_id() -> u32, [Pure], needs Subgroups;
+                /// This thread's position in its subgroup.
+                Lane: safe fn lane() -> u32, [Pure], needs Subgroups;
+                /// Brings the living lanes of a subgroup together. The next three rely on that.
+                Converge: safe fn converge(), [Cooperates];
+                /// Orders the memory accesses of a subgroup's lanes.
+                SubgroupBarrier: safe fn subgroup_barrier(), [Cooperates], needs Subgroups;
+                /// The lanes from `32 * word` on whose `condition` is not zero, as bits.
+                Ballot: safe fn ballot(word: u32, condition: u32) -> u32, [Cooperates, LiteralFirst], needs Subgroups;
+                /// The `value` of the lane `from`.
+                Shuffle: safe fn shuffle(value: u32, from: u32) -> u32, [Cooperates], needs Subgroups;
+
+                /// The four channels of a texture. `ty` is a packed `ImageType`, and the coordinates go from 0 to 1.
+                Sample: unsafe fn sample(ty: u32, image: usize, x: f32, y: f32, z: f32) -> u128, [ReadsTexture, LiteralFirst];
+                /// The bits of one texel of a surface.
+                ReadTexel: unsafe fn read_texel(ty: u32, image: usize, x: u32, y: u32, z: u32) -> u128, [LiteralFirst];
+                /// Sets the bits of one texel of a surface.
+                WriteTexel: unsafe fn write_texel(ty: u32, image: usize, x: u32, y: u32, z: u32, bits: u128), [LiteralFirst];
+
+                /// The hardware's approximation of `1 / sqrt(x)`.
+                Rsqrt: safe fn rsqrt(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of the sine.
+                FastSin: safe fn fast_sin(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of the cosine.
+                FastCos: safe fn fast_cos(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of 2 to the power `x`.
+                FastExp2: safe fn fast_exp2(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of the logarithm to base 2.
+                FastLog2: safe fn fast_log2(x: f32) -> f32, [Pure];
+                /// The bits of the nearest `f16`, with ties to even. A NaN may give any bits.
+                NarrowToHalf: safe fn narrow_to_half(x: f32) -> u32, [Pure];
+                /// The value of the `f16` with these bits. A NaN may lose its payload.
+                WidenHalf: safe fn widen_half(bits: u32) -> f32, [Pure];
+            }
+        }
+    };
+}
