@@ -66,4 +66,22 @@ pub struct Properties {
     pub max_image_side: [usize; 3],
     /// The usual number of lanes in a subgroup. A Vulkan driver may choose another for a kernel.
     pub subgroup_size: u32,
+    /// Whether its arithmetic keeps subnormal numbers.
+    pub subnormals: Subnormals,
+}
+
+/// The float types in which a device keeps subnormal numbers. In any other type, each operation may
+/// take a subnormal input or result for zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subnormals {
+    /// Whether it keeps them in `f32`.
+    pub are_kept_in_f32: bool,
+    /// Whether it keeps them in `f64`.
+    pub are_kept_in_f64: bool,
+}
+
+impl Subnormals {
+    /// They are kept in every type, as on the host.
+    pub const KEPT: Self = Self { are_kept_in_f32: true, are_kept_in_f64: true };
 }

@@ -39,7 +39,7 @@ mod stream;
 pub mod testing;
 mod view;
 
-pub use backend::{Backend, Properties};
+pub use backend::{Backend, Properties, Subnormals};
 pub use buffer::{Buffer, Slice};
 pub use dcompute::{Texel, Unorm8};
 pub use dcompute_abi::image::{Edge, Sampler};

@@ -39,6 +39,7 @@ impl Cpu {
             max_shared_bytes: 48 << 10,
             max_image_side: [MAX_AXIS; 3],
             subgroup_size: SUBGROUP_SIZE as u32,
+            subnormals: crate::Subnormals::KEPT,
         }
     }
 }

@@ -141,3 +141,9 @@ pub fn tiny_floats(factor: f32, #[item] single: &mut f32, #[item] double: &mut f
     *single *= factor;
     *double *= f64::from(factor);
 }
+
+/// Operations that the hardware does, and ones that Vulkan modules do in software.
+#[kernel]
+pub fn uses_of_a_tiny_float(x: f32, #[item] results: &mut [f32; 5]) {
+    *results = [x * 0.5, f32::from(x > 0.0), math::sqrt(x), math::ceil(x), x / 0.001];
+}

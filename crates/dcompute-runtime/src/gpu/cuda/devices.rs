@@ -66,6 +66,7 @@ pub fn describe(api: &'static Api, index: usize) -> Result<Description, DriverEr
             image_side(MaximumTexture3dDepth, MaximumSurface3dDepth)?,
         ],
         subgroup_size: get(WarpSize)?,
+        subnormals: crate::Subnormals::KEPT,
     };
     let capability = 10 * get(ComputeCapabilityMajor)? + get(ComputeCapabilityMinor)?;
     let max_grid = axes([MaxGridDimX, MaxGridDimY, MaxGridDimZ])?;

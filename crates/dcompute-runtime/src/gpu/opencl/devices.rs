@@ -154,6 +154,11 @@ fn describe(device: Device, version: u32, index: usize, name: &str) -> opencl3::
         max_shared_bytes: device.local_mem_size()? as usize,
         max_image_side: max_image_side.map(|side| side.min(MAX_AXIS)),
         subgroup_size: 1,
+        // OpenCL requires them in `f64`.
+        subnormals: crate::Subnormals {
+            are_kept_in_f32: device.single_fp_config()? & opencl3::device::CL_FP_DENORM != 0,
+            are_kept_in_f64: true,
+        },
     };
     // OpenCL has no query for this. A driver may count the threads along an axis in 32 bits.
     let max_grid = [1 << 21, 65_535, 65_535];

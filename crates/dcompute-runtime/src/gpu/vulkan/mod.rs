@@ -7,6 +7,7 @@ mod heap;
 mod images;
 mod physical;
 mod pipelines;
+mod subnormals;
 #[cfg(test)]
 mod tests;
 mod transfers;

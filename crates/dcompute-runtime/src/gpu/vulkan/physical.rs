@@ -176,6 +176,7 @@ impl Physical {
             max_shared_bytes: limits.max_compute_shared_memory_size as usize,
             max_image_side: sides.map(|side| MAX_AXIS.min(side as usize)),
             subgroup_size: limits_11.subgroup_size,
+            subnormals: super::subnormals::of_driver(&limits_12),
         };
         let computes = |family: &vk::QueueFamilyProperties| {
             family.queue_flags.contains(vk::QueueFlags::COMPUTE)

@@ -1,6 +1,6 @@
 //! A module, and its pipelines: one for each shape and set of bindings that it is launched with.
 
-use super::{Context, failure};
+use super::{Context, failure, subnormals};
 use crate::{Error, Result};
 use ash::vk;
 use dcompute_abi::launch::{PUSH_CONSTANT_BYTES, SCRATCH_CONSTANT};
@@ -45,7 +45,8 @@ pub struct Shader {
 impl Shader {
     pub fn new(context: &'static Context, code: &[u8], entry: &str) -> Result<Self> {
         let damaged = || Error::invalid(format!("the SPIR-V of `{entry}` is damaged"));
-        let words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
+        let mut words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
+        subnormals::request(&mut words, context.physical.properties.subnormals);
         let (entry, info) =
             (CString::new(entry).map_err(|_| damaged())?, vk::ShaderModuleCreateInfo::default());
         // SAFETY: the module is valid, and the caller has checked what it needs.

@@ -1,5 +1,5 @@
 use crate::setup;
-use gpu::runtime::{Backend, Device, Error, Result};
+use gpu::runtime::{Backend, Device, Error, Result, Subnormals};
 use situations::parameters::*;
 
 #[test]
@@ -192,7 +192,7 @@ fn rsqrt_and_contraction_stay_close() -> Result<()> {
 }
 
 #[test]
-fn subnormal_floats_are_kept_except_that_vulkan_may_flush_them() -> Result<()> {
+fn subnormal_floats_are_kept_where_the_device_says_so() -> Result<()> {
     let (device, kernels) = setup()?;
     let (singles, doubles) = ([f32::MIN_POSITIVE, 1e-40], [f64::MIN_POSITIVE, 1e-310]);
     let (mut single, mut double) = (device.upload(&singles)?, device.upload(&doubles)?);
@@ -200,8 +200,19 @@ fn subnormal_floats_are_kept_except_that_vulkan_may_flush_them() -> Result<()> {
     let found = single.to_vec()?.into_iter().map(f64::from).chain(double.to_vec()?);
     let exact = singles.map(|x| f64::from(x * 0.25)).into_iter().chain(doubles.map(|x| x * 0.25));
     for (found, exact) in found.zip(exact) {
-        let is_flushed = device.backend() == Backend::Vulkan && found == 0.0;
+        let is_flushed = device.properties().subnormals != Subnormals::KEPT && found == 0.0;
         assert!(found == exact || is_flushed, "{found:e} is not {exact:e}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_subnormal_number_is_kept_or_is_zero_in_every_operation() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (x, mut results) = (1e-40f32, device.zeros(1)?);
+    kernels.uses_of_a_tiny_float(1, x, &mut results)?;
+    let (found, kept) = (results.to_vec()?[0], [x * 0.5, 1.0, x.sqrt(), 1.0, x / 0.001]);
+    let is_flushed = !device.properties().subnormals.are_kept_in_f32 && found == [0.0; 5];
+    assert!(found == kept || is_flushed, "{found:?}");
     Ok(())
 }

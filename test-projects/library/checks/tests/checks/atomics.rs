@@ -75,8 +75,7 @@ fn an_atomic_sum_keeps_subnormal_numbers() -> Result<()> {
     kernels.add_each(1000, &values, &mut total, &mut earlier)?;
     let total = total.to_vec()?[0].to_bits();
     let seen = Vec::from_iter(earlier.to_vec()?.into_iter().step_by(2).map(f32::to_bits));
-    // A Vulkan driver may take every subnormal number for zero.
-    let is_flushed = device.backend() == gpu::runtime::Backend::Vulkan && total == 0;
+    let is_flushed = !device.properties().subnormals.are_kept_in_f32 && total == 0;
     let sums = std::collections::BTreeSet::from_iter(seen);
     assert!(is_flushed || total == 1500 && sums.into_iter().eq((0..1500).step_by(3)), "{total}");
     Ok(())
