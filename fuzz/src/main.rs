@@ -29,7 +29,10 @@ struct Options {
     /// What to compile them for and validate; repeatable
     #[arg(long, default_values = TARGETS, value_parser = TARGETS)]
     target: Vec<String>,
-    /// Keep each batch's runner here. It needs no Rust, and takes back ends as arguments
+    /// The seconds after which one program's build or run counts as a hang
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    time_limit: u64,
+    /// Run nothing, but keep each batch as a program that needs no Rust. It takes a back end and a time limit
     #[arg(long, value_name = "FOLDER")]
     export: Option<PathBuf>,
     /// Report failures as they are
@@ -38,15 +41,18 @@ struct Options {
 }
 
 fn main() -> Result<()> {
-    let Options { first, count, backend, target, export, no_reduce } = Options::parse();
-    let (project, mut failures) = (Project::new(target, backend)?, 0);
+    let Options { first, count, backend, target, time_limit, export, no_reduce } = Options::parse();
+    let (project, mut failures) = (Project::new(target, backend, time_limit)?, 0);
     for start in (first..first + count).step_by(BATCH) {
         let programs: Vec<_> = (start..first + count).take(BATCH).map(generate::program).collect();
-        let (faults, done) = (project.faults(&programs)?, start - first + programs.len() as u64);
+        let done = start - first + programs.len() as u64;
         if let Some(folder) = &export {
             fs::create_dir_all(folder)?;
-            fs::copy(project.runner(), folder.join(format!("runner-{start}")))?;
+            project.export(&programs, &folder.join(format!("runner-{start}")))?;
+            println!("{done} of {count} programs exported");
+            continue;
         }
+        let faults = project.faults(&programs)?;
         for (program, fault) in programs.into_iter().zip(faults) {
             let Some(fault) = fault else { continue };
             failures += 1;

@@ -6,20 +6,24 @@ use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 9] = [
     "Cargo.lock",
     "Cargo.toml",
     "programs/Cargo.toml",
+    "programs/src/cooperation.rs",
     "programs/src/lib.rs",
     "programs/src/support.rs",
     "runner/Cargo.toml",
     "runner/src/main.rs",
+    "runner/src/machine.rs",
 ];
 
 pub struct Project {
     folder: PathBuf,
     targets: Vec<String>,
     backends: Vec<String>,
+    /// The seconds that one program may take to build, and to run.
+    time_limit: u64,
 }
 
 fn checkout() -> &'static Path {
@@ -70,7 +74,7 @@ pub fn keep_as_regression(program: &Program) -> Result<PathBuf> {
 }
 
 impl Project {
-    pub fn new(targets: Vec<String>, backends: Vec<String>) -> Result<Self> {
+    pub fn new(targets: Vec<String>, backends: Vec<String>, time_limit: u64) -> Result<Self> {
         // As deep as the original, so that its relative paths hold.
         let folder = checkout().join("target/fuzz");
         if folder.exists() {
@@ -83,16 +87,22 @@ impl Project {
         // Cargo tells members apart by their paths in a workspace, so these need their own version.
         let manifest = fs::read_to_string(folder.join("Cargo.toml"))?;
         fs::write(folder.join("Cargo.toml"), manifest.replace("\"0.0.0\"", "\"0.0.1\""))?;
-        Ok(Self { folder, targets, backends })
+        Ok(Self { folder, targets, backends, time_limit })
     }
 
-    pub fn runner(&self) -> PathBuf {
+    fn runner(&self) -> PathBuf {
         checkout().join("target/projects/debug/runner")
     }
 
     fn cargo(&self, arguments: &[&str]) -> Command {
-        let mut cargo = Command::new("cargo");
-        cargo.args(arguments).arg("--quiet").current_dir(&self.folder);
+        // The first build has the dependencies to compile too.
+        let mut cargo = Command::new("timeout");
+        cargo
+            .arg((3 * self.time_limit).to_string())
+            .arg("cargo")
+            .args(arguments)
+            .arg("--quiet")
+            .current_dir(&self.folder);
         cargo
             .env("CARGO_TARGET_DIR", checkout().join("target/projects"))
             .env("CARGO_INCREMENTAL", "0");
@@ -104,11 +114,10 @@ impl Project {
         if programs.is_empty() {
             return Ok(Vec::new());
         }
-        write_programs(&self.folder, &[], programs)?;
-        let report = match (self.build_and_run()?, programs.len()) {
-            (Ok(report), _) => report,
+        let report = match (self.build(programs)?, programs.len()) {
+            (Ok(()), _) => self.run()?,
             (Err(complaint), 1) => return Ok(vec![Some(complaint)]),
-            // A failed build or a crash does not say whose fault it is.
+            // A failed build does not say whose fault it is.
             (Err(_), count) => {
                 let (first, second) = programs.split_at(count / 2);
                 return Ok([self.faults(first)?, self.faults(second)?].concat());
@@ -125,7 +134,15 @@ impl Project {
         programs.par_iter().map(fault).collect()
     }
 
-    fn build_and_run(&self) -> Result<Result<String, String>> {
+    pub fn export(&self, programs: &[Program], file: &Path) -> Result<()> {
+        self.build(programs)?.map_err(anyhow::Error::msg)?;
+        attempt(Command::new("strip").arg(self.runner()).arg("-o").arg(file))?
+            .map(drop)
+            .map_err(anyhow::Error::msg)
+    }
+
+    fn build(&self, programs: &[Program]) -> Result<Result<(), String>> {
+        write_programs(&self.folder, &[], programs)?;
         let mut build = self.cargo(&["dcompute", "build"]);
         build.args(self.targets.iter().map(|target| format!("--target={target}")));
         if let Err(complaint) = attempt(&mut build)? {
@@ -133,11 +150,17 @@ impl Project {
             return Ok(Err(complaint));
         }
         attempt(&mut self.cargo(&["build", "--package=runner"]))?.map_err(anyhow::Error::msg)?;
-        // Two drivers that each bring an LLVM can crash in one process.
-        self.backends
-            .iter()
-            .map(|backend| attempt(Command::new(self.runner()).arg(backend)))
-            .collect()
+        Ok(Ok(()))
+    }
+
+    /// Gives a line for each program and back end.
+    fn run(&self) -> Result<String> {
+        let run = |backend: &String| {
+            let mut runner = Command::new(self.runner());
+            attempt(runner.arg(backend).arg(self.time_limit.to_string()))?
+                .map_err(anyhow::Error::msg)
+        };
+        self.backends.iter().map(run).collect()
     }
 
     fn invalid_module(&self, program: &Program) -> Result<Option<String>> {
@@ -147,7 +170,9 @@ impl Project {
             let validator: &[_] = match name.to_str().and_then(|name| name.strip_prefix(&prefix)) {
                 Some("sm_75.ptx") => &["ptxas", "-arch=sm_75", "-O0", "-o", "/dev/null"],
                 Some("vulkan1.2.spv") => &["spirv-val", "--target-env", "vulkan1.2"],
-                Some("opencl2.1.spv") => &["spirv-val", "--target-env", "opencl2.1"],
+                Some("opencl2.1.spv") => {
+                    &[concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/validate-opencl")]
+                }
                 _ => continue,
             };
             if let Err(complaint) =

@@ -1,7 +1,7 @@
 //! Expressions. They change nothing, though they may panic.
 
 use super::Generator;
-use super::types::{Int, Type, U32, U64, USIZE};
+use super::types::{Int, Type, U32, U64};
 
 pub struct Place {
     pub text: String,
@@ -105,7 +105,8 @@ impl Generator {
 
     pub fn condition(&mut self, depth: u32) -> String {
         let (below, int) = (depth.saturating_sub(1), self.any_int());
-        match self.random.u8(..if depth == 0 { 5 } else { 10 }) {
+        match self.random.u8(..if depth == 0 { 5 } else { 13 }) {
+            10..=12 if self.features.floats => self.float_condition(),
             5 | 6 => format!(
                 "({} {} {})",
                 self.condition(below),
@@ -137,7 +138,10 @@ impl Generator {
 
     fn leaf(&mut self, int: Int) -> String {
         match self.random.u8(..12) {
-            0 => format!("{int}::{}", self.pick(&["MIN", "MAX"])),
+            0 => format!(
+                "({int}::{})",
+                self.pick(&["MIN", "MAX", "MIN + 1", "MAX / 2", "MAX / 2 + 1"])
+            ),
             1 => format!("({}u128 as {int})", self.random.u128(..) >> self.random.u32(..128)),
             2 => format!("{}{int}", self.random.u8(..9)),
             3 | 4 if self.features.regions => {
@@ -167,7 +171,7 @@ impl Generator {
             return self.leaf(int);
         }
         let ([x, y], other) = ([(); 2].map(|()| self.int(int, depth - 1)), self.any_int());
-        match self.random.u8(..16) {
+        match self.random.u8(..22) {
             0..=2 => format!("{x}.wrapping_{}({y})", self.pick(&["add", "sub", "mul"])),
             3 | 4 => format!("({x} {} {y})", self.pick(&["&", "|", "^"])),
             5 => format!(
@@ -211,33 +215,20 @@ impl Generator {
                 "({x}.{} as {int})",
                 self.pick(&[format!("abs_diff({y})"), format!("cmp(&{y})")])
             ),
-            13 | 14 if self.features.floats => {
-                format!("({}{} as {int})", self.float(), self.pick(&["", ".to_bits()"]))
+            13..=15 if self.features.floats => self.int_from_float(int, depth),
+            16 | 17 => {
+                let methods = [
+                    "wrapping_abs",
+                    "wrapping_neg",
+                    "saturating_neg",
+                    "saturating_abs",
+                    "unsigned_abs",
+                    "signum",
+                ];
+                format!("(({x} as {}).{}() as {int})", int.signed(), self.pick(&methods))
             }
+            18 => format!("({x} {} {})", self.pick(&["/", "%"]), self.pick(&[2, 3, 7, 8, 10, 127])),
             _ => format!("({} as {int})", self.int(other, depth - 1)),
-        }
-    }
-
-    /// A float to keep in memory. What is done to one that was kept cannot make a NaN.
-    pub fn stored_float(&mut self, float: &'static str) -> String {
-        match self.place_of(&Type::Float(float)).filter(|_| self.random.bool()) {
-            Some(place) => format!("({}.0 {})", place.text, self.pick(&["+ 0.7", "* -3.0", ""])),
-            None if self.features.floats => format!("({} as {float})", self.float()),
-            None => format!("({} as {float} * 0.3)", self.leaf(U32)),
-        }
-    }
-
-    /// Made from integers, so that no NaN or subnormal arises; targets may differ on those.
-    fn float(&mut self) -> String {
-        let (float, source) =
-            (self.pick(&["f32", "f64"]), self.pick(&[U32, USIZE, Int("i64", 64), Int("i16", 16)]));
-        let [x, y, z] = [(); 3].map(|()| format!("({} as {float})", self.leaf(source)));
-        match self.random.u8(..6) {
-            0 => format!("({x} / ({y} + 0.5))"),
-            1 => format!("({x} % ({y} + 0.5))"),
-            2 => format!("({x} - {y}).abs().max({z} + 0.5)"),
-            3 => format!("(({x} * {y}) as f32 as f64 - {z} as f64)"),
-            _ => format!("({x} * {y} + {z})"),
         }
     }
 }

@@ -3,7 +3,9 @@
 //! A function declares all its variables first and digests them last, so any statement in between
 //! can be left out. All functions but `main` have one signature, so that they fit in one table.
 
+mod cooperation;
 mod expression;
+mod floats;
 mod indexing;
 mod statement;
 mod types;
@@ -12,11 +14,21 @@ use crate::program::{Node, Program};
 use fastrand::Rng;
 use types::{Int, Type};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Barriers {
+    None,
+    /// In any code, where threads may wait at different ones. They pass no data.
+    Anywhere,
+    /// Only where all living threads come together, so that they can pass data.
+    Uniform,
+}
+
 /// What a program may do. Each leaves some out, so that the rest occur more densely.
 struct Features {
     recursion: bool,
     panics: bool,
-    barriers: bool,
+    barriers: Barriers,
+    atomics: bool,
     floats: bool,
     regions: bool,
 }
@@ -45,10 +57,15 @@ pub fn program(seed: u64) -> Program {
     for _ in 0..3 {
         aggregates.push(Type::aggregate(&mut random, &aggregates));
     }
-    let [recursion, panics, barriers, floats, regions] =
-        [15, 30, 15, 15, 60].map(|percent| random.u8(..100) < percent);
+    let [recursion, panics, atomics, floats, regions] =
+        [15, 30, 35, 40, 50].map(|percent| random.u8(..100) < percent);
+    let barriers = match random.u8(..100) {
+        ..12 => Barriers::Anywhere,
+        12..35 => Barriers::Uniform,
+        _ => Barriers::None,
+    };
     let mut generator = Generator {
-        features: Features { recursion, panics, barriers, floats, regions },
+        features: Features { recursion, panics, barriers, atomics, floats, regions },
         random,
         aggregates,
         signature: [Type::Bool, Type::Bool],
@@ -83,7 +100,8 @@ impl Generator {
     }
 
     fn items(&mut self) -> Vec<Node> {
-        let mut nodes = vec!["use crate::support::*;\nuse core::sync::atomic::Ordering::*;".into()];
+        let mut nodes =
+            vec!["use crate::support::*;\nuse core::sync::atomic::{*, Ordering::*};".into()];
         nodes.extend(self.aggregates.iter().filter_map(Type::definition).map(Node::from));
         let ([borrowed, value], count) = (self.signature.clone(), self.random.usize(..3));
         let parameters = format!("cx: &Context, fuel: u32, a: &mut {borrowed}, mut b: {value}");
@@ -92,14 +110,14 @@ impl Generator {
             self.variables = vec![("(*a)".into(), borrowed.clone()), ("b".into(), value.clone())];
             self.result = value.clone();
             nodes.push(format!("fn f{index}({parameters}) -> {value} {{").into());
-            nodes.extend(self.body(2, 3));
+            nodes.extend(self.body(2, 3, false));
             nodes.push("cx.global.set(7, hash ^ cx.global.get::<u64>(7));\nb\n}".into());
         }
         (self.callable, self.variables, self.result) = (count, Vec::new(), Type::Int(types::U64));
         nodes.push("pub fn main(cx: &Context) -> u64 {\nlet fuel = 2u32;".into());
         self.declare(borrowed, &mut nodes);
         self.declare(value, &mut nodes);
-        nodes.extend(self.body(3, 7));
+        nodes.extend(self.body(3, 7, self.features.barriers == Barriers::Uniform));
         nodes.push("hash\n}".into());
         nodes
     }
@@ -111,13 +129,20 @@ impl Generator {
     }
 
     /// Leaves the digest of all variables in `hash`.
-    fn body(&mut self, variables: usize, statements: usize) -> Vec<Node> {
+    fn body(&mut self, variables: usize, statements: usize, cooperates: bool) -> Vec<Node> {
         let mut nodes = vec!["let (mut p, mut q) = (cx.private, cx.shared);".into()];
+        nodes.extend(cooperates.then(|| "start_cooperating();".into()));
         for index in 0..variables {
             let ty = if index == 0 { Type::Int(self.any_int()) } else { self.any_type() };
             self.declare(ty, &mut nodes);
         }
-        nodes.extend((0..statements).map(|_| self.statement(2)));
+        for _ in 0..statements {
+            nodes.push(if cooperates && self.one_in(3) {
+                self.meeting(2)
+            } else {
+                self.statement(2)
+            });
+        }
         nodes.push("let mut hash = 0;".into());
         let digest = |(name, _): &(String, Type)| {
             Node::Statement(vec![format!("hash = digest((hash, {name}));").into()])

@@ -1,7 +1,7 @@
 //! Statements.
 
-use super::Generator;
 use super::types::{Type, U8, U32};
+use super::{Barriers, Generator};
 use crate::program::Node;
 
 impl Generator {
@@ -14,7 +14,10 @@ impl Generator {
             0..=2 if self.features.regions => vec![self.region_access().into()],
             3 | 4 if self.callable > 0 => vec![self.call().into()],
             5 => vec![self.jump().into()],
-            6 if self.features.barriers => vec!["dcompute::barrier();".into()],
+            8 | 9 if self.features.atomics => vec![self.atomic().into()],
+            6 if self.features.barriers == Barriers::Anywhere => {
+                vec!["dcompute::barrier();".into()]
+            }
             7 => vec![self.rearrangement().into()],
             _ => vec![self.assignment().into()],
         };
@@ -64,15 +67,7 @@ impl Generator {
             ),
             3 => format!("{region}.copy_from({index}, {other}, {}, {length});", self.index()),
             4 => format!("{region}.fill({index}, {length}, {});", self.int(U8, 0)),
-            5 => {
-                let operation =
-                    self.pick(&["fetch_add", "fetch_xor", "fetch_max", "fetch_nand", "swap"]);
-                format!(
-                    "{other}.set(1, {region}.atomic({index}).{operation}({}, Relaxed));",
-                    self.int(U32, 1)
-                )
-            }
-            6 => {
+            5 | 6 => {
                 let (method, float) =
                     (self.pick(&["set", "set_unaligned"]), self.pick(&["f32", "f64"]));
                 format!("{region}.{method}({index}, {});", self.stored_float(float))

@@ -27,7 +27,12 @@ const INTS: [Int; 12] = [
 
 impl Int {
     pub fn random(random: &mut Rng) -> Self {
-        INTS[random.usize(..INTS.len())]
+        // Drivers have had most faults at 8 and 16 bits, so those come twice as often.
+        INTS[random.usize(..INTS.len() + 4) % INTS.len()]
+    }
+
+    pub fn signed(self) -> Self {
+        *INTS.iter().find(|it| it.1 == self.1 && it.0.starts_with('i')).expect("each width has one")
     }
 }
 

@@ -1,6 +1,7 @@
 //! Programs that the fuzzer wrote. Those that are committed once failed.
 #![no_std]
 
+mod cooperation;
 mod list;
 pub mod support;
 
@@ -11,8 +12,8 @@ macro_rules! kernels {
 
         /// Runs the thread `only`, or all if there is no such thread.
         #[dcompute::kernel(block = support::THREADS)]
-        pub fn $name(only: usize, input: &[u64], global: &[support::Region]) {
-            support::run(only, input, global, $name::main);
+        pub fn $name(only: usize, input: &[u64], singles: &[f32], doubles: &[f64], global: &[support::Region]) {
+            support::run(only, input, (singles, doubles), global, $name::main);
         }
     )*};
 }

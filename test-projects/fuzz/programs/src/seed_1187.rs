@@ -31,7 +31,7 @@ fn f0(cx: &Context, fuel: u32, a: &mut T1, mut b: T0) -> T0 {
             {
                 q.set(
                     1,
-                    p.atomic((v3 as usize))
+                    p.atomic::<core::sync::atomic::AtomicU32>((v3 as usize))
                         .fetch_nand(((*r1).1 as u32).wrapping_add((v2 as u32)), Relaxed),
                 );
                 v3 = (*[&[cx.word(1), 7, cx.word(2)][..], &cx.input[3..]]

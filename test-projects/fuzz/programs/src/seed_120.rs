@@ -19,7 +19,7 @@ fn f0(cx: &Context, fuel: u32, a: &mut i64, mut b: i32) -> i32 {
             {
                 cx.private.set(
                     1,
-                    cx.shared.atomic((i0 as usize)).swap(
+                    cx.shared.atomic::<core::sync::atomic::AtomicU32>((i0 as usize)).swap(
                         ((*[&TABLE[..], &cx.input[3..]][(cx.word(59) < cx.word(22)) as usize]
                             .get((b as usize) % 4)
                             .unwrap_or(&9) as u16) as u32),
@@ -102,7 +102,7 @@ pub fn main(cx: &Context) -> u64 {
     }
     cx.private.set(
         1,
-        q.atomic(((cx.word(32) as u64) as usize)).fetch_nand(
+        q.atomic::<core::sync::atomic::AtomicU32>(((cx.word(32) as u64) as usize)).fetch_nand(
             ((*[&[cx.word(1), 7, cx.word(2)][..], &cx.input[3..]]
                 [(cx.word(10) < cx.word(31)) as usize]
                 .get((v4 as usize) % 4)

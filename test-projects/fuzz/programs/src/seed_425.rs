@@ -133,7 +133,7 @@ pub fn main(cx: &Context) -> u64 {
     q.set(
         1,
         cx.private
-            .atomic((v3 as usize))
+            .atomic::<core::sync::atomic::AtomicU32>((v3 as usize))
             .fetch_max(u32::MIN.saturating_mul((230784581u128 as u32)), Relaxed),
     );
     match { ((cx.word(59) as u64) as usize) % 7 } {
@@ -177,7 +177,7 @@ pub fn main(cx: &Context) -> u64 {
                 .rotate_right(76);
             p.set(
                 1,
-                q.atomic(((cx.word(37) as u64) as usize))
+                q.atomic::<core::sync::atomic::AtomicU32>(((cx.word(37) as u64) as usize))
                     .fetch_add((4u32 & (p.get_unaligned::<u128>((v3 as usize)) as u32)), Relaxed),
             );
         }

@@ -1,5 +1,6 @@
 //! What every program may use.
 
+pub use crate::cooperation::*;
 use core::hash::{Hash, Hasher};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 use dcompute::prelude::*;
@@ -15,7 +16,7 @@ pub static TABLE: [u64; 5] = [3, u64::MAX, 1 << 63, 0x0123_4567_89ab_cdef, 0];
 
 /// A region in any address space.
 #[derive(Clone, Copy)]
-pub struct Bytes<'a>(&'a Region);
+pub struct Bytes<'a>(pub(crate) &'a Region);
 
 /// A number, for which any bits will do.
 pub trait Plain: Copy {}
@@ -68,8 +69,9 @@ impl<'a> Bytes<'a> {
         unsafe { self.at::<T>(offset % 32).write_unaligned(value) }
     }
 
-    pub fn atomic(self, index: usize) -> &'a AtomicU32 {
-        unsafe { AtomicU32::from_ptr(self.aligned(index)) }
+    /// `A` is an atomic integer.
+    pub fn atomic<A>(self, index: usize) -> &'a A {
+        unsafe { &*self.aligned(index) }
     }
 
     pub fn words(self) -> &'a [AtomicU32] {
@@ -92,6 +94,8 @@ impl<'a> Bytes<'a> {
 
 pub struct Context<'a> {
     pub input: &'a [u64],
+    pub floats: (&'a [f32], &'a [f64]),
+    pub tally: Tally<'a>,
     pub private: Bytes<'a>,
     pub shared: Bytes<'a>,
     pub global: Bytes<'a>,
@@ -102,6 +106,22 @@ impl Context<'_> {
         // SAFETY: the runner passes this many. A check in every program would only repeat itself.
         unsafe { *self.input.get_unchecked(index.wrapping_add(local_id().x) % INPUT_WORDS) }
     }
+
+    pub fn single(&self, index: usize) -> f32 {
+        // SAFETY: the runner passes as many floats as words.
+        unsafe { *self.floats.0.get_unchecked((index + local_id().x) % INPUT_WORDS) }
+    }
+
+    pub fn double(&self, index: usize) -> f64 {
+        // SAFETY: the runner passes as many floats as words.
+        unsafe { *self.floats.1.get_unchecked((index + local_id().x) % INPUT_WORDS) }
+    }
+}
+
+/// Replaces a NaN, whose sign and payload may differ among targets, by a number.
+pub fn settle<F: PartialEq + From<u8>>(value: F) -> F {
+    #[expect(clippy::eq_op, reason = "this is the test for a NaN")]
+    if value == value { value } else { 77.into() }
 }
 
 struct Digest(u64);
@@ -147,16 +167,23 @@ pub fn digest(value: impl Hash) -> u64 {
     digest.finish()
 }
 
-pub fn run(only: usize, input: &[u64], global: &[Region], main: impl Fn(&Context) -> u64) {
+/// `global` has a region for each thread, and then one for the tally.
+pub fn run(
+    only: usize,
+    input: &[u64],
+    floats: (&[f32], &[f64]),
+    global: &[Region],
+    main: impl Fn(&Context) -> u64,
+) {
     let thread = local_id().x;
     if only < THREADS && only != thread {
         return;
     }
-    let private = Region::default();
+    let (private, tally) = (Region::default(), Tally(Bytes(&global[THREADS])));
     let (shared, global) = (&shared!([Region; THREADS])[thread], &global[thread]);
     let [private, shared, global] = [&private, shared, global].map(Bytes);
     (0..REGION_BYTES / 8).for_each(|index| shared.set(index, (u64::MAX / 5) << index));
-    let mut result = main(&Context { input, private, shared, global });
+    let mut result = main(&Context { input, floats, tally, private, shared, global });
     for index in 0..REGION_BYTES / 8 {
         result = digest((result, private.get::<u64>(index), shared.get::<u64>(index)));
     }
