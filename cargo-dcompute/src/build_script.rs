@@ -6,6 +6,7 @@
 //! package NAME VERSION SOURCE   a package. SOURCE is its folder, a git address, or `-` for a registry
 //! file FINGERPRINT PATH         a file or folder, from that package's folder
 //! variable FINGERPRINT NAME     an environment variable that it reads
+//! cfg FINGERPRINT NAME          a `cfg` that it tests, with what the host's rustflags made of it
 //! without FEATURE               a feature of it that was off, and that could change a kernel
 //! ```
 
@@ -72,6 +73,18 @@ pub fn fingerprint_of_variable(value: Option<&str>) -> String {
     value.map_or("absent".into(), |value| fingerprint(value.as_bytes()))
 }
 
+/// All that the `--cfg` among `flags` say of `name`.
+pub fn cfg_value<'a>(name: &str, flags: impl Iterator<Item = &'a str>) -> Option<String> {
+    let flags = Vec::from_iter(flags.flat_map(|flag| match flag.strip_prefix("--cfg=") {
+        Some(setting) => vec!["--cfg", setting],
+        None => vec![flag],
+    }));
+    let settings = flags.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1]);
+    let own =
+        Vec::from_iter(settings.filter(|it| it.split('=').next().map(str::trim) == Some(name)));
+    (!own.is_empty()).then(|| own.join(" "))
+}
+
 fn watch(path: &Path) {
     // Cargo would run this script for every build while a path is missing.
     if path.exists() {
@@ -133,6 +146,14 @@ impl Packages<'_> {
                         return Err(format!(
                             "the environment variable `{name}`, which `{package}` reads,"
                         ));
+                    }
+                }
+                ["cfg", expected, name] => {
+                    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+                    if fingerprint_of_variable(cfg_value(name, flags.split('\x1f')).as_deref())
+                        != expected
+                    {
+                        return Err(format!("the flag `--cfg {name}`, which `{package}` tests,"));
                     }
                 }
                 ["without", feature] => {

@@ -3,7 +3,7 @@
 use crate::cache::{Cache, digest, stamp};
 use crate::diagnostics::Diagnostic;
 use crate::files::Files;
-use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain, features, probe::Probe};
+use crate::front_end::{DAMAGED, Libraries, Rlib, Toolchain, graph, probe::Probe};
 use crate::host_crate::{harness, launches, names};
 use crate::progress::Progress;
 use crate::shell::{self, Shell, counted};
@@ -144,8 +144,10 @@ impl<'a> Compiler<'a> {
         let choices = (&config.targets, config.stack_size, self.keeps_lines);
         let setup = digest((&self.toolchain.identity, name, choices));
         // Cargo rebuilds a crate whenever one of its dependencies changes.
+        let own = graph::key(package);
+        let packages = self.built.graph.closure([&own]);
         let forbidden =
-            features::forbidden(package, &self.built.graph, &self.built.changing_features);
+            Vec::from_iter(packages.into_iter().filter_map(|key| self.built.forbidden(key)));
         let crate_key = digest((&setup, &forbidden, stamp(self.rlibs[index].path.as_ref())?));
         if let Some(files) = cache.get(&crate_key) {
             return Ok(files);

@@ -1,4 +1,4 @@
-//! Finds the features of a local package that could change what its kernels compute.
+//! Finds the features and `--cfg` names that a local package tests, and that could change what its kernels compute.
 //!
 //! A feature that only adds items, or derives, leaves all other code as it is: `serde` is the usual
 //! example. Any other mention counts as a change, such as `cfg!`, `not(..)`, or a `cfg` on a field or
@@ -11,20 +11,40 @@ use syn::{Attribute, ImplItem, Item};
 /// The attributes under `cfg_attr` that can change code or layouts.
 const POTENT: [&str; 6] = ["repr", "path", "cfg", "cfg_attr", "kernel", "target_feature"];
 
-/// How many mentions each feature has.
-type Counts = BTreeMap<String, isize>;
+/// rustc sets these names, and those that begin with `target_`. No `--cfg` may.
+const BUILT_IN: &str =
+    "debug_assertions doc doctest false overflow_checks panic proc_macro test true unix windows";
 
-/// The features that one of `sources` lets change existing code. `declared` are those of the manifest.
-pub fn changing_features<'a>(
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    Feature(String),
+    /// A name that `--cfg` can set.
+    Flag(String),
+}
+
+impl Condition {
+    pub fn feature(&self) -> Option<&str> {
+        match self {
+            Self::Feature(name) => Some(name),
+            Self::Flag(_) => None,
+        }
+    }
+}
+
+/// How many mentions each condition has.
+type Counts = BTreeMap<Condition, isize>;
+
+/// The conditions that one of `sources` lets change existing code. `declared` are those of the manifest.
+pub fn changing<'a>(
     declared: impl Iterator<Item = &'a str>,
     sources: &[String],
-) -> BTreeSet<String> {
+) -> BTreeSet<Condition> {
     let mut counts = Counts::new();
-    for source in sources.iter().filter(|source| source.contains("feature")) {
+    for source in sources.iter().filter(|source| source.contains("cfg")) {
         let Ok(tokens) = source.trim_start_matches('\u{feff}').parse::<TokenStream>() else {
             continue;
         };
-        count_mentions(tokens.clone(), &mut counts);
+        count_mentions(tokens.clone(), false, &mut counts);
         if let Ok(file) = syn::parse2::<syn::File>(tokens) {
             discount_additions(&file.items, &mut counts);
         }
@@ -35,16 +55,30 @@ pub fn changing_features<'a>(
             .iter()
             .any(|source| source.contains(&variable) || source.contains("CARGO_CFG_FEATURE"))
     };
-    let mentioned = counts.into_iter().filter(|&(_, count)| count > 0).map(|(feature, _)| feature);
-    mentioned.chain(declared.filter(|it| is_read_by_script(it)).map(String::from)).collect()
+    let mentioned =
+        counts.into_iter().filter(|&(_, count)| count > 0).map(|(condition, _)| condition);
+    mentioned
+        .chain(declared.filter(|it| is_read_by_script(it)).map(|it| Condition::Feature(it.into())))
+        .collect()
 }
 
-/// The feature in `feature = "name"` at the start of `tokens`.
-fn mention(tokens: &[TokenTree]) -> Option<String> {
-    let [TokenTree::Ident(key), TokenTree::Punct(_), TokenTree::Literal(name), ..] = tokens else {
-        return None;
-    };
-    (key == "feature").then(|| name.to_string().trim_matches('"').into())
+/// The condition at the start of `tokens`. A bare name is one only within a `cfg`'s parentheses.
+fn mention(tokens: &[TokenTree], is_in_cfg: bool) -> Option<Condition> {
+    match tokens {
+        [TokenTree::Ident(key), TokenTree::Punct(_), TokenTree::Literal(name), ..]
+            if key == "feature" =>
+        {
+            Some(Condition::Feature(name.to_string().trim_matches('"').into()))
+        }
+        [_, TokenTree::Group(_), ..] => None,
+        [TokenTree::Ident(name), ..] if is_in_cfg => {
+            let name = name.to_string();
+            let is_built_in =
+                name.starts_with("target_") || BUILT_IN.split(' ').any(|it| it == name);
+            (!is_built_in).then_some(Condition::Flag(name))
+        }
+        _ => None,
+    }
 }
 
 fn has_potent_attribute(tokens: TokenStream) -> bool {
@@ -53,15 +87,26 @@ fn has_potent_attribute(tokens: TokenStream) -> bool {
         .any(|it| matches!(it, TokenTree::Ident(word) if POTENT.iter().any(|it| word == it)))
 }
 
-fn count_mentions(tokens: TokenStream, counts: &mut Counts) {
+fn count_mentions(tokens: TokenStream, is_in_cfg: bool, counts: &mut Counts) {
     let tokens = Vec::from_iter(tokens);
     for (index, token) in tokens.iter().enumerate() {
-        if let Some(feature) = mention(&tokens[index..]) {
-            *counts.entry(feature).or_default() += 1;
+        if let Some(condition) = mention(&tokens[index..], is_in_cfg) {
+            *counts.entry(condition).or_default() += 1;
         } else if let TokenTree::Group(group) = token {
-            let is_cfg_attr = matches!(tokens[..index].last(), Some(TokenTree::Ident(word)) if word == "cfg_attr");
-            if !is_cfg_attr || has_potent_attribute(group.stream()) {
-                count_mentions(group.stream(), counts);
+            let name = match &tokens[..index] {
+                [.., TokenTree::Ident(name)] => name.to_string(),
+                [.., TokenTree::Ident(name), TokenTree::Punct(mark)] if mark.as_char() == '!' => {
+                    name.to_string()
+                }
+                _ => String::new(),
+            };
+            if name != "cfg_attr" || has_potent_attribute(group.stream()) {
+                let is_operator = is_in_cfg && ["all", "any", "not"].contains(&&*name);
+                count_mentions(
+                    group.stream(),
+                    is_operator || ["cfg", "cfg_attr"].contains(&&*name),
+                    counts,
+                );
             }
         }
     }
@@ -71,8 +116,8 @@ fn count_mentions(tokens: TokenStream, counts: &mut Counts) {
 fn discount_positive(condition: TokenStream, counts: &mut Counts) {
     let tokens = Vec::from_iter(condition);
     for (index, token) in tokens.iter().enumerate() {
-        if let Some(feature) = mention(&tokens[index..]) {
-            *counts.entry(feature).or_default() -= 1;
+        if let Some(condition) = mention(&tokens[index..], true) {
+            *counts.entry(condition).or_default() -= 1;
         } else if let TokenTree::Group(group) = token
             && !matches!(tokens[..index].last(), Some(TokenTree::Ident(word)) if word == "not")
         {
@@ -128,7 +173,7 @@ fn discount_additions(items: &[Item], counts: &mut Counts) {
 }
 
 #[test]
-fn only_a_feature_that_does_more_than_add_counts() {
+fn only_a_condition_that_does_more_than_add_counts() {
     let source = r#"
         #![cfg_attr(not(feature = "std"), no_std)]
         #[cfg_attr(feature = "serde", derive(Serialize), serde(default))]
@@ -140,9 +185,13 @@ fn only_a_feature_that_does_more_than_add_counts() {
         impl Drop for Point {}
         mod inner { impl Point { #[cfg(feature = "extra")] fn more() {} } }
         fn size() -> u32 { if cfg!(feature = "big") { 2 } else { 1 } }
+        #[cfg(fuzzing)] fn harness() {}
+        fn mode() -> bool { cfg!(any(precise, backend = "soft", test, target_os = "cuda")) }
         fn main() { std::env::var("CARGO_FEATURE_FROM_SCRIPT"); }
     "#;
     let all = "std serde packed deep tiny tidy extra big from-script unused".split(' ');
-    let found = Vec::from_iter(changing_features(all, &[source.into()]));
-    assert_eq!(found, ["big", "deep", "from-script", "packed", "tidy", "tiny"]);
+    let features = ["big", "deep", "from-script", "packed", "tidy", "tiny"]
+        .map(|it| Condition::Feature(it.into()));
+    let flags = ["backend", "precise"].map(|it| Condition::Flag(it.into()));
+    assert_eq!(changing(all, &[source.into()]), features.into_iter().chain(flags).collect());
 }

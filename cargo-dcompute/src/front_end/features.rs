@@ -7,7 +7,7 @@
 
 use super::cargo_build::CargoBuild;
 use super::graph::{self, Graph, Key};
-use super::{TRIPLE, conditions, inputs::Inputs};
+use super::{TRIPLE, conditions, conditions::Condition, inputs::Inputs};
 use crate::cache::digest;
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::Result;
@@ -200,14 +200,14 @@ pub fn without_std(
     Ok(kept)
 }
 
-/// For each local package, the features that the device lacks and that could change its kernels.
-/// Those that were left out for needing `std` do not count.
+/// For each local package that both builds have, the conditions that could change its kernels. A feature
+/// counts only if the device lacks it, and it was not left out for needing `std`.
 pub fn changing(
     workspace: &Workspace,
-    device: &Graph,
+    [device, host]: [&Graph; 2],
     inputs: &BTreeMap<Key, Inputs>,
     left_out: &BTreeSet<Extra>,
-) -> BTreeMap<Key, BTreeSet<String>> {
+) -> BTreeMap<Key, BTreeSet<Condition>> {
     let ours = device.ours();
     let of_package = |(key, node): (&Key, &graph::Node)| {
         let member = workspace.members.iter().find(|member| graph::key(member) == *key);
@@ -216,38 +216,14 @@ pub fn changing(
             !node.features.contains(feature) && !names_std(member, feature) && !is_left_out
         };
         let declared = || member.into_iter().flat_map(|it| it.features.keys()).map(String::as_str);
-        if node.folder().is_none()
-            || ours.contains(key)
-            || member.is_some() && !declared().any(is_off)
-        {
+        if node.folder().is_none() || ours.contains(key) || !host.0.contains_key(key) {
             return None;
         }
         let files = inputs.get(key)?.files.keys().filter(|file| file.extension() == Some("rs"));
         let sources = Vec::from_iter(files.filter_map(|file| fs::read_to_string(file).ok()));
-        let mut features = conditions::changing_features(declared(), &sources);
-        features.retain(|feature| is_off(feature));
-        Some((key.clone(), features))
+        let mut found = conditions::changing(declared(), &sources);
+        found.retain(|condition| condition.feature().is_none_or(is_off));
+        Some((key.clone(), found))
     };
     device.0.iter().filter_map(of_package).collect()
-}
-
-/// The features of a device crate that are off and would change a kernel: by themselves, or through
-/// one of its libraries.
-pub fn forbidden(
-    package: &Package,
-    device: &Graph,
-    changing: &BTreeMap<Key, BTreeSet<String>>,
-) -> BTreeSet<String> {
-    let is_changing = |implied: &str| {
-        let Some((dependency, feature)) = implied.split_once('/') else { return false };
-        let named = |it: &cargo_metadata::Dependency| {
-            it.rename.as_ref().unwrap_or(&it.name) == dependency.trim_end_matches('?')
-        };
-        libraries(package, device)
-            .any(|(key, it)| named(it) && changing.get(key).is_some_and(|it| it.contains(feature)))
-    };
-    let forwarding = package.features.keys().filter(|it| {
-        !names_std(Some(package), it) && implied(Some(package), it).into_iter().any(is_changing)
-    });
-    forwarding.chain(changing.get(&graph::key(package)).into_iter().flatten()).cloned().collect()
 }

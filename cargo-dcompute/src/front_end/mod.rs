@@ -13,6 +13,7 @@ pub mod sysroot;
 mod toolchain;
 pub mod wrapper;
 
+pub use conditions::Condition;
 pub use toolchain::Toolchain;
 
 use crate::workspace::{DeviceCrate, Workspace, cargo, feature_arguments};
@@ -64,13 +65,33 @@ pub struct Libraries {
     pub inputs: BTreeMap<Key, inputs::Inputs>,
     /// The libraries that got features from the application or the command line.
     pub extended: BTreeSet<Key>,
-    /// The features that are off, and that could change a kernel.
-    pub changing_features: BTreeMap<Key, BTreeSet<String>>,
+    /// The features that are off and the `--cfg` names, as far as they could change a kernel.
+    pub changing: BTreeMap<Key, BTreeSet<Condition>>,
+}
+
+/// The features of one package that the host must not turn on, as the device lacks them.
+#[derive(Hash)]
+pub struct Forbidden {
+    pub package: String,
+    /// The name of its library.
+    pub library: String,
+    pub features: Vec<String>,
 }
 
 impl Libraries {
     pub fn rlib(&self, key: &Key) -> Option<&Rlib> {
         self.rlibs.iter().find(|rlib| rlib.key == *key)
+    }
+
+    pub fn forbidden(&self, key: &Key) -> Option<Forbidden> {
+        let features = self.changing.get(key)?.iter().filter_map(Condition::feature);
+        let (features, library) =
+            (Vec::from_iter(features.map(String::from)), &self.rlib(key)?.artifact.target.name);
+        (!features.is_empty()).then(|| Forbidden {
+            package: key.0.clone(),
+            library: library.clone(),
+            features,
+        })
     }
 
     pub fn has_rlib(&self, key: &Key) -> bool {
@@ -87,11 +108,15 @@ pub fn build(
     shell: Shell,
 ) -> Result<Libraries> {
     let build = CargoBuild { workspace, toolchain, options, shell };
+    let flags = cargo_settings::cfg_flags(&cargo_settings::load()?, TRIPLE)?;
     let device_graph = |selection: &[String]| {
-        Graph::read(cargo("tree", options, shell).arg("--edges=normal,build").args(selection))
+        let mut tree = cargo("tree", options, shell);
+        tree.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        Graph::read(tree.arg("--edges=normal,build").args(selection))
     };
     let mut selection = own_selection(workspace, crates, options);
-    let (graph, host) = rayon::join(|| device_graph(&selection), || host_graph(options, shell));
+    let (graph, host) =
+        rayon::join(|| device_graph(&selection), || host_graph(&flags, options, shell));
     let (mut graph, host) = (graph?, host?);
 
     // A feature may bring in a library, of which the host has further features.
@@ -123,15 +148,8 @@ pub fn build(
         bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
     }
     let (rlibs, folders) = collect(workspace, outcome.messages);
-    let changing_features = features::changing(workspace, &graph, &outcome.inputs, &left_out);
-    Ok(Libraries {
-        rlibs,
-        folders,
-        graph,
-        inputs: outcome.inputs,
-        extended: added,
-        changing_features,
-    })
+    let changing = features::changing(workspace, [&graph, &host], &outcome.inputs, &left_out);
+    Ok(Libraries { rlibs, folders, graph, inputs: outcome.inputs, extended: added, changing })
 }
 
 /// Repeats cargo's JSON messages, but for its last one: our build goes on.
@@ -164,9 +182,8 @@ fn named_on_command_line(device: &Graph, host: &Graph, options: &Options) -> BTr
 }
 
 /// The whole workspace's, so that every application in it can use the one host crate.
-fn host_graph(options: &Options, shell: Shell) -> Result<Graph> {
-    let mut flags = cargo_settings::cfg_flags(&cargo_settings::load()?, TRIPLE)?;
-    flags.push(format!("--cfg={}", features::UNPINNED));
+fn host_graph(cfg_flags: &[String], options: &Options, shell: Shell) -> Result<Graph> {
+    let flags = [cfg_flags, &[format!("--cfg={}", features::UNPINNED)]].concat();
     let mut tree = cargo("tree", options, shell);
     tree.args(["--workspace", "--edges=normal,no-proc-macro"])
         .args(feature_arguments(options, |_| true));

@@ -4,6 +4,7 @@ use super::arguments::{self, KernelTypes, Lifetime};
 use super::names::{self, Resolved};
 use super::{NOTICE, code, sources};
 use crate::files::Files;
+use crate::front_end::Forbidden;
 use anyhow::Result;
 use dcompute_abi::{manifest::Manifest, record::ParameterKind};
 use dcompute_compiler::Signature;
@@ -29,7 +30,7 @@ pub fn files(
     name: &str,
     kernels: &[&Signature],
     resolved: &Resolved,
-    forbidden_features: &BTreeSet<String>,
+    forbidden: &[Forbidden],
     manifest: &Manifest,
     modules: Files,
 ) -> Result<Files> {
@@ -44,7 +45,7 @@ pub fn files(
     let (ty, embedded) = (code::tokens(&struct_name(name))?, embedding(name, &modules, natives));
     let docs = code::docs(&format!("The kernels of the crate `{name}`, on one device."));
     let proofs = proofs(kernels, resolved)?;
-    let features = feature_proofs(name, kernels, forbidden_features)?;
+    let features = forbidden.iter().map(feature_proof);
     let source = code::file(quote! {
         use ::dcompute_runtime::{self as runtime, generated};
 
@@ -63,7 +64,7 @@ pub fn files(
 
         /// The methods' types are those of the natively compiled kernels, and are laid out as on the device.
         const _: () = { #proofs };
-        #features
+        #(#features)*
     })?;
     let mut files = with_modules(name, format!("// {NOTICE}\n\n{source}"), manifest, modules)?;
     files.append(&mut twins);
@@ -190,23 +191,8 @@ fn proofs(kernels: &[&Signature], resolved: &Resolved) -> Result<TokenStream> {
     Ok(quote!(#(#proofs)*))
 }
 
-/// Items that do not compile if the host's build of the crate has a feature that would change a kernel.
+/// An item that does not compile if the host's build has a feature that would change a kernel.
 /// The build script cannot see a feature that cargo's command line turns on.
-fn feature_proofs(
-    crate_name: &str,
-    kernels: &[&Signature],
-    forbidden: &BTreeSet<String>,
-) -> Result<TokenStream> {
-    let Some(kernel) = kernels.first() else { return Ok(TokenStream::new()) };
-    let handle = code::tokens(&names::handle(kernel))?;
-    let messages = forbidden.iter().map(|feature| {
-        format!(
-            "the feature `{feature}` of `{crate_name}` is on, but the kernels were compiled without it; \
-             pass the same features to `cargo dcompute build`"
-        )
-    });
-    let forbidden = forbidden.iter();
-    Ok(
-        quote!(#(const _: () = generated::require(!generated::has_feature::<#handle>(#forbidden), #messages);)*),
-    )
+fn feature_proof(Forbidden { package, library, features }: &Forbidden) -> TokenStream {
+    quote!(generated::forbid_features!(#package, #library, #(#features),*);)
 }

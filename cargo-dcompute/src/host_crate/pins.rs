@@ -1,4 +1,4 @@
-//! The host crate's dependencies that exist to turn features on.
+//! The host crate's dependencies that exist to turn features on, or to let it see that they are off.
 //!
 //! A package must have on the CPU every feature that it had on the device, whichever application is
 //! built. These dependencies lie under a `cfg` that the tool turns off when it asks cargo for the
@@ -38,14 +38,17 @@ impl HostCrate {
     }
 }
 
-/// Those for one device crate: the crate itself, and each library that got features from elsewhere.
+/// Those for one device crate: the crate itself, and each library that got features from elsewhere
+/// or must not get some.
 pub fn of(host: &HostCrate, device_crate: &DeviceCrate, libraries: &Libraries) -> Pins {
     let (own, mut pins) = (graph::key(&device_crate.package), Pins::new());
     for key @ (name, version) in libraries.graph.closure([&own]) {
         let node = &libraries.graph.0[key];
         let is_wanted = *key == own || libraries.extended.contains(key);
-        let Some(rlib) =
-            libraries.rlib(key).filter(|it| is_wanted && !it.artifact.features.is_empty())
+        let is_watched = *key != own && libraries.forbidden(key).is_some();
+        let Some(rlib) = libraries
+            .rlib(key)
+            .filter(|it| is_watched || is_wanted && !it.artifact.features.is_empty())
         else {
             continue;
         };

@@ -4,7 +4,7 @@
 use super::HostCrate;
 use crate::build_script;
 use crate::files::{self, Files};
-use crate::front_end::{Libraries, graph};
+use crate::front_end::{Condition, Libraries, graph};
 use crate::workspace::DeviceCrate;
 use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
@@ -26,7 +26,8 @@ pub fn list(
     libraries: &Libraries,
 ) -> Result<(String, Vec<u8>)> {
     let (mut text, graph) = (String::new(), &libraries.graph);
-    let ours = graph.ours();
+    let (ours, settings) = (graph.ours(), crate::cargo_settings::load()?);
+    let host_flags = crate::cargo_settings::cfg_flags(&settings, settings.host_triple()?)?;
     for key @ (name, version) in graph.closure([&graph::key(&device_crate.package)]) {
         let (node, folder) = (&graph.0[key], graph.0[key].folder());
         let source = match &folder {
@@ -53,8 +54,18 @@ pub fn list(
                 )?;
             }
         }
-        for feature in libraries.changing_features.get(key).into_iter().flatten() {
-            writeln!(text, "without {feature}")?;
+        for condition in libraries.changing.get(key).into_iter().flatten() {
+            match condition {
+                Condition::Feature(name) => writeln!(text, "without {name}")?,
+                Condition::Flag(name) => {
+                    let value = build_script::cfg_value(name, host_flags.iter().map(|it| &**it));
+                    writeln!(
+                        text,
+                        "cfg {} {name}",
+                        build_script::fingerprint_of_variable(value.as_deref())
+                    )?
+                }
+            }
         }
     }
     Ok((format!("modules/{}.sources", device_crate.name), text.into()))

@@ -203,7 +203,10 @@ fn features_from_the_command_line_reach_both_sides_or_are_refused() {
         .fails_with(&["the feature `own` of `kernels` is on"]);
     workspace
         .cargo(&["check", "-F", "kernels/large"])
-        .fails_with(&["the feature `large` of `kernels` is on"]);
+        .fails_with(&["the feature `big` of `shapes` is on"]);
+    workspace
+        .cargo(&["build", "-F", "shapes/big"])
+        .fails_with(&["the feature `big` of `shapes` is on"]);
 
     workspace.project.append("app/src/main.rs", "const _: () = assert!(cfg!(feature = \"own\"));");
     workspace.expected = [1, 200, 7, 0, 1, 5];
@@ -214,6 +217,24 @@ fn features_from_the_command_line_reach_both_sides_or_are_refused() {
     assert_eq!(workspace.cargo(&["run", "-q", "-p", "app"]).passes(), workspace.right());
     workspace.expected = [1, 100, 7, 0, 0, 5];
     assert_eq!(workspace.tool(&["run", "-q"]).passes(), workspace.right());
+}
+
+#[test]
+fn a_cfg_flag_reaches_both_sides_or_is_refused() {
+    let project = Project::new();
+    project.replace("kernels/src/lib.rs", "*y +=", "*y += f32::from(cfg!(precise)) +");
+    project.tool(&["build", "--target=nvptx64"]).passes();
+    // Flags would have cargo build all dependencies again, so the build script runs on its own.
+    project.command("rustc", &["--edition=2024", "gpu/build.rs", "-o", "check"]).passes();
+    let errors = |flags: &str| {
+        let mut script = project.command(project.path("check").to_str().unwrap(), &[]);
+        let printed =
+            script.current_dir(project.path("gpu")).env("CARGO_ENCODED_RUSTFLAGS", flags).passes();
+        printed.contains("cargo::error=the flag `--cfg precise`, which `kernels` tests")
+    };
+    assert_eq!(["", "--cfg=other", "--cfg\x1fprecise"].map(errors), [false, false, true]);
+    project.tool(&["build", "--target=nvptx64"]).env("RUSTFLAGS", "--cfg precise").passes();
+    assert_eq!(["", "--cfg=precise"].map(errors), [true, false]);
 }
 
 #[test]
@@ -264,14 +285,14 @@ fn a_kernel_whose_native_signature_differs_does_not_compile() {
         ("#[cfg(target_arch = \"nvptx64\")]", "#[cfg(not(target_arch = \"nvptx64\"))]");
     let source = format!(
         r#"#![no_std]
-        use bytemuck::{{AnyBitPattern, CheckedBitPattern}};
+        use bytemuck::*;
         #[derive(Clone, Copy, CheckedBitPattern)] #[repr(u32)] pub enum Level {{ Low, High }}
         {device} pub type Choice = u32;
         {host} pub type Choice = Level;
         #[dcompute::kernel] pub fn pick(_choice: Choice) {{}}
 
-        {device} #[derive(Clone, Copy, AnyBitPattern)] #[repr(C)] pub struct Pair {{ pub a: u32, pub b: u32 }}
-        {host} #[derive(Clone, Copy, AnyBitPattern)] #[repr(C)] pub struct Pair {{ pub b: u32, pub a: u32 }}
+        {device} #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] pub struct Pair {{ pub a: u32, pub b: u32 }}
+        {host} #[derive(Clone, Copy, Pod, Zeroable)] #[repr(C)] pub struct Pair {{ pub b: u32, pub a: u32 }}
         #[derive(Clone, Copy, AnyBitPattern)] pub struct Outer {{ pub pairs: [Pair; 2] }}
         #[dcompute::kernel] pub fn swap(_outer: &[Outer]) {{}}
 

@@ -6,6 +6,8 @@ use std::{fs, path::Path};
 
 /// Leaves out what changes with the release of Rust, or with edits to our library.
 fn lasting_part(printed: &str) -> String {
+    let is_lasting = |paragraph: &&str| !paragraph.starts_with("note: erroneous constant");
+    let printed = String::from_iter(printed.split_inclusive("\n\n").filter(is_lasting));
     let lines = printed.lines().filter(|line| !line.contains("this compiler was built on"));
     let lines = lines.map(|line| match line.rsplit_once(".rs:") {
         Some((place, _)) if !place.contains("kernels/src/") => format!("{place}.rs:LINE\n"),

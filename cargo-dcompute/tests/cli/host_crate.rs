@@ -91,7 +91,7 @@ fn two_kernels_of_one_name_are_both_shown() {
     let project = Project::new();
     let twin = "pub mod twin { #[dcompute::kernel] pub fn saxpy(#[item] x: &mut u8) { *x = 1; } }";
     project.append("kernels/src/lib.rs", twin);
-    let words = ["two kernels are called `saxpy`", "lib.rs:8:", "lib.rs:19:", "rename one"];
+    let words = ["two kernels are called `saxpy`", "lib.rs:8:", "lib.rs:22:", "rename one"];
     project.tool(&["build"]).fails_with(&words);
 }
 

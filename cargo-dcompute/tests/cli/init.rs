@@ -32,7 +32,7 @@ fn a_second_device_crate_keeps_the_manifest_as_it_was_written() {
     let expected = before.replace("'kernels',\r\n", "'kernels',\r\n  \"more\",\r\n");
     assert_eq!(project.read("Cargo.toml"), expected.replace("[patch", &format!("{profile}[patch")));
     project.tool(&["build"]).passes();
-    assert!(project.read("gpu/src/lib.rs").contains("more_crate::More;"));
+    assert!(project.read("gpu/src/lib.rs").contains("::More;"));
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn a_back_end_with_no_modules_is_skipped_unless_it_is_asked_for() {
     for words in ["Passed on opencl, cpu", "skipped vulkan: no device crate has a target for it"] {
         assert!(report.contains(words), "`{words}` is not in:\n{report}");
     }
-    let words = ["build for the target `spirv-opencl", "tests failed on opencl"];
+    let words = ["add `spirv-opencl` to `targets`", "tests failed on opencl"];
     project.tool(&["test", "--backend=opencl"]).fails_with(&words);
 }
 

@@ -94,7 +94,7 @@ fn a_device_crate_may_be_renamed_even_to_what_is_not_ascii() {
 #[test]
 fn a_panic_on_the_cpu_gives_its_place_though_the_profile_aborts() {
     let project = Project::new();
-    project.append("Cargo.toml", "\n[profile.dev]\npanic = \"abort\"\n");
+    project.replace("Cargo.toml", "[profile.dev]\n", "[profile.dev]\npanic = \"abort\"\n");
     // The profile has all dependencies built again, and Vulkan's take longest.
     project.append("Cargo.toml", "[workspace.metadata.dcompute]\ntargets = ['nvptx64']\n");
     project.replace("kernels/src/lib.rs", "*y += a * x", "assert!(*x < a); *y += a * x");

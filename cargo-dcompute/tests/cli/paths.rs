@@ -28,7 +28,7 @@ fn neither_folders_nor_the_flags_of_the_host_change_the_modules() {
     build.passes();
     assert!(modules(folder.join("project/gpu")) == modules(project.path("gpu")));
     let sources = project.read("a b/é/project/gpu/modules/kernels.sources");
-    assert!(sources.contains(" ../kernels/src/lib.rs\n") && !sources.contains('é'), "{sources}");
+    assert!(sources.contains(" ../kernels\n") && !sources.contains('é'), "{sources}");
 
     let mut cached = files_in(&folder.join("cache")).into_iter();
     fs::write(cached.find(|file| file.ends_with("libcore.rlib")).unwrap(), "!<arch>\n").unwrap();

@@ -51,7 +51,7 @@ fn an_upgrade_that_fails_changes_nothing() {
     let project = frozen();
     let before = contents_of(&project.path(""));
 
-    project.tool(&["build"]).env("RUSTC_WRAPPER", "false").fails_with(&["did not compile"]);
+    project.tool(&["build"]).env("RUSTC_WRAPPER", "false").fails_with(&["`false "]);
     assert!(contents_of(&project.path("")) == before);
 }
 

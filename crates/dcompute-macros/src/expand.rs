@@ -59,8 +59,7 @@ pub fn generic_glue(function: &ItemFn, options: &Options, parameters: &[Paramete
 /// For `instantiate!`. The instance is a type of this crate, so that this crate's profile compiles it.
 pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
     let (handle, record) = (handle(name), record(name, name.span(), &TokenStream::new()));
-    let (kernel, features) =
-        (quote_spanned!(generic.span()=> <#generic as ::dcompute::__private::Kernel>), features());
+    let kernel = quote_spanned!(generic.span()=> <#generic as ::dcompute::__private::Kernel>);
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -72,7 +71,6 @@ pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
             const FLOAT: ::dcompute::__private::FloatMode = #kernel::FLOAT;
             const IS_UNSAFE: bool = #kernel::IS_UNSAFE;
             const DOCS: &'static str = #kernel::DOCS;
-            const FEATURES: &'static [&'static str] = &[#(#features),*];
 
             #[inline(never)]
             fn run(__arguments: ::dcompute::__private::Valid<Self>) {
@@ -88,19 +86,6 @@ pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
         }
         #record
     }
-}
-
-/// The features of the crate that is being compiled. A macro runs inside rustc, whose command line is
-/// the only place that lists them all.
-fn features() -> Vec<String> {
-    let words = std::env::args_os().filter_map(|word| word.into_string().ok()).flat_map(|word| {
-        // Cargo moves a command line that is too long into a file.
-        let file = word.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok());
-        Vec::from_iter(file.unwrap_or(word).lines().map(String::from))
-    });
-    let feature =
-        |word: String| Some(word.strip_prefix("feature=\"")?.strip_suffix('"')?.to_owned());
-    words.filter_map(feature).collect()
 }
 
 /// The implementations of `Kernel` and `ParameterAt` for the type `handle`.
@@ -132,7 +117,6 @@ fn implement(
             }
         }
     });
-    let features = features();
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
     let (float, docs, run) = (
         &options.float,
@@ -146,7 +130,6 @@ fn implement(
             const FLOAT: ::dcompute::__private::FloatMode = ::dcompute::__private::FloatMode::#float;
             const IS_UNSAFE: bool = #is_unsafe;
             const DOCS: &'static str = #docs;
-            const FEATURES: &'static [&'static str] = &[#(#features),*];
             #run
         }
         #(#members)*

@@ -2,6 +2,7 @@
 
 mod argument;
 mod expand;
+mod features;
 mod grouping;
 mod instance;
 mod options;
@@ -105,6 +106,12 @@ pub fn instantiate(input: TokenStream) -> TokenStream {
     let input = parenthesize(input.into()).into();
     let instance::Named { name, kernel } = syn::parse_macro_input!(input);
     expand::instance_glue(&name, &kernel).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn forbid_features(input: TokenStream) -> TokenStream {
+    features::forbid(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 #[doc(hidden)]

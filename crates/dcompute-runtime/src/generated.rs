@@ -12,7 +12,7 @@ use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKi
 use serde_json::Value;
 use std::sync::{Arc, OnceLock};
 
-pub use dcompute::__private::{Buffered, ParameterAt, RawArgument};
+pub use dcompute::__private::{Buffered, ParameterAt, RawArgument, forbid_features};
 pub use proofs::*;
 
 /// A kernel as the host's compiler built it.

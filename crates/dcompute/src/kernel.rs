@@ -19,8 +19,6 @@ pub unsafe trait Kernel {
     const IS_UNSAFE: bool;
     /// Its documentation.
     const DOCS: &'static str;
-    /// The cargo features with which the host's rustc compiled its crate.
-    const FEATURES: &'static [&'static str];
 
     /// Runs the current threads. It is safe code, so that rustc checks its call of the kernel.
     fn run(arguments: Valid<Self>);

@@ -85,7 +85,7 @@ pub mod __private {
     pub use crate::testing::is_listed;
     pub use crate::texel::image_type;
     pub use dcompute_abi::record::*;
-    pub use dcompute_macros::print_line;
+    pub use dcompute_macros::{forbid_features, print_line};
 }
 
 mod sealed {

@@ -23,24 +23,6 @@ pub const fn is_unsafe<K: Kernel>() -> bool {
     K::IS_UNSAFE
 }
 
-/// Whether the kernel's crate was natively compiled with the feature `name`.
-pub const fn has_feature<K: Kernel>(name: &str) -> bool {
-    let mut features = K::FEATURES;
-    while let [feature, rest @ ..] = features {
-        let (mut left, mut right) = (feature.as_bytes(), name.as_bytes());
-        while let ([a, more_left @ ..], [b, more_right @ ..]) = (left, right)
-            && *a == *b
-        {
-            (left, right) = (more_left, more_right);
-        }
-        if left.is_empty() && right.is_empty() {
-            return true;
-        }
-        features = rest;
-    }
-    false
-}
-
 /// An assertion whose message is plain text, in which a brace means nothing.
 #[track_caller]
 pub const fn require(condition: bool, message: &str) {
