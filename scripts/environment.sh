@@ -22,6 +22,8 @@ test_projects() {
 build_lean() {
     export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_CODEGEN_UNITS=1
     export CARGO_PROFILE_DEV_BUILD_OVERRIDE_CODEGEN_UNITS=1
+    # Huge pages save rustc's allocator, and the C library's, many page faults.
+    export MALLOC_CONF=thp:always,dirty_decay_ms:-1 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 }
 
 # Builds cargo-dcompute, and puts it first on the path.

@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [toolchains, wine, drivers, install, registry, sweep, fuzz, ignored]
+        stage: [toolchains, wine, drivers, install, registry, projects, fuzz, ignored]
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm

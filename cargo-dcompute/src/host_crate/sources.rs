@@ -2,10 +2,10 @@
 //! `build_script.rs` has the format.
 
 use super::HostCrate;
-use crate::build_script;
 use crate::files::{self, Files};
 use crate::front_end::{Condition, Libraries, graph};
 use crate::workspace::DeviceCrate;
+use crate::{build_script, cargo_settings};
 use anyhow::Result;
 use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use std::collections::BTreeMap;
@@ -26,8 +26,7 @@ pub fn list(
     libraries: &Libraries,
 ) -> Result<(String, Vec<u8>)> {
     let (mut text, graph) = (String::new(), &libraries.graph);
-    let (ours, settings) = (graph.ours(), crate::cargo_settings::load()?);
-    let host_flags = crate::cargo_settings::cfg_flags(&settings, settings.host_triple()?)?;
+    let ours = graph.ours();
     for key @ (name, version) in graph.closure([&graph::key(&device_crate.package)]) {
         let (node, folder) = (&graph.0[key], graph.0[key].folder());
         let source = match &folder {
@@ -58,6 +57,8 @@ pub fn list(
             match condition {
                 Condition::Feature(name) => writeln!(text, "without {name}")?,
                 Condition::Flag(name) => {
+                    let settings = cargo_settings::load()?;
+                    let host_flags = cargo_settings::cfg_flags(&settings, settings.host_triple()?)?;
                     let value = build_script::cfg_value(name, host_flags.iter().map(|it| &**it));
                     writeln!(
                         text,

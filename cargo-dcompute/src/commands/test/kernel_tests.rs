@@ -24,6 +24,7 @@ impl<'a> KernelTests<'a> {
     pub fn generate(
         project @ Project { workspace, host }: &Project,
         crates: &[&DeviceCrate],
+        is_whole_workspace: bool,
         options: &'a Options,
         shell: Shell,
     ) -> Result<Self> {
@@ -49,7 +50,12 @@ impl<'a> KernelTests<'a> {
             }
         }
         let mut arguments = checks.arguments("test");
-        arguments.push(format!("--package={}", host.name));
+        // With the packages of the ordinary tests selected, cargo builds the runtime once for both.
+        arguments.push(if is_whole_workspace {
+            "--workspace".into()
+        } else {
+            format!("--package={}", host.name)
+        });
         Ok(Self { found, source: folder.join(MAIN_FILE), arguments, options, shell })
     }
 

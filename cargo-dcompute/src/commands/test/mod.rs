@@ -29,7 +29,13 @@ pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell
     let device_options = for_devices(options);
     let build::Compiled { mut tested, checks } = build::run(&project, &device_options, shell)?;
     tested.retain(|each| each.is_selected(options));
-    let kernel_tests = KernelTests::generate(&project, &tested, &device_options, shell)?;
+    let kernel_tests = KernelTests::generate(
+        &project,
+        &tested,
+        options.package.is_empty(),
+        &device_options,
+        shell,
+    )?;
     let mut arguments = for_host(&project.workspace, options, profile, &checks);
     arguments.extend(options.package.is_empty().then(|| "--workspace".into()));
     let unbuilt = unbuilt_backends(&project.workspace);

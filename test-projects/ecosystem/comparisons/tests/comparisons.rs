@@ -80,7 +80,7 @@ fn sha512_gives_the_nist_vectors() -> Result<()> {
 }
 
 #[test]
-#[ignore = "lavapipe takes most of a minute to compile it"]
+#[cfg(feature = "slow")]
 fn secp256k1_gives_the_public_keys() -> Result<()> {
     let mut one = [0; 32];
     one[31] = 1;

@@ -1,6 +1,7 @@
 //! Kernels that call crates from crates.io, none of which knows of GPUs.
 #![no_std]
 
+#[cfg(feature = "slow")]
 pub mod curves;
 pub mod hashes;
 pub mod uses;

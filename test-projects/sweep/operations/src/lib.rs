@@ -77,7 +77,9 @@ use number;
 #[macro_export]
 macro_rules! with_all_kernels {
     ($each:ident) => {
-        $crate::with_all_kernels!($each: u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f32 f64);
+        $crate::with_all_kernels!($each: i16);
+        #[cfg(feature = "slow")]
+        $crate::with_all_kernels!($each: u8 i8 u16 u32 i32 u64 i64 u128 i128 f32 f64);
     };
     ($each:ident: $($ty:ident)*) => {$(
         $each!($ty: widen 0, recast 1, compare 2, minimum 3, divide 4, shift 5, multiply 6, to_float 7);
