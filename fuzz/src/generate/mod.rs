@@ -131,7 +131,7 @@ impl Generator {
     /// Leaves the digest of all variables in `hash`.
     fn body(&mut self, variables: usize, statements: usize, cooperates: bool) -> Vec<Node> {
         let mut nodes = vec!["let (mut p, mut q) = (cx.private, cx.shared);".into()];
-        nodes.extend(cooperates.then(|| "start_cooperating();".into()));
+        nodes.extend(cooperates.then(|| "start_cooperating(cx);".into()));
         for index in 0..variables {
             let ty = if index == 0 { Type::Int(self.any_int()) } else { self.any_type() };
             self.declare(ty, &mut nodes);

@@ -2,12 +2,13 @@
 
 mod atomics;
 mod constants;
+mod converted_bits;
 mod exits;
 mod float_atomics;
 mod images;
 mod intrinsics;
-mod narrow_negation;
 mod narrow_stores;
+mod negation;
 mod signs;
 mod tables;
 
@@ -19,6 +20,7 @@ use dcompute_abi::target::Target;
 
 pub const BACKEND: Backend = Backend {
     passes: &[
+        ("locks", crate::passes::locks::run),
         ("nvptx-float-atomics", float_atomics::run),
         ("nvptx-atomics", atomics::run),
         ("nvptx-tables", tables::run),
@@ -66,7 +68,7 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     }
     let machine = Machine::new(capability, ptx_version(capability), !is_huge);
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
-    let mend = |line| narrow_stores::truncate_first(line).or_else(|| narrow_negation::widen(line));
+    let mend = |line| narrow_stores::truncate_first(line).or_else(|| negation::keep_wrap(line));
     let lines = ptx.lines().map(|line| mend(line).unwrap_or_else(|| line.into()) + "\n");
-    Ok(String::from_iter(lines).into())
+    Ok(converted_bits::separate(&String::from_iter(lines)).into())
 }

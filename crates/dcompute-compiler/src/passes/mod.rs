@@ -20,6 +20,7 @@ pub mod launch_header;
 mod legality;
 pub mod libcalls;
 pub mod limits;
+pub mod locks;
 pub mod loops;
 pub mod panics;
 mod prepare;

@@ -6,12 +6,12 @@ mod structure;
 
 use crate::job::Backend;
 use crate::spirv::passes::*;
-use passes::{division, floats, idioms, locks, lockstep, sequential_fences, strides, vectors};
+use passes::{division, floats, idioms, lockstep, sequential_fences, strides, vectors};
 
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("spirv-refuse-ptx", crate::passes::inline_ptx::refuse),
-        ("vulkan-locks", locks::run),
+        ("locks", crate::passes::locks::run),
         ("vulkan-lockstep", lockstep::run),
         ("vulkan-sequential-fences", sequential_fences::run),
         ("spirv-images", images::run),

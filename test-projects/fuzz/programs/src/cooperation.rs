@@ -1,6 +1,6 @@
 //! What the threads of a program do together.
 
-use crate::support::{Bytes, Region, THREADS, digest};
+use crate::support::{Bytes, Context, Region, THREADS, digest};
 use core::sync::atomic::{Ordering::Relaxed, *};
 use dcompute::prelude::*;
 
@@ -38,8 +38,10 @@ fn block_tally<'a>() -> Bytes<'a> {
     Bytes(&shared!([Region; 1])[0])
 }
 
-/// All threads must call this before the two functions below.
-pub fn start_cooperating() {
+/// All threads must call this before the two functions below. The last word of the tally's region
+/// tells the runner of it.
+pub fn start_cooperating(cx: &Context) {
+    cx.tally.0.0[8].store(1, Relaxed);
     mailboxes().store(local_id().x, 0);
     if local_id().x < 8 {
         block_tally().set(local_id().x, 0u64);

@@ -109,8 +109,15 @@ impl Comparison {
             let (found, panic) = self.device.run(launch, THREADS, &input)?;
             let (expected, mut native_panic) = self.native.run(launch, THREADS, &input)?;
             // Any of the panicking threads may be the first.
-            if let Some(panic) = &panic {
-                native_panic = self.native.run(launch, panic.thread()[0], &input)?.1;
+            if let (Some(panic), Some(native)) = (&panic, &mut native_panic)
+                && panic.thread() != native.thread()
+            {
+                // A thread that gets data from the others cannot be run on its own.
+                let cooperates = expected[THREADS][8] != 0;
+                native_panic = match cooperates {
+                    true => Some(panic.clone()),
+                    false => self.native.run(launch, panic.thread()[0], &input)?.1,
+                };
             }
             let [ours, theirs] = [panic, native_panic].map(|panic| panic.map(|it| it.to_string()));
             if ours != theirs {

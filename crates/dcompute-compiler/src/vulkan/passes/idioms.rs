@@ -11,6 +11,8 @@
 //! | A truncation to one bit | `(x & 1) * y` | Takes the bit as set |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
+//! Mesa turns two conversions, from a 64-bit integer to `f64` and on to `f32`, into one that rounds only once.
+//!
 //! So one operand of each gets mixed with a zero that no driver can know.
 
 use crate::analysis::graph::Graph;
@@ -46,6 +48,11 @@ pub fn hide(job: &mut Job) -> Result<()> {
             }
             (Some(Op::Sub), Kind::Int(32)) if may_be_narrow_negation(instruction) => {
                 instruction.set_operand(0, hidden(b, instruction.operand(0)));
+            }
+            (Some(Op::FpTrunc), _) if may_be_wide_integer(instruction.operand(0)) => {
+                let double = instruction.operand(0);
+                instruction
+                    .set_operand(0, b.reinterpret(hidden(b, b.bits_of(double)), double.ty()));
             }
             (Some(Op::Or), _) if joins.contains(&instruction) => {
                 instruction.set_operand(0, hidden(b, instruction.operand(0)));
@@ -126,6 +133,14 @@ fn is_troublesome_constant(instruction: Value, side: usize) -> bool {
             side == 1 && number + 1 == u64::from(half) && !only_rotates
         }
     })
+}
+
+/// Whether a driver could find that `float` is a converted 64-bit integer.
+fn may_be_wide_integer(float: Value) -> bool {
+    match float.op() {
+        Some(Op::UiToFp | Op::SiToFp) => float.operand(0).ty().bits() == 64,
+        op => matches!(op, Some(Op::Phi | Op::Select | Op::BitCast)),
+    }
 }
 
 /// Whether `difference` is `0 - x`, and is more than the count of a shift or a rotation.

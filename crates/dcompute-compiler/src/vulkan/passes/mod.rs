@@ -3,7 +3,6 @@
 pub mod division;
 pub mod floats;
 pub mod idioms;
-pub mod locks;
 pub mod lockstep;
 pub mod sequential_fences;
 pub mod strides;

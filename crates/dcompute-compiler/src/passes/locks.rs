@@ -3,6 +3,7 @@
 //! The lanes of a subgroup that leave a loop wait at its end for the others. So a lane that takes a
 //! lock, and would release it after the loop, waits for ever for the lanes that want the lock. Even if
 //! the source releases it within the loop, LLVM sees that the lane then leaves, and moves the code out.
+//! CUDA lets the lanes of a warp take turns, but not in a loop that `ptxas` can show to end.
 //!
 //! A lock shows as an atomic that is read in a loop, a *spin*, and written later. LLVM may have peeled
 //! or unrolled the spin, so that several loops lead to one release. All of them, and the code up to the
