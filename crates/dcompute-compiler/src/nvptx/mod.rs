@@ -8,6 +8,7 @@ mod float_atomics;
 mod images;
 mod intrinsics;
 mod narrow_stores;
+mod negated_shifts;
 mod negation;
 mod signs;
 mod tables;
@@ -28,6 +29,7 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),
         ("nvptx-signs", signs::run),
+        ("nvptx-negated-shifts", negated_shifts::run),
         ("nvptx-exits", exits::separate),
     ],
     emit,

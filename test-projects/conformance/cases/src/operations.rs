@@ -51,11 +51,14 @@ pub fn idioms(input: &[u32], seed: u32) -> u32 {
                 x.wrapping_sub(x.min(y)), x.max(y).wrapping_sub(y), x.min(!y).wrapping_add(y),
                 <$int>::from(x > y).wrapping_sub((x < y).into()), x.cmp(&5) as $int,
                 <$int>::rotate_left(77, y as u32), x.clamp(3, 100),
+                (x.wrapping_neg() >> 5).wrapping_add(y), x.overflowing_mul(y).1.into(),
             ];
             acc = results.iter().fold(acc, |acc, &result| mix128(acc, result as u128));
         )*};
     }
     widths!(u8 i16 u32 i32 u64 i64);
+    let signs = [(a as i32).wrapping_abs().signum(), (a as i64).wrapping_abs().signum() as i32];
+    acc = mix_words(acc, &signs.map(|sign| sign as u32));
     let (signed, rows) = (i64::from(a as i32), black_box([[1u8, 2, 3], [4, 5, 6]]));
     let products = [signed << 31, signed * 0xc000_0001, (i32::from(a as i16) << 15).into()];
     acc = products.iter().fold(acc, |acc, &product| mix64(acc, product as u64));

@@ -8,6 +8,7 @@
 //! | 64-bit saturating arithmetic | The same, or a minimum or maximum | Has a wrong upper half |
 //! | A 16-bit byte swap | Two pieces of one value | Loses the bytes |
 //! | A 16-bit negation | `0 - x`, cut to 16 bits | Takes `-i16::MIN` as positive |
+//! | An 8- or 16-bit product with an overflow flag | A product, cut to that width and compared | Fails to compile |
 //! | A truncation to one bit | `(x & 1) * y` | Takes the bit as set |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
@@ -121,11 +122,14 @@ fn is_rotation(join: Value) -> bool {
     unshifted(0, Op::Shl).iter().any(|whole| unshifted(1, Op::LShr).contains(whole))
 }
 
-/// Whether an operand is the mask of one bit, or a factor that fits half the width only if unsigned.
+/// Whether an operand is the mask of one bit or of a narrow product, or a factor that fits half the width only if unsigned.
 fn is_troublesome_constant(instruction: Value, side: usize) -> bool {
     let half = instruction.ty().bits() / 2;
     instruction.operand(side).as_integer().is_some_and(|number| match instruction.op() {
-        Some(Op::And) => number == 1,
+        Some(Op::And) => {
+            number == 1
+                || matches!(number, 0xff | 0xffff) && instruction.operand(1 - side).is(Op::Mul)
+        }
         Some(Op::Mul) => number >> (half - 1) == 1,
         _ => {
             let only_rotates =
