@@ -5,11 +5,18 @@ use libm::Libm;
 
 pub(crate) struct Math<F>(PhantomData<F>);
 
+/// MinGW's C library, which `std` calls there, has an inexact `fma`, and sines that are off by millions of ULP.
+const IS_MINGW: bool = cfg!(all(windows, target_env = "gnu"));
+
+/// MinGW gets the function after `or`.
 macro_rules! from_std {
-    ($F:ident: $($name:ident($($argument:ident),*))*) => {$(
+    (@call $own:expr $(, $portable:expr)?; $arguments:tt) => {
+        $(if IS_MINGW { $portable $arguments } else)? { $own $arguments }
+    };
+    ($F:ident: $($name:ident($($argument:ident),*) $(or $portable:expr)?;)*) => {$(
         #[inline]
         pub fn $name(x: $F, $($argument: $F),*) -> $F {
-            x.$name($($argument),*)
+            from_std!(@call $F::$name $(, $portable)?; (x, $($argument),*))
         }
     )*};
 }
@@ -27,22 +34,27 @@ macro_rules! floats {
     ($($F:ident)*) => {$(
         impl Math<$F> {
             from_std! { $F:
-                sqrt() cbrt() floor() ceil() round() round_ties_even() trunc() fract() exp() exp2()
-                exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan() sinh()
-                cosh() tanh() powf(y) log(y) hypot(y) atan2(y) mul_add(y, z) div_euclid(y)
-                rem_euclid(y)
+                sqrt(); cbrt(); floor(); ceil(); round(); round_ties_even(); trunc(); fract(); exp();
+                exp2(); ln(); log2(); log10(); tan(); asin(); acos(); atan(); sinh(); cosh(); tanh();
+                log(y); hypot(y); atan2(y); div_euclid(y); rem_euclid(y);
+                sin() or Libm::<$F>::sin;
+                cos() or Libm::<$F>::cos;
+                exp_m1() or Libm::<$F>::expm1;
+                ln_1p() or Libm::<$F>::log1p;
+                powf(y) or Libm::<$F>::pow;
+                mul_add(y, z) or Libm::<$F>::fma;
             }
             // Near 1, `acosh` and `atanh` of `std` are off by hundreds of ULP.
             from_libm!($F: asinh acosh atanh erf erfc tgamma lgamma);
 
             #[inline]
             pub fn sin_cos(x: $F) -> ($F, $F) {
-                x.sin_cos()
+                if IS_MINGW { (Self::sin(x), Self::cos(x)) } else { x.sin_cos() }
             }
 
             #[inline]
             pub fn powi(x: $F, exponent: i32) -> $F {
-                x.powi(exponent)
+                if IS_MINGW { libm::pow(x.into(), exponent.into()) as $F } else { x.powi(exponent) }
             }
 
             #[inline]
