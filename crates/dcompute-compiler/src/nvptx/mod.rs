@@ -12,6 +12,7 @@ mod negated_shifts;
 mod negation;
 mod signs;
 mod tables;
+mod undefined;
 
 use crate::error::{Error, Result};
 use crate::ir::Machine;
@@ -31,6 +32,7 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-signs", signs::run),
         ("nvptx-negated-shifts", negated_shifts::run),
         ("nvptx-exits", exits::separate),
+        ("nvptx-undefined", undefined::run),
     ],
     emit,
 };
