@@ -138,7 +138,7 @@ impl Workspace {
                 (kind == 4).then_some("setting")
             }
             6 => {
-                let is_on = toggle("app/Cargo.toml", "features = [", "features = [\"big\", ");
+                let is_on = toggle("app/Cargo.toml", "features = []", "features = [\"big\"]");
                 expected[1] = if is_on { expected[1] + 100 } else { expected[1] - 100 };
                 is_on.then_some("the feature `big` of `shapes`")
             }

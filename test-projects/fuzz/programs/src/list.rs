@@ -4,6 +4,8 @@ macro_rules! with_all_programs {
     ($each:ident) => {
         $each! {
             seed_75
+            seed_203283
+            seed_204856
             seed_106
             seed_120
             seed_130

@@ -10,6 +10,7 @@
 //! | A 16-bit negation | `0 - x`, cut to 16 bits | Takes `-i16::MIN` as positive |
 //! | An 8- or 16-bit product with an overflow flag | A product, cut to that width and compared | Fails to compile |
 //! | A truncation to one bit | `(x & 1) * y` | Takes the bit as set |
+//! | A loop that leaves its buffer or never ends | A 64-bit counter that is compared with a constant near `i64::MAX` | Loses the device |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
 //! Mesa turns two conversions, from a 64-bit integer to `f64` and on to `f32`, into one that rounds only once.
@@ -34,6 +35,14 @@ pub fn hide(job: &mut Job) -> Result<()> {
     let joins = joins_of_one_value(&instructions);
     for instruction in instructions {
         let (b, ty) = (&Builder::before(instruction), instruction.ty());
+        if matches!(
+            instruction.op(),
+            Some(Op::Add | Op::Sub | Op::Xor | Op::ICmp | Op::And | Op::Or)
+        ) {
+            for side in (0..2).filter(|&side| is_near_a_limit(instruction.operand(side))) {
+                instruction.set_operand(side, hidden(b, instruction.operand(side)));
+            }
+        }
         match (instruction.op(), ty.kind()) {
             (Some(Op::ZExt), _) if instruction.operand(0).ty().bits() == 1 => {
                 let [one, none] = [1, 0].map(|number| hidden(b, ty.constant(number)));
@@ -137,6 +146,12 @@ fn is_troublesome_constant(instruction: Value, side: usize) -> bool {
             side == 1 && number + 1 == u64::from(half) && !only_rotates
         }
     })
+}
+
+/// Whether `value` is a constant in the outer half of the range of `i64`.
+fn is_near_a_limit(value: Value) -> bool {
+    value.ty().kind() == Kind::Int(64)
+        && value.as_signed().is_some_and(|number| number.unsigned_abs() > 1 << 62)
 }
 
 /// Whether a driver could find that `float` is a converted 64-bit integer.
