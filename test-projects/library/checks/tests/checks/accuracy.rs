@@ -22,7 +22,7 @@ fn specification(name: &str) -> (Reference, Range<f64>, f64) {
         "round_ties_even" => (|[x, ..]| x.round_ties_even(), any, 0.0),
         "trunc" => (|[x, ..]| x.trunc(), any, 0.0),
         "fract" => (|[x, ..]| x.fract(), any, 0.0),
-        "mul_add" => (|[x, y, z]| x.mul_add(y, z), any, 0.0),
+        "mul_add" => (|[x, y, z]| libm::fma(x, y, z), any, 0.0),
         "rem_euclid" => (|[x, y, _]| x.rem_euclid(y), any, 0.0),
         "div_euclid" => (|[x, y, _]| x.div_euclid(y), -100.0..100.0, 0.0),
         "rsqrt" => (|[x, ..]| f_rsqrt(x), positive, 2.0),
