@@ -124,7 +124,8 @@ super::forwarders::forward! {
     LLVMGetTypeContext LLVMGetTypeKind LLVMGetUndef LLVMGetUnnamedAddress LLVMGetUsedValue
     LLVMGetUser LLVMGetValueKind LLVMGetValueName2 LLVMGetVectorSize LLVMGetVersion
     LLVMGetVisibility LLVMGetVolatile LLVMGlobalGetValueType LLVMGlobalSetMetadata
-    LLVMHalfTypeInContext LLVMHasMetadata LLVMHasPersonalityFn LLVMInitializeNVPTXAsmPrinter
+    LLVMHalfTypeInContext LLVMHasMetadata LLVMHasPersonalityFn LLVMInitializeFunctionPassManager
+    LLVMInitializeNVPTXAsmPrinter
     LLVMInitializeNVPTXTarget LLVMInitializeNVPTXTargetInfo LLVMInitializeNVPTXTargetMC
     LLVMInsertBasicBlockInContext LLVMInsertIntoBuilder LLVMInsertIntoBuilderWithName
     LLVMInstallFatalErrorHandler LLVMInstructionClone LLVMInstructionEraseFromParent
