@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [toolchains, wine, drivers, install, registry, projects, fuzz, ignored]
+        stage: [features, toolchains, wine, drivers, install, registry, projects, fuzz, ignored]
     runs-on: ubuntu-latest
     container:
       image: rust:1.95-bookworm
@@ -29,6 +29,7 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
+      - run: rustup component add clippy
       # The checkout belongs to a user outside the container.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: scripts/test-slow ${{ matrix.stage }}

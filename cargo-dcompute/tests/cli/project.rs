@@ -4,7 +4,7 @@ use crate::target_directories::{self, Lease};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{env, fs, os::unix::fs::PermissionsExt};
 use tempfile::TempDir;
 
 pub const TOOL: &str = env!("CARGO_BIN_EXE_cargo-dcompute");
@@ -172,6 +172,10 @@ impl Project {
         command.env("CARGO_INCREMENTAL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
         command.env("CARGO_PROFILE_DEV_CODEGEN_UNITS", "1");
         command.env("CARGO_PROFILE_DEV_BUILD_OVERRIDE_CODEGEN_UNITS", "1");
+        // Tests start thousands of programs, so they go past rustup's proxies and the linter of `.ci/run`.
+        let (toolchain, path) = (Path::new(env!("CARGO")).parent().unwrap(), env::var("PATH"));
+        command.env("PATH", format!("{}:{}", toolchain.display(), path.unwrap()));
+        command.env_remove("RUSTC_WORKSPACE_WRAPPER");
         // lavapipe's optimiser takes far longer than any of these kernels runs.
         command.env("GALLIVM_PERF", "nopt");
         command.env("CARGO_TERM_COLOR", "never").env("DCOMPUTE_BACKEND", "cpu");
