@@ -88,6 +88,16 @@ pub enum FloatMode {
 impl FloatMode {
     /// Every mode, at the index of its discriminant.
     pub const ALL: [Self; 3] = [Self::Strict, Self::Contract, Self::Fast];
+
+    /// The mode that `float = name` asks for.
+    pub const fn named(name: &str) -> Option<Self> {
+        match name.as_bytes() {
+            b"strict" => Some(Self::Strict),
+            b"contract" => Some(Self::Contract),
+            b"fast" => Some(Self::Fast),
+            _ => None,
+        }
+    }
 }
 
 /// The attributes of a `#[dcompute::test]`.

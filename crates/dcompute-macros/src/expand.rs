@@ -127,7 +127,7 @@ fn implement(
         unsafe impl #declared ::dcompute::__private::Kernel for #handle #arguments #bounds {
             const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = &[#(#descriptions),*];
             const BLOCK: [u32; 3] = #block;
-            const FLOAT: ::dcompute::__private::FloatMode = ::dcompute::__private::FloatMode::#float;
+            const FLOAT: ::dcompute::__private::FloatMode = #float;
             const IS_UNSAFE: bool = #is_unsafe;
             const DOCS: &'static str = #docs;
             #run

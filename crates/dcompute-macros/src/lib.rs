@@ -22,6 +22,7 @@ use quote::quote;
 /// | `block = dynamic` | each launch chooses, with `Launch::block` | |
 /// | `float = "contract"` | may fuse a multiplication and an addition | `"strict"` |
 /// | `float = "fast"` | that, and the hardware's approximate `f32` division and functions | |
+/// | `float = MODE` | the mode that a `const MODE: &str` names, as when a cargo feature chooses it | |
 /// | `instances(f32, u64)` | a generic kernel's types; gives `name_f32` and `name_u64` | |
 /// | `instances((f32, 4), wide = (f64, 8))` | several arguments, and a suffix of your own | |
 /// | `generic` | any device crate may choose its arguments, with [`instantiate!`] | |

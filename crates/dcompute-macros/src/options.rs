@@ -2,13 +2,14 @@
 
 use crate::instance::Instance;
 use proc_macro2::TokenStream;
-use syn::{Error, Expr, Ident, LitStr, Token, parse::Parse, parse::Parser, parse_quote};
+use syn::{Error, Expr, ExprLit, Lit, Token, parse::Parse, parse::Parser};
+use syn::{parse_quote, parse_quote_spanned, spanned::Spanned};
 
 pub struct Options {
     /// `None` if the launch chooses.
     pub block: Option<[Expr; 3]>,
-    /// A variant of `FloatMode`.
-    pub float: Ident,
+    /// A constant `FloatMode`.
+    pub float: Expr,
     pub instances: Vec<Instance>,
     /// Whether `instantiate!` can make further instances.
     pub is_generic: bool,
@@ -22,7 +23,7 @@ impl Options {
             let repeated = if option.path.is_ident("block") {
                 block.replace(parse_block(option.value()?.parse()?)?).is_some()
             } else if option.path.is_ident("float") {
-                float.replace(parse_float(&option.value()?.parse()?)?).is_some()
+                float.replace(parse_float(option.value()?.parse()?)?).is_some()
             } else if option.path.is_ident("instances") {
                 let list;
                 syn::parenthesized!(list in option.input);
@@ -38,7 +39,7 @@ impl Options {
         parser.parse2(arguments)?;
         Ok(Self {
             block: block.map_or_else(|| parse_block(parse_quote!(#default_block)), Ok)?,
-            float: float.unwrap_or(parse_quote!(Strict)),
+            float: float.unwrap_or(parse_quote!(::dcompute::__private::FloatMode::Strict)),
             instances: instances.into_iter().flatten().collect(),
             is_generic,
         })
@@ -65,11 +66,16 @@ fn parse_block(size: Expr) -> syn::Result<Option<[Expr; 3]>> {
     Ok(Some(std::array::from_fn(|_| axes.next().unwrap_or(parse_quote!(1)))))
 }
 
-fn parse_float(mode: &LitStr) -> syn::Result<Ident> {
-    match mode.value().as_str() {
-        "strict" => Ok(parse_quote!(Strict)),
-        "contract" => Ok(parse_quote!(Contract)),
-        "fast" => Ok(parse_quote!(Fast)),
-        _ => Err(Error::new_spanned(mode, r#"expected "strict", "contract" or "fast""#)),
+fn parse_float(mode: Expr) -> syn::Result<Expr> {
+    const EXPECTED: &str = r#"expected "strict", "contract" or "fast""#;
+    match &mode {
+        Expr::Lit(ExprLit { lit: Lit::Str(name), .. })
+            if !matches!(&*name.value(), "strict" | "contract" | "fast") =>
+        {
+            Err(Error::new_spanned(mode, EXPECTED))
+        }
+        _ => Ok(parse_quote_spanned! {mode.span()=>
+            ::dcompute::__private::FloatMode::named(#mode).expect(#EXPECTED)
+        }),
     }
 }

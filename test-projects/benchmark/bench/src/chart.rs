@@ -5,7 +5,7 @@ const LEFT: f64 = 110.0;
 const UNIT: f64 = 340.0;
 const ROW: usize = 34;
 const SERIES: [(&str, &str); 2] =
-    [("PTX over CUDA C++", "#2a6fbb"), ("SPIR-V over GLSL", "#d9822b")];
+    [("PTX over CUDA C++", "#2a6fbb"), ("SPIR-V over CUDA C++", "#d9822b")];
 
 pub fn draw(rows: &[(&str, [f64; 2])]) -> String {
     let longest = rows.iter().flat_map(|(_, ratios)| *ratios).fold(1.0, f64::max);

@@ -1,6 +1,7 @@
 //! A kernel in one language, with its buffers on a device.
 
-use crate::{timing::Batch, workload::Workload};
+use crate::timing::Batch;
+use crate::workload::{Argument, Workload};
 use anyhow::{Context, Result};
 use bytemuck::Pod;
 use gpu::runtime::interop::ForeignArgument;
@@ -15,48 +16,74 @@ pub fn shader(name: &str) -> Result<&'static [u8]> {
 
 pub struct Contender {
     pub batch: Batch<'static>,
-    /// The words that one launch leaves in a buffer of zeros.
+    /// The words that one launch leaves in its output buffers, which start as zeros.
     pub output: Vec<u32>,
 }
 
+/// Queues one launch. If it is given a list, it waits, and adds its output to that.
+pub type Launcher = Box<dyn FnMut(Option<&mut Vec<u32>>) -> runtime::Result<()>>;
+
 impl Contender {
-    pub fn new<T: Pod>(
-        device: &Device,
-        workload: &Workload,
-        launch: impl Fn(&mut Buffer<T>) -> runtime::Result<()> + 'static,
-    ) -> Result<Self> {
-        let (device, mut buffer) = (device.clone(), device.zeros(workload.output_length)?);
-        launch(&mut buffer)?;
-        let output = bytemuck::pod_collect_to_vec(&buffer.to_vec()?);
+    fn new(device: &Device, mut launch: Launcher) -> Result<Self> {
+        let (device, mut output) = (device.clone(), Vec::new());
+        launch(Some(&mut output))?;
         let batch = move |count| {
-            (0..count).try_for_each(|_| launch(&mut buffer))?;
+            (0..count).try_for_each(|_| launch(None))?;
             Ok(device.synchronize()?)
         };
         Ok(Self { batch: Box::new(batch), output })
+    }
+
+    pub fn in_rust(device: &Device, workload: &Workload) -> Result<Self> {
+        Self::new(device, (workload.in_rust)(workload, device)?)
     }
 
     pub fn in_cuda(device: &Device, workload: &Workload, ptx: &[u8]) -> Result<Self> {
         Self::foreign(device, workload, ptx, workload.name)
     }
 
-    pub fn in_glsl(device: &Device, workload: &Workload) -> Result<Self> {
-        Self::foreign(device, workload, shader(workload.name)?, "main")
+    /// Only the classic workloads have a twin in GLSL.
+    pub fn in_glsl(device: &Device, workload: &Workload) -> Result<Option<Self>> {
+        let module = shader(workload.name).ok();
+        module.map(|module| Self::foreign(device, workload, module, "main")).transpose()
     }
 
     fn foreign(device: &Device, workload: &Workload, module: &[u8], entry: &str) -> Result<Self> {
+        enum Bound {
+            Input(Buffer<u32>),
+            Output(Buffer<u32>),
+            Value(u32),
+        }
         // SAFETY: nvcc or glslang made the module.
         let kernel = unsafe { device.load_foreign(module, entry)? };
-        let inputs = workload.inputs.iter().map(|input| device.upload(input));
-        let inputs = inputs.collect::<runtime::Result<Vec<_>>>()?;
-        let (shape, n) =
-            (Launch::threads(workload.threads).block(workload.block), workload.n as i32);
-        Self::new(device, workload, move |output: &mut Buffer<u32>| {
-            let buffers = inputs.iter().map(|input| ForeignArgument::buffer(input));
-            let buffers = buffers.chain([ForeignArgument::buffer_mut(output)]);
-            let bound = buffers.zip(0..).map(|(buffer, number)| buffer.binding(number));
-            let arguments = Vec::from_iter(bound.chain([ForeignArgument::value(&n)]));
-            // SAFETY: each twin takes its inputs, its output and `n`, and stays within them.
-            unsafe { kernel.launch(shape.clone(), &arguments) }
-        })
+        let bind = |argument: &Argument| match *argument {
+            Argument::Input(ref words) => device.upload(words).map(Bound::Input),
+            Argument::Output(words) => device.zeros(words).map(Bound::Output),
+            Argument::Int(number) => Ok(Bound::Value(number as u32)),
+            Argument::Float(number) => Ok(Bound::Value(number.to_bits())),
+        };
+        let mut bound = workload.arguments.iter().map(bind).collect::<runtime::Result<Vec<_>>>()?;
+        let shape = Launch::threads(workload.threads).block(workload.block);
+        let launch = move |mut output: Option<&mut Vec<u32>>| {
+            let arguments = bound.iter_mut().zip(0..).map(|(each, number)| match each {
+                Bound::Input(buffer) => ForeignArgument::buffer(buffer).binding(number),
+                Bound::Output(buffer) => ForeignArgument::buffer_mut(buffer).binding(number),
+                Bound::Value(bits) => ForeignArgument::value(bits),
+            });
+            // SAFETY: each twin takes the workload's arguments, and stays within them.
+            unsafe { kernel.launch(shape.clone(), &Vec::from_iter(arguments))? };
+            bound.iter().try_for_each(|each| match each {
+                Bound::Output(buffer) => read_into(&mut output, buffer),
+                _ => Ok(()),
+            })
+        };
+        Self::new(device, Box::new(launch))
     }
+}
+
+pub fn read_into<T: Pod>(output: &mut Option<&mut Vec<u32>>, buffer: &Buffer<T>) -> runtime::Result<()> {
+    if let Some(words) = output {
+        words.extend_from_slice(bytemuck::cast_slice(&buffer.to_vec()?));
+    }
+    Ok(())
 }

@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use contender::Contender;
 use gpu::runtime::{Backend, Device};
+use rayon::prelude::*;
 use std::{fs, path::PathBuf};
 use workload::Workload;
 
@@ -22,8 +23,8 @@ const OTHER_PARTS: [&str; 4] = ["libraries", "bandwidth", "launches", "cpu"];
 /// Checks and times the kernels. All parts but `cpu` need nvcc, and an NVIDIA GPU with Vulkan
 #[derive(Parser)]
 struct Options {
-    /// What to measure; the default is all
-    #[arg(value_parser = [&suite::ALL.map(|(name, ..)| name)[..], &OTHER_PARTS].concat())]
+    /// The kernels, groups of kernels and other parts to measure; the default is all
+    #[arg(value_parser = Vec::from_iter(suite::names().chain(OTHER_PARTS)))]
     parts: Vec<String>,
     /// Draw the kernels' ratios into this SVG file
     #[arg(long, value_name = "FILE")]
@@ -36,40 +37,50 @@ impl Options {
     }
 }
 
-/// The seconds of CUDA C++, our PTX, GLSL and our SPIR-V, once their outputs are checked.
-fn time(workload: &Workload, [cuda, vulkan]: [&Device; 2], ptx: &[u8]) -> Result<[f64; 4]> {
-    let in_rust = |device| (workload.in_rust)(workload, device, gpu::Twins::load(device)?);
-    let contenders = [
+/// The seconds of CUDA C++, our PTX, our SPIR-V and any GLSL, once their outputs are checked.
+fn time(workload: &Workload, [cuda, vulkan]: [&Device; 2], ptx: &[u8]) -> Result<Vec<f64>> {
+    let mut contenders = vec![
         Contender::in_cuda(cuda, workload, ptx)?,
-        in_rust(cuda)?,
-        Contender::in_glsl(vulkan, workload)?,
-        in_rust(vulkan)?,
+        Contender::in_rust(cuda, workload)?,
+        Contender::in_rust(vulkan, workload)?,
     ];
+    contenders.extend(Contender::in_glsl(vulkan, workload)?);
     workload.check(&contenders[0].output, SAMPLES)?;
     for Contender { output, .. } in &contenders[1..] {
         workload.compare(output, &contenders[0].output)?;
     }
-    timing::race(contenders.map(|contender| contender.batch))
+    timing::race_all(contenders.into_iter().map(|contender| contender.batch).collect())
 }
 
-fn kernels(options: &Options, devices: [&Device; 2], ptx: &[u8]) -> Result<()> {
-    println!("| Kernel | Size | CUDA C++ | PTX | Ratio | GLSL | SPIR-V | Ratio |");
-    println!("|{}", " --- |".repeat(8));
-    let mut rows = Vec::new();
-    for (name, make, size, _) in suite::ALL.into_iter().filter(|(name, ..)| options.wants(name)) {
-        let [cuda, ptx, glsl, spirv] = time(&make(size), devices, ptx)?.map(|time| 1e3 * time);
-        let ratios @ [first, second] = [ptx / cuda, spirv / glsl];
-        println!(
-            "| {name} | {size} | {cuda:.3} ms | {ptx:.3} ms | {first:.3} | {glsl:.3} ms | {spirv:.3} ms | {second:.3} |"
-        );
-        rows.push((name, ratios));
-    }
+fn print_summary(title: &str, rows: &[(&str, [f64; 2])]) {
     let column = |index: usize| rows.iter().map(move |(_, ratios)| ratios[index]);
     let means = [0, 1].map(|index| column(index).product::<f64>().powf(1.0 / rows.len() as f64));
     let worst = [0, 1].map(|index| column(index).fold(0.0, f64::max));
-    for (name, [first, second]) in [("Geometric mean", means), ("Worst", worst)] {
-        println!("| {name} | | | | {first:.3} | | | {second:.3} |");
+    for (name, [ptx, spirv]) in [("geometric mean", means), ("worst", worst)] {
+        println!("| {title}: {name} | | {ptx:.3} | {spirv:.3} | |");
     }
+}
+
+fn kernels(options: &Options, devices: [&Device; 2], ptx: &[u8]) -> Result<()> {
+    println!("float = {:?}; times over that of CUDA C++\n", twins::FLOAT);
+    println!("| Kernel | CUDA C++ | PTX | SPIR-V | GLSL |\n|{}", " --- |".repeat(5));
+    let (mut rows, mut groups, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    for (group, entries) in suite::GROUPS {
+        let first = rows.len();
+        let wanted = entries.par_iter().filter(|entry| options.wants(entry.name) || options.wants(group));
+        for workload in wanted.map(|entry| (entry.make)(entry.timed_size)).collect::<Vec<_>>() {
+            let (name, times) = (workload.name, time(&workload, devices, ptx));
+            let Ok(times) = times.map_err(|error| failures.push(error)) else { continue };
+            let ratios @ [ptx, spirv] = [times[1] / times[0], times[2] / times[0]];
+            let glsl = times.get(3).map_or(String::new(), |time| format!("{:.3}", time / times[0]));
+            println!("| {name} | {:.3} ms | {ptx:.3} | {spirv:.3} | {glsl} |", 1e3 * times[0]);
+            rows.push((name, ratios));
+        }
+        groups.extend((first < rows.len()).then_some((*group, first..rows.len())));
+    }
+    ensure!(failures.is_empty(), "{failures:?}");
+    groups.into_iter().for_each(|(group, range)| print_summary(group, &rows[range]));
+    print_summary("all", &rows);
     println!();
     Ok(options.chart.iter().try_for_each(|file| fs::write(file, chart::draw(&rows)))?)
 }
@@ -79,7 +90,7 @@ fn on_the_gpu(options: &Options) -> Result<()> {
     ensure!(vulkan.name() == cuda.name(), "Vulkan does not reach {}", cuda.name());
     let (devices, ptx) = ([&cuda, &vulkan], nvcc::twins()?);
     println!("{}\n", cuda.name());
-    if suite::ALL.iter().any(|(name, ..)| options.wants(name)) {
+    if suite::names().any(|name| options.wants(name)) {
         kernels(options, devices, &ptx)?;
     }
     if options.wants("bandwidth") {
@@ -98,7 +109,7 @@ fn on_the_gpu(options: &Options) -> Result<()> {
         }
     }
     if options.wants("libraries") {
-        let [product, sum] = nvcc::time_libraries(suite::SGEMM_SIDE, suite::REDUCED_COUNT)?;
+        let [product, sum] = nvcc::time_libraries(suite::classics::SGEMM_SIDE, suite::classics::REDUCED_COUNT)?;
         println!("sgemm in cuBLAS: {:.3} ms\nreduce in CUB: {:.3} ms", 1e3 * product, 1e3 * sum);
     }
     Ok(())

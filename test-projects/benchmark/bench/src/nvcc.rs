@@ -12,11 +12,18 @@ fn compile(folder: &Path, source: &str, options: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The PTX of all twelve kernels.
+/// The PTX of all twins.
 pub fn twins() -> Result<Vec<u8>> {
-    let source = concat!(include_str!("../cuda/baselines.cu"), include_str!("../cuda/twins.cu"));
+    let source = concat!(
+        include_str!("../cuda/baselines.cu"),
+        include_str!("../cuda/twins.cu"),
+        include_str!("../cuda/common.cuh"),
+        include_str!("../cuda/everyday.cu"),
+        include_str!("../cuda/simulations.cu"),
+    );
+    let options: &[_] = if twins::FLOAT == "fast" { &["-ptx", "--use_fast_math"] } else { &["-ptx"] };
     let folder = tempfile::tempdir()?;
-    compile(folder.path(), source, &["-ptx"])?;
+    compile(folder.path(), source, options)?;
     Ok(fs::read(folder.path().join("output"))?)
 }
 

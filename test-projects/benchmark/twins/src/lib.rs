@@ -1,4 +1,4 @@
-//! The kernels of `bench/cuda` and `bench/glsl` in safe Rust, with every index checked.
+//! Twelve classic kernels in safe Rust, with every index checked.
 #![no_std]
 
 pub mod hash;
@@ -7,7 +7,14 @@ use bytemuck::{Pod, Zeroable};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use dcompute::prelude::*;
 
-#[kernel(float = "contract")]
+/// The `float` option of the kernels. `"contract"` is what nvcc does by default.
+pub const FLOAT: &str = match (cfg!(feature = "strict"), cfg!(feature = "fast")) {
+    (true, _) => "strict",
+    (_, true) => "fast",
+    _ => "contract",
+};
+
+#[kernel(float = FLOAT)]
 pub fn saxpy(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     let i = global_id().x;
     if i < n {
@@ -15,7 +22,7 @@ pub fn saxpy(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     }
 }
 
-#[kernel(block = [16, 16], float = "contract")]
+#[kernel(block = [16, 16], float = FLOAT)]
 pub fn naive_matmul(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     let (x, y) = (global_id().x, global_id().y);
     if x >= n || y >= n {
@@ -29,7 +36,7 @@ pub fn naive_matmul(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
 }
 
 /// `n` is a multiple of 16.
-#[kernel(block = [16, 16], float = "contract")]
+#[kernel(block = [16, 16], float = FLOAT)]
 pub fn tiled_matmul(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     let (left, right) = (shared!([[f32; 16]; 16]), shared!([[f32; 16]; 16]));
     let (tx, ty) = (local_id().x, local_id().y);
@@ -47,7 +54,7 @@ pub fn tiled_matmul(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     c.store(y * n + x, sum);
 }
 
-#[kernel(block = [16, 16], float = "contract")]
+#[kernel(block = [16, 16], float = FLOAT)]
 pub fn blur(image: &[f32], weights: &[f32], out: Global<f32>, n: i32) {
     let (x, y) = (global_id().x as i32, global_id().y as i32);
     if x >= n || y >= n {
@@ -73,7 +80,7 @@ pub struct Body {
     pub mass: f32,
 }
 
-#[kernel(float = "contract")]
+#[kernel(float = FLOAT)]
 pub fn nbody(bodies: &[Body], out: Global<f32>) {
     let i = global_id().x;
     let Some(me) = bodies.get(i) else { return };
@@ -99,7 +106,7 @@ fn over_block(value: f32, partial: Shared<f32>, combine: fn(f32, f32) -> f32) ->
 }
 
 /// Leaves a sum for each block.
-#[kernel(float = "contract")]
+#[kernel(float = FLOAT)]
 pub fn reduce(values: &[f32], sums: Global<f32>, n: usize) {
     let mut sum = 0.0;
     for i in (global_id().x..n).step_by(global_size().x) {
@@ -139,7 +146,7 @@ pub fn transpose(from: &[f32], to: Global<f32>, n: usize) {
 }
 
 /// A block computes 128 by 128 elements and a thread 8 by 8. `n` is a multiple of 128.
-#[kernel(block = [16, 16], float = "contract")]
+#[kernel(block = [16, 16], float = FLOAT)]
 #[expect(clippy::needless_range_loop, reason = "indexing is what is measured")]
 pub fn sgemm(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
     let (left, right) = (shared!([[f32; 132]; 8]), shared!([[f32; 128]; 8]));
@@ -176,7 +183,7 @@ pub fn sgemm(a: &[f32], b: &[f32], c: Global<f32>, n: usize) {
 }
 
 /// A block takes a row of `n` values.
-#[kernel(float = "contract")]
+#[kernel(float = FLOAT)]
 pub fn softmax(logits: &[f32], out: Global<f32>, n: usize) {
     let (row, own) = (block_id().x * n, (local_id().x..n).step_by(256));
     let (mut peak, mut total) = (f32::NEG_INFINITY, 0.0);
@@ -194,7 +201,7 @@ pub fn softmax(logits: &[f32], out: Global<f32>, n: usize) {
 }
 
 /// Multiplies a matrix in compressed sparse rows by `x`.
-#[kernel(float = "contract")]
+#[kernel(float = FLOAT)]
 pub fn spmv(starts: &[u32], columns: &[u32], values: &[f32], x: &[f32], y: Global<f32>, n: usize) {
     let row = global_id().x;
     if row >= n {
