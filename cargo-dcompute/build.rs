@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, error::Error, fmt::Write, fs};
 
-const LIBRARIES: [&str; 4] = ["dcompute", "dcompute-abi", "dcompute-macros", "dcompute-runtime"];
+const LIBRARIES: [&str; 5] =
+    ["dcompute", "dcompute-abi", "dcompute-macros", "dcompute-manifest", "dcompute-runtime"];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -2,7 +2,7 @@
 
 use cargo_metadata::camino::Utf8PathBuf;
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 use dcompute_runtime::Backend;
 use dcompute_runtime::testing::{DEFAULT_TIME_LIMIT, TIME_LIMIT};
 use std::{ffi::OsString, fmt, num::NonZero, path::PathBuf};

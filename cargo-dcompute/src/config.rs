@@ -1,7 +1,7 @@
 //! The `dcompute` tables in manifests' metadata.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};

@@ -4,7 +4,7 @@ use crate::host_crate::{HostCrate, launches};
 use crate::{shell, workspace::DeviceCrate};
 use anyhow::Result;
 use cargo_metadata::Artifact;
-use dcompute_abi::manifest::Manifest;
+use dcompute_manifest::Manifest;
 use serde_json::{Value, json};
 
 /// Raised when a field is removed or changes its meaning.
@@ -27,7 +27,7 @@ pub fn kernels(host: &HostCrate, device_crate: &DeviceCrate) -> Result<()> {
     let manifest = std::fs::read(folder.join(launches::manifest_file(&device_crate.name)))?;
     let manifest: Manifest = serde_json::from_slice(&manifest)?;
     let kernels = manifest.kernels.iter().map(|kernel| {
-        let modules = kernel.modules.iter();
+        let modules = kernel.modules.iter().filter(|module| module.guard.is_none());
         let modules = modules.map(|it| json!({"target": it.target, "path": folder.join(&it.file)}));
         json!({"name": kernel.name, "entry": kernel.entry, "modules": Vec::from_iter(modules)})
     });

@@ -10,10 +10,10 @@ use crate::shell::{self, Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Context, Result, anyhow, bail};
-use dcompute_abi::manifest::{self, Constants, FORMAT, Manifest};
-use dcompute_abi::target::Target;
 use dcompute_compiler::{Compiled, ConstantData, DataLinker, Error, Failure, Inspection, Kernel};
 use dcompute_compiler::{Library, Settings, Test, compile, find_kernels, inspect};
+use dcompute_manifest::target::Target;
+use dcompute_manifest::{self as manifest, Constants, FORMAT, Manifest};
 use rayon::prelude::*;
 use std::{path::PathBuf, sync::OnceLock};
 

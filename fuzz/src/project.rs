@@ -167,7 +167,11 @@ impl Project {
         let prefix = format!("programs.{}.", program.name);
         for entry in fs::read_dir(self.folder.join("gpu/modules"))? {
             let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-            let validator: &[_] = match name.to_str().and_then(|name| name.strip_prefix(&prefix)) {
+            let validator: &[_] = match name
+                .to_str()
+                .and_then(|name| name.strip_prefix(&prefix))
+                .map(|end| end.trim_start_matches("specialized."))
+            {
                 Some("sm_75.ptx") => &["ptxas", "-arch=sm_75", "-O0", "-o", "/dev/null"],
                 Some("vulkan1.2.spv") => &["spirv-val", "--target-env", "vulkan1.2"],
                 Some("opencl2.1.spv") => {

@@ -8,9 +8,10 @@ use crate::project::Project;
 use crate::shell::{Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Context, Result, bail, ensure};
-use dcompute_abi::target::Target;
-use dcompute_abi::{manifest::Parameter, panic_table::Location, record::ParameterKind};
+use dcompute_abi::record::ParameterKind;
 use dcompute_compiler::{Inspection, Listing, Signature};
+use dcompute_manifest::target::Target;
+use dcompute_manifest::{Parameter, panic_table::Location};
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write as _};
 use std::{fmt::Write, fs, path::Path, process::Command};
@@ -157,9 +158,25 @@ fn summary(
             writeln!(text, "  items           {} for each thread", each.items_per_thread)?;
         }
         needs.iter().try_for_each(|need| writeln!(text, "  needs           {need}"))?;
-        writeln!(text, "  checks left     {}", checks.len())?;
-        for place in checks {
-            writeln!(text, "{}", format!("    {place}  {}", sources.line(place)).trim_end())?;
+        let lists =
+            [("checks left   ", Some(checks)), ("checks on host", each.checks_on_host.as_ref())];
+        for (title, places) in
+            lists.into_iter().filter_map(|(title, places)| Some((title, places?)))
+        {
+            writeln!(text, "  {title}  {}", places.len())?;
+            for place in places {
+                writeln!(text, "{}", format!("    {place}  {}", sources.line(place)).trim_end())?;
+            }
+        }
+    }
+    let mut last = None;
+    for (advice, place) in BTreeSet::from_iter(found.iter().flat_map(|(_, each)| &each.advice)) {
+        if last.replace(advice) != Some(advice) {
+            writeln!(text, "\nhint: {advice}")?;
+        }
+        if let Some(place @ Location { file, line, .. }) = place {
+            let file = Path::new(file).strip_prefix(sources.root).unwrap_or(file.as_ref());
+            writeln!(text, "    {}:{line}  {}", file.display(), sources.line(place))?;
         }
     }
     Ok(text)

@@ -70,6 +70,10 @@ impl CargoBuild<'_> {
         Ok((!outcome.has_succeeded).then(|| Hints::of(&outcome.messages)))
     }
 
+    pub fn profile(&self) -> &'static str {
+        if self.options.debug { "dcompute-debug" } else { "dcompute" }
+    }
+
     fn command(&self, selection: &[String]) -> Result<Command> {
         let Self { workspace, toolchain, options, shell } = *self;
         let sysroot = format!("--sysroot={}", toolchain.sysroot.display());
@@ -81,7 +85,7 @@ impl CargoBuild<'_> {
         ];
         let mut command = cargo_of(toolchain.rustc.toolchain.as_deref(), "build", options, shell);
         wrapper::install(&mut command, settings.build.rustc_wrapper)?;
-        let profile = if options.debug { "dcompute-debug" } else { "dcompute" };
+        let profile = self.profile();
         command.args(selection).args(["--lib", "--keep-going", "--profile", profile]);
         let checks = CHECKS.iter().filter(|_| options.debug);
         let settings =

@@ -62,6 +62,15 @@ pub fn changing<'a>(
         .collect()
 }
 
+/// Whether `source` has code for when `feature` is off: under `cfg(not(..))`, or behind `cfg!`.
+pub fn has_alternative(source: &str, feature: &str) -> bool {
+    let source = String::from_iter(source.split_whitespace());
+    source.match_indices(&format!("feature={feature:?}")).any(|(at, _)| {
+        let condition = source[..at].rsplit("cfg").next().unwrap_or_default();
+        condition.starts_with('!') || condition.starts_with('(') && condition.contains("not(")
+    })
+}
+
 /// The condition at the start of `tokens`. A bare name is one only within a `cfg`'s parentheses.
 fn mention(tokens: &[TokenTree], is_in_cfg: bool) -> Option<Condition> {
     match tokens {
@@ -189,6 +198,9 @@ fn only_a_condition_that_does_more_than_add_counts() {
         fn mode() -> bool { cfg!(any(precise, backend = "soft", test, target_os = "cuda")) }
         fn main() { std::env::var("CARGO_FEATURE_FROM_SCRIPT"); }
     "#;
+    let alternatives =
+        ["std", "serde", "tiny", "big", "extra"].map(|it| has_alternative(source, it));
+    assert_eq!(alternatives, [false, false, true, true, false]);
     let all = "std serde packed deep tiny tidy extra big from-script unused".split(' ');
     let features = ["big", "deep", "from-script", "packed", "tidy", "tiny"]
         .map(|it| Condition::Feature(it.into()));

@@ -3,7 +3,7 @@
 //! Cargo unifies features within one build, and the device's build holds no application. So a feature
 //! that an application asks for would reach the CPU back end alone. Here `cargo tree` says what the
 //! whole workspace turns on for the host, and the device's build names the missing features on its
-//! command line. That reaches the workspace's members and their direct dependencies.
+//! command line. That reaches the workspace's members and their direct dependencies; `indirect.rs` has the rest.
 
 use super::cargo_build::CargoBuild;
 use super::graph::{self, Graph, Key};
@@ -75,7 +75,7 @@ fn libraries<'a>(
 }
 
 /// How `--features` names the features of each package that it can reach.
-fn prefixes(members: &[&Package], device: &Graph) -> BTreeMap<Key, String> {
+pub fn prefixes(members: &[&Package], device: &Graph) -> BTreeMap<Key, String> {
     let mut prefixes = BTreeMap::new();
     for (key, dependency) in members.iter().flat_map(|member| libraries(member, device)) {
         prefixes.insert(
@@ -119,7 +119,7 @@ pub fn extras(members: &[&Package], device: &Graph, host: &Graph) -> BTreeSet<Ex
 }
 
 /// Whether `feature` is called `std`, `use_std` or the like, or turns on one that is.
-fn names_std(package: Option<&Package>, feature: &str) -> bool {
+pub fn names_std(package: Option<&Package>, feature: &str) -> bool {
     implied(package, feature).iter().any(|name| {
         name.split(['/', '-', '_']).any(|word| word == "std")
             && !name.ends_with("no_std")
@@ -128,7 +128,7 @@ fn names_std(package: Option<&Package>, feature: &str) -> bool {
 }
 
 /// `feature`, and all that it turns on as its package's manifest spells them.
-fn implied<'a>(package: Option<&'a Package>, feature: &'a str) -> BTreeSet<&'a str> {
+pub fn implied<'a>(package: Option<&'a Package>, feature: &'a str) -> BTreeSet<&'a str> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![feature]);
     while let Some(name) = pending.pop() {
         let more = package

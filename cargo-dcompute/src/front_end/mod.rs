@@ -5,6 +5,7 @@ mod conditions;
 pub mod features;
 pub mod graph;
 mod hints;
+mod indirect;
 mod inputs;
 pub mod probe;
 pub mod rust_src;
@@ -139,15 +140,25 @@ pub fn build(
         graph = device_graph(&selection)?;
     }
 
-    let outcome = build.run(&selection, Output::Shown)?;
+    let named = features::prefixes(&features::members(workspace, crates, &graph), &graph)
+        .into_keys()
+        .collect();
+    let indirect = indirect::find(&build, &selection, [&graph, &host], &named)?;
+    let arguments = [selection.clone(), indirect.arguments(build.profile())].concat();
+
+    let outcome = build.run(&arguments, Output::Shown)?;
     if shell.json {
         forward(&outcome.printed);
     }
     if !outcome.has_succeeded {
-        let hints = build.trial(&selection)?.unwrap_or_default();
+        let hints = build.trial(&arguments)?.unwrap_or_default();
         bail!("the device code did not compile{}", hints.explain(&selection, options, shell));
     }
-    let (rlibs, folders) = collect(workspace, outcome.messages);
+    let (mut rlibs, folders) = collect(workspace, outcome.messages);
+    for rlib in &mut rlibs {
+        rlib.artifact.features.extend(indirect.0.get(&rlib.key).into_iter().flatten().cloned());
+    }
+    added.extend(indirect.0.into_keys());
     let changing = features::changing(workspace, [&graph, &host], &outcome.inputs, &left_out);
     Ok(Libraries { rlibs, folders, graph, inputs: outcome.inputs, extended: added, changing })
 }

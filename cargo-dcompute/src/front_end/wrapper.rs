@@ -44,7 +44,7 @@ pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
     let mut command = Command::new(words.first()?);
     command.args(&words[1..]);
     if words.iter().any(|word| word == TRIPLE) {
-        command.env("RUSTC_BOOTSTRAP", "1").args(UNSTABLE_FLAGS);
+        command.env("RUSTC_BOOTSTRAP", "1").args(UNSTABLE_FLAGS).args(super::indirect::flags());
         let is_member = words
             .iter()
             .any(|word| Path::new(word).is_relative() && word.as_encoded_bytes().ends_with(b".rs"));

@@ -6,8 +6,8 @@
 use super::{HEAD, code, launches};
 use crate::files::Files;
 use anyhow::Result;
-use dcompute_abi::manifest::Manifest;
 use dcompute_compiler::{Signature, Test};
+use dcompute_manifest::Manifest;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use std::collections::BTreeMap;

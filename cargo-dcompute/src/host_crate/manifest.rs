@@ -4,7 +4,7 @@ use super::{HostCrate, NOTICE, Part, harness, launches, pins};
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Context, Result};
 use cargo_metadata::camino::Utf8Path;
-use dcompute_abi::{manifest::Manifest, target::Target};
+use dcompute_manifest::{Manifest, target::Target};
 use std::{collections::BTreeSet, fs};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value, value};
 

@@ -71,25 +71,23 @@ fn leaf_types(kernel: &Signature, hidden: &HashSet<&str>) -> Vec<LeafType> {
     let mut declared = vec![None; kernel.parameters.len()];
     declared_types(&handle(kernel), &kernel.declarations, &mut declared);
     let leaves = kernel.parameters.iter().zip(&kernel.type_names).zip(declared);
-    let spell = |((leaf, name), declared): (
-        (&dcompute_abi::manifest::Parameter, &String),
-        Option<String>,
-    )| {
-        let shown = absolute(name);
-        match declared {
-            // The library's own texel type lies in a private module, but the runtime exports it.
-            _ if leaf.image.is_some() => LeafType {
-                shown: shown.replace("::dcompute::texel::Unorm8", "runtime::Unorm8"),
-                declared,
-            },
-            Some(declared) if hidden.contains(&*shown) => {
-                let element = format!("<{declared} as generated::Buffered>::Element");
-                let shown = if leaf.kind == ParameterKind::Value { declared } else { element };
-                LeafType { shown, declared: None }
+    let spell =
+        |((leaf, name), declared): ((&dcompute_manifest::Parameter, &String), Option<String>)| {
+            let shown = absolute(name);
+            match declared {
+                // The library's own texel type lies in a private module, but the runtime exports it.
+                _ if leaf.image.is_some() => LeafType {
+                    shown: shown.replace("::dcompute::texel::Unorm8", "runtime::Unorm8"),
+                    declared,
+                },
+                Some(declared) if hidden.contains(&*shown) => {
+                    let element = format!("<{declared} as generated::Buffered>::Element");
+                    let shown = if leaf.kind == ParameterKind::Value { declared } else { element };
+                    LeafType { shown, declared: None }
+                }
+                _ => LeafType { shown, declared },
             }
-            _ => LeafType { shown, declared },
-        }
-    };
+        };
     leaves.map(spell).collect()
 }
 

@@ -334,3 +334,55 @@ fn a_struct_without_repr_c_is_checked_field_by_field_or_refused() {
     project.replace("kernels/src/lib.rs", "pub struct", "#[repr(C)] pub struct");
     project.tool(&["build", "--target=nvptx64"]).passes();
 }
+
+/// The kernel reaches `units`, which comes from git, only through `scales`.
+#[test]
+fn a_feature_of_an_indirect_dependency_reaches_both_sides() {
+    let (mut workspace, remote) = (Workspace::new(), tempfile::tempdir().unwrap());
+    let write = |file: &str, text: &str| {
+        workspace.project.write(remote.path().join(file).to_str().unwrap(), text)
+    };
+    let manifest = |name: &str, rest: &str| {
+        format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{rest}")
+    };
+    let features = "[dependencies]\nextra = { path = \"../extra\", optional = true }\n\
+                    [features]\nmetric = []\nhosted = []\nprecise = [\"dep:extra\"]\n";
+    write("units/Cargo.toml", &manifest("units", features));
+    write(
+        "units/src/lib.rs",
+        "#![no_std]\n#[cfg(feature = \"hosted\")]\nextern crate std;\n\
+         pub const UNIT: u32 = if cfg!(feature = \"metric\") { 3 } else { 1 };\n\
+         pub const MODES: [bool; 2] = [cfg!(feature = \"hosted\"), cfg!(feature = \"precise\")];\n",
+    );
+    write("scales/Cargo.toml", &manifest("scales", "[dependencies]\nunits.path = \"../units\"\n"));
+    write("scales/src/lib.rs", "#![no_std]\npub use units::UNIT;\n");
+    write("extra/Cargo.toml", &manifest("extra", ""));
+    write("extra/src/lib.rs", "#![no_std]\n");
+    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+    for step in [&["init"][..], &["add", "."], &["commit", "--message=first"]] {
+        Command::new("git").args(identity).args(step).current_dir(&remote).passes();
+    }
+    let git = format!("git = \"file://{}\"", remote.path().display());
+    let project = &workspace.project;
+    project.replace(
+        "kernels/Cargo.toml",
+        "[features]",
+        &format!("scales = {{ {git} }}\n[features]"),
+    );
+    project.replace("kernels/src/lib.rs", "*out = [1,", "*out = [scales::UNIT,");
+    project.replace(
+        "app/Cargo.toml",
+        "[features]",
+        &format!("units = {{ {git}, features = [\"metric\", \"hosted\"] }}\n[features]"),
+    );
+    workspace.expected[0] = 3;
+    workspace.tool(&["run"]).passes_with(&[&workspace.right()]);
+
+    project.replace("app/Cargo.toml", "\"metric\"", "\"precise\"");
+    workspace
+        .tool(&["build"])
+        .fails_with(&["the feature `precise` of `units`", "add `units` to the dependencies"]);
+    project.replace("app/Cargo.toml", "\"precise\", ", "");
+    workspace.expected[0] = 1;
+    workspace.tool(&["run"]).passes_with(&[&workspace.right()]);
+}

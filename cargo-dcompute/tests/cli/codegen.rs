@@ -26,6 +26,7 @@ fn kernels_compile_to_what_their_comments_say() {
         let outputs = [
             ("RUSTC", format!("{name}.limit-code.ll")),
             ("IR", format!("{name}.limit-memory.ll")),
+            ("SPECIALIZED", ptx.replace("sm_75", "specialized.sm_75")),
             ("PTX", ptx),
             ("SPIRV", "disassembly".into()),
         ];

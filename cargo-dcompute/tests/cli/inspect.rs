@@ -57,12 +57,13 @@ fn the_summary_has_memory_needs_and_the_checks_that_remain() {
     let project = project();
     let stub = project.host_crate();
     let summary = inspect(&project, &["gather"]).passes();
-    let [head, ptx, spirv] = summary.split("\n\n").collect::<Vec<_>>()[..] else {
+    let [head, ptx, spirv, hint] = summary.split("\n\n").collect::<Vec<_>>()[..] else {
         panic!("{summary}")
     };
     assert_holds(head, &["64 × 1 × 1", "scale: f64 (8 bytes)", "from: &[u32]", "Global<f64>"]);
     assert_holds(ptx, &["nvptx64:sm_75", "shared memory   256 bytes"]);
     assert_holds(spirv, &["spirv-vulkan:1.2", "`f64` arithmetic"]);
+    assert_holds(hint, &["lies in local memory", "b.rs:7  table[place"]);
     let number = |label| {
         let mut words = ptx.split_once(label).unwrap().1.split([' ', ',', '\n']);
         words.find(|word| !word.is_empty()).unwrap().parse::<u32>().unwrap()
@@ -149,4 +150,26 @@ fn a_name_must_mean_one_kernel_that_compiles() {
     project.replace("more/src/lib.rs", "+= a * x;", "+= a * x * unsafe { SCALE };");
     project.append("more/src/lib.rs", "static mut SCALE: f32 = 1.0;\n");
     inspect(&project, &["more::saxpy"]).fails_with(&["mutable static `more::SCALE`"]);
+}
+
+#[test]
+fn the_summary_says_what_makes_a_kernel_slow_and_where() {
+    let project = Project::new();
+    project.write(
+        "kernels/src/lib.rs",
+        "#![no_std]
+#[dcompute::kernel]
+pub fn slow(points: &[[f32; 3]], out: dcompute::Global<f32>) {
+    let [x, y, z] = points[dcompute::global_index()];
+    let sum = x * y + z;
+    out.store(dcompute::global_index(), (f64::from(sum) * 0.1) as f32);
+}",
+    );
+    let summary = inspect(&project, &["slow", "--target=nvptx64"]).passes();
+    assert_holds(&summary, &["checks left     0", "checks on host  2"]);
+    for (hint, line) in [("`f64`", 6), ("narrow parts", 4), ("\"contract\"", 5)] {
+        let paragraph =
+            summary.split("\n\n").find(|it| it.starts_with("hint:") && it.contains(hint));
+        assert_holds(paragraph.expect(&summary), &[&format!("kernels/src/lib.rs:{line}  ")]);
+    }
 }

@@ -1,5 +1,5 @@
 use crate::project::{Outcome, Project, files_in};
-use dcompute_abi::manifest::{Manifest, Module};
+use dcompute_manifest::{Manifest, Module};
 use std::{fs, path::PathBuf};
 
 const TESTS: &str = r#"#![no_std]

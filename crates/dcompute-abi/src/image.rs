@@ -2,8 +2,6 @@
 
 /// The number type of a texel's channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "manifest", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "manifest", serde(rename_all = "kebab-case"))]
 pub enum Channel {
     /// `u8`
     U8,
@@ -33,7 +31,6 @@ impl Channel {
 
 /// The type of a texture or a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "manifest", derive(serde::Serialize, serde::Deserialize))]
 pub struct ImageType {
     /// 1, 2 or 3.
     pub dimensions: u8,

@@ -54,6 +54,8 @@ macro_rules! with_intrinsics {
                 InlinePtx: unsafe fn ptx(text: *const u8, length: usize, results: u64, inputs: u64, words: *mut u64), [];
                 /// Offers a function that formats the panic messages that the host cannot rebuild.
                 PanicFormatter: safe fn panic_formatter(format: fn(core::fmt::Arguments, &core::panic::Location)), [];
+                /// Asks for `copies` copies of the body of the loop around it, or with 0 for all.
+                Unroll: safe fn unroll(copies: u32), [LiteralFirst];
                 /// Makes a plain value of 8 bits that a racy read gave.
                 Freeze8: safe fn freeze_8(word: core::mem::MaybeUninit<u8>) -> u8, [];
                 /// Makes a plain value of 16 bits that a racy read gave.
@@ -83,6 +85,8 @@ macro_rules! with_intrinsics {
                 SubgroupId: safe fn subgroup_id() -> u32, [Pure], needs Subgroups;
                 /// This thread's position in its subgroup.
                 Lane: safe fn lane() -> u32, [Pure], needs Subgroups;
+                /// Nonzero if each run of 32 threads of a block, in order, is known to be a subgroup.
+                HasWarps: safe fn has_warps() -> u32, [Pure, Uniform];
                 /// Brings the living lanes of a subgroup together. The next three rely on that.
                 Converge: safe fn converge(), [Cooperates];
                 /// Orders the memory accesses of a subgroup's lanes.
@@ -109,6 +113,10 @@ macro_rules! with_intrinsics {
                 FastExp2: safe fn fast_exp2(x: f32) -> f32, [Pure];
                 /// The hardware's approximation of the logarithm to base 2.
                 FastLog2: safe fn fast_log2(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of `1 / x`, for an `x` from 2^-126 to 2^126.
+                FastReciprocal: safe fn fast_reciprocal(x: f32) -> f32, [Pure];
+                /// The hardware's approximation of the hyperbolic tangent.
+                FastTanh: safe fn fast_tanh(x: f32) -> f32, [Pure];
                 /// The bits of the nearest `f16`, with ties to even. A NaN may give any bits.
                 NarrowToHalf: safe fn narrow_to_half(x: f32) -> u32, [Pure];
                 /// The value of the `f16` with these bits. A NaN may lose its payload.

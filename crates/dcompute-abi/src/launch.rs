@@ -23,6 +23,12 @@ pub const MASK_LOADS_CONSTANT: u32 = 4;
 /// The specialisation constant for the low half of the scratch memory's address. The next has the rest.
 pub const SCRATCH_CONSTANT: u32 = 5;
 
+/// The specialisation constant that is 1 for a driver whose `Fma` is known to round only once.
+pub const FUSES_CONSTANT: u32 = 7;
+
+/// The specialisation constant that is 1 for a driver whose subgroups are known to be runs of 32 threads.
+pub const WARPS_CONSTANT: u32 = 8;
+
 /// The most scratch memory that one dispatch may take. The largest block fits, with the most locals.
 pub const SCRATCH_BYTES: usize = 512 << 20;
 

@@ -1,7 +1,7 @@
 //! The description of a kernel that `#[kernel]` leaves in the bitcode, for the compiler to read.
 
 /// Changes whenever the records, or the intrinsics, change.
-pub const RECORD_VERSION: u32 = 2;
+pub const RECORD_VERSION: u32 = 3;
 
 /// The link section that holds every [`KernelRecord`].
 pub const RECORD_SECTION: &str = ".dcompute.kernels";
@@ -49,6 +49,8 @@ pub struct KernelRecord {
     pub version: u32,
     /// Threads per block, or zeros if the launch chooses.
     pub block: [u32; 3],
+    /// How many blocks must fit on a multiprocessor at once, or zero if it does not say.
+    pub min_blocks: u32,
     /// The line of the kernel's name.
     pub line: u32,
     /// The column of the kernel's name.
@@ -223,8 +225,6 @@ impl ParameterRecord {
 
 /// How a parameter is passed, and what the kernel may do with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "manifest", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "manifest", serde(rename_all = "kebab-case"))]
 #[repr(u8)]
 pub enum ParameterKind {
     /// `T`

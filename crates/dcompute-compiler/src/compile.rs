@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::ir::{Context, Module};
 use crate::job::{Job, Optimized, Settings};
 use crate::{ConstantData, Kernel, Signature, backend, lines, passes};
-use dcompute_abi::{manifest, target::Target};
+use dcompute_manifest::{self as manifest, target::Target};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
@@ -47,20 +47,17 @@ pub fn compile<'s>(
         Ok(both) => both,
         Err(error) => return finished(Err(vec![Failure { targets: targets.into(), error }])),
     };
-    let outcomes = Vec::from_iter(targets.iter().map(|_| None));
+    let outcomes = Vec::from_iter(optimized.iter().map(|_| None));
     let shared = Arc::new(Mutex::new((outcomes, compiled, finished)));
-    let handles = std::iter::repeat_n(shared, targets.len());
-    for (index, (optimized, shared)) in optimized.into_iter().zip(handles).enumerate() {
-        let file = format!("{stem}.{}", targets[index].file_suffix());
+    let handles = std::iter::repeat_n(shared, optimized.len());
+    for (index, ((target, optimized), shared)) in optimized.into_iter().zip(handles).enumerate() {
+        let stem = stem.to_owned();
         scope.spawn(move |_| {
-            let lowered = catch_panic(|| lower(optimized?, file, &kernel.signature, settings));
-            shared.lock().expect("no holder panics").0[index] = Some(lowered);
+            let lowered = catch_panic(|| lower(optimized?, &stem, &kernel.signature, settings));
+            shared.lock().expect("no holder panics").0[index] = Some((target, lowered));
             if let Some(last) = Arc::into_inner(shared) {
                 let (outcomes, compiled, finished) = last.into_inner().expect("no holder panics");
-                finished(gather(
-                    compiled,
-                    targets.iter().copied().zip(outcomes.into_iter().flatten()),
-                ));
+                finished(gather(compiled, outcomes.into_iter().flatten()));
             }
         });
     }
@@ -73,7 +70,7 @@ pub(crate) fn compile_here(
     settings: &Settings,
 ) -> Result<Compiled> {
     let (compiled, mut optimized) = optimize(kernel, &[target], settings)?;
-    let lowered = lower(optimized.remove(0)?, target.file_suffix(), &kernel.signature, settings);
+    let lowered = lower(optimized.remove(0).1?, "", &kernel.signature, settings);
     gather(compiled, [(target, lowered)].into_iter())
         .map_err(|mut failures| failures.remove(0).error)
 }
@@ -83,31 +80,38 @@ fn catch_panic<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(panicked)
 }
 
-/// Runs the shared passes. Gives the kernel without its modules, and each target's input.
+/// What each module is made from. The general modules come first.
+type Inputs = Vec<(Target, Result<Optimized>)>;
+
+/// Runs the shared passes. Gives the kernel without its modules.
 fn optimize(
     Kernel { signature, bitcode }: &Kernel,
     targets: &[Target],
     settings: &Settings,
-) -> Result<(Compiled, Vec<Result<Optimized>>)> {
+) -> Result<(Compiled, Inputs)> {
     let context = Context::create();
     let module = Module::parse(&context, bitcode).map_err(Error::Input)?;
     let mut shared = Job::new(module, signature, settings);
     let asks_for_target = passes::intrinsics::asks_for_target(&shared.module);
-    if !asks_for_target {
-        shared.run(passes::PASSES)?;
-    }
-    let for_target = |&target: &Target| {
-        let mut job = shared.fork();
-        if asks_for_target {
-            // All modules of a kernel number their panics in one table.
-            (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
-            job.run(passes::PASSES)?;
-            (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
+    let specialized = if asks_for_target { None } else { shared.run_shared_passes()? };
+    let (mut optimized, mut extra) = (Inputs::new(), Inputs::new());
+    for &target in targets {
+        let mut hand_over = |general: &Job, specialized: Option<&Job>| {
+            extra.extend(specialized.map(|job| (target, Ok(job.hand_over(target)))));
+            general.hand_over(target)
+        };
+        if !asks_for_target {
+            optimized.push((target, Ok(hand_over(&shared, specialized.as_ref()))));
+            continue;
         }
+        // All modules of a kernel number their panics in one table.
+        let mut job = shared.fork();
+        (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
+        optimized.push((target, job.run_shared_passes().map(|own| hand_over(&job, own.as_ref()))));
+        (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
         shared.could_format_more |= job.could_format_more;
-        Ok(job.hand_over(target))
-    };
-    let optimized = targets.iter().map(for_target).collect();
+    }
+    optimized.append(&mut extra);
     let description = manifest::Kernel {
         name: signature.plain_name().into(),
         entry: signature.entry_name(),
@@ -124,7 +128,7 @@ fn optimize(
 /// Runs one target's passes and its emitter.
 fn lower(
     optimized: Optimized,
-    file: String,
+    stem: &str,
     signature: &Signature,
     settings: &Settings,
 ) -> Result<Lowered> {
@@ -135,13 +139,14 @@ fn lower(
     let code = (backend(target).emit)(&mut job, target)?;
     let module = manifest::Module {
         target,
-        file,
+        file: format!("{stem}{}.{}", job.file_mark(), target.file_suffix()),
         items_per_thread: job.items_per_thread.try_into().expect("a thread has an item"),
         shared_bytes: job.shared_bytes as usize,
         private_bytes: job.private_bytes as usize,
         scratch_bytes: job.scratch_bytes as usize,
         needs: job.needs,
         constants: None,
+        guard: job.guard,
     };
     Ok((module, code, job.constants))
 }
@@ -159,6 +164,7 @@ fn gather(
                 compiled.modules.push((code, constants));
             }
             Err(error) => match failures.iter_mut().find(|known| known.error == error) {
+                Some(known) if known.targets.contains(&target) => {}
                 Some(known) => known.targets.push(target),
                 None => failures.push(Failure { targets: vec![target], error }),
             },

@@ -4,7 +4,7 @@
 //! crate's file. Its [`ConstantData`] is therefore a list of pieces that point to each other.
 //! [`DataLinker`] keeps one copy of each distinct piece, places the pieces, and fills the pointers in.
 
-use dcompute_abi::manifest::DataFile;
+use dcompute_manifest::DataFile;
 use rustc_hash::FxHashMap;
 
 /// Bytes that stay together.

@@ -4,8 +4,9 @@
 //! becomes the three parameters `layer.bias.is_some`, `layer.bias` and `layer.gain`.
 
 use crate::ir::{Data, Module, Op, Value};
+use dcompute_abi::image::ImageType;
 use dcompute_abi::record::{Form, ParameterKind, ParameterRecord};
-use dcompute_abi::{image::ImageType, manifest::Parameter};
+use dcompute_manifest::Parameter;
 use std::mem::offset_of;
 
 /// A parameter, or a field of a struct that derives `Argument`.

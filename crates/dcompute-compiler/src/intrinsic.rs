@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::ir::{Builder, Module, Slot, Type, Value};
-use dcompute_abi::manifest::Need;
+use dcompute_manifest::Need;
 
 /// What passes may assume of an intrinsic. One with no effect listed may access any memory.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,8 +3,9 @@
 use crate::data::ConstantData;
 use crate::error::{Error, Result};
 use crate::ir::{Context, Machine, Module, Value};
-use crate::{Library, Signature, passes::panics::Tables};
-use dcompute_abi::{manifest::Need, target::Target};
+use crate::{Library, Signature, passes, passes::panics::Tables};
+use dcompute_manifest::guard::Guard;
+use dcompute_manifest::{Need, target::Target};
 use std::{collections::BTreeSet, path::Path};
 
 /// The name of the function that a launch starts.
@@ -45,6 +46,7 @@ pub struct Optimized {
     pub target: Target,
     bitcode: Vec<u8>,
     items_per_thread: u32,
+    pub guard: Option<Guard>,
 }
 
 pub struct Job<'c> {
@@ -61,6 +63,8 @@ pub struct Job<'c> {
     pub could_format_more: bool,
     /// How many blocks of a launch, along x, one of the driver's stands for.
     pub items_per_thread: u32,
+    /// If the module is specialised, the launches that it serves.
+    pub guard: Option<Guard>,
     pub shared_bytes: u64,
     pub private_bytes: u64,
     pub scratch_bytes: u64,
@@ -80,6 +84,7 @@ impl<'c> Job<'c> {
             cooperates: false,
             could_format_more: false,
             items_per_thread: 1,
+            guard: None,
             shared_bytes: 0,
             private_bytes: 0,
             scratch_bytes: 0,
@@ -91,7 +96,12 @@ impl<'c> Job<'c> {
     /// What the shared passes have left, for `target` to lower.
     pub fn hand_over(&self, target: Target) -> Optimized {
         let bitcode = self.module.to_bitcode();
-        Optimized { target, bitcode, items_per_thread: self.items_per_thread }
+        Optimized {
+            target,
+            bitcode,
+            items_per_thread: self.items_per_thread,
+            guard: self.guard.clone(),
+        }
     }
 
     /// A context serves only one thread, so each target reads the module into its own.
@@ -101,15 +111,30 @@ impl<'c> Job<'c> {
         signature: &'c Signature,
         settings: &'c Settings<'c>,
     ) -> Self {
-        let Optimized { target, bitcode, items_per_thread } = optimized;
+        let Optimized { target, bitcode, items_per_thread, guard } = optimized;
         let module = Module::parse(context, &bitcode).expect("LLVM has just written it");
-        Self { target: Some(target), items_per_thread, ..Self::new(module, signature, settings) }
+        Self {
+            target: Some(target),
+            items_per_thread,
+            guard,
+            ..Self::new(module, signature, settings)
+        }
     }
 
     /// A copy of the module, with no state.
     pub fn fork(&self) -> Self {
         let copy = Self::new(self.module.duplicate(), self.signature, self.settings);
         Self { items_per_thread: self.items_per_thread, ..copy }
+    }
+
+    /// Runs all shared passes. Gives a specialised copy of the kernel too, if one is worth having.
+    pub fn run_shared_passes(&mut self) -> Result<Option<Self>> {
+        self.run(passes::EARLY)?;
+        let mut copy = passes::specialize::may_gain(self).then(|| self.fork());
+        copy.iter_mut().try_for_each(|copy| copy.run(&[passes::SPECIALIZE]))?;
+        copy.take_if(|copy| copy.guard.is_none());
+        copy.iter_mut().chain([self]).try_for_each(|job| job.run(passes::LATE))?;
+        Ok(copy)
     }
 
     pub fn kernel(&self) -> Value {
@@ -145,10 +170,19 @@ impl<'c> Job<'c> {
         self.llvm(if self.is_huge() { LINEAR } else { "default<O3>" })
     }
 
+    /// What tells the files of a specialised module from those of the general one.
+    pub fn file_mark(&self) -> &'static str {
+        if self.guard.is_some() { ".specialized" } else { "" }
+    }
+
     /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.
     fn dump(&self, pass: &str) -> Result<()> {
         let Some(folder) = std::env::var_os("DCOMPUTE_DUMP_IR") else { return Ok(()) };
-        let file = Path::new(&folder).join(format!("{}.{pass}.ll", self.signature.entry_name()));
+        let file = Path::new(&folder).join(format!(
+            "{}{}.{pass}.ll",
+            self.signature.entry_name(),
+            self.file_mark()
+        ));
         std::fs::write(&file, self.module.to_text())
             .map_err(|error| Error::Input(format!("cannot write `{}`: {error}", file.display())))
     }

@@ -4,9 +4,9 @@ use crate::declaration::{Declaration, Leaves};
 use crate::error::{Error, Result};
 use crate::ir::{Context, Data, Linkage, Machine, Module, Value};
 use crate::library::{Library, link_missing};
-use dcompute_abi::manifest::Parameter;
-use dcompute_abi::panic_table::Location;
 use dcompute_abi::record::*;
+use dcompute_manifest::Parameter;
+use dcompute_manifest::panic_table::Location;
 use std::mem::offset_of;
 
 /// The name of the Rust entry function in a kernel's module.
@@ -32,6 +32,8 @@ pub struct Signature {
     pub docs: String,
     /// Threads per block, unless the launch chooses.
     pub block: Option<[u32; 3]>,
+    /// How many blocks must fit on a multiprocessor at once.
+    pub min_blocks: Option<u32>,
     /// How exact its floats are.
     pub float: FloatMode,
     /// Whether it is an `unsafe fn`.
@@ -88,7 +90,9 @@ pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result
     let module = Module::empty(&context);
     let is_record = |global: Value| global.is_variable() && global.section() == RECORD_SECTION;
     device_crate.link_roots(&module, is_record)?;
-    link_missing(&module, &[&[device_crate], dependencies].concat())?;
+    let libraries = [&[device_crate], dependencies].concat();
+    link_missing(&module, &libraries)?;
+    crate::passes::libm_calls::redirect(&module, &libraries)?;
 
     let records: Vec<_> = module.variables().into_iter().filter(|&g| is_record(g)).collect();
     let kernels = records.iter().map(|&record| read_record(&module, record));
@@ -162,6 +166,7 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
         },
         docs: text(offset_of!(KernelRecord, docs))?,
         block: Some([word(block)?, word(block + 4)?, word(block + 8)?]).filter(|size| size[0] > 0),
+        min_blocks: Some(word(offset_of!(KernelRecord, min_blocks))?).filter(|&count| count > 0),
         float: *FloatMode::ALL.get(data.integer(offset_of!(KernelRecord, float), 1)? as usize)?,
         is_unsafe: data.integer(offset_of!(KernelRecord, is_unsafe), 1)? != 0,
         declarations,

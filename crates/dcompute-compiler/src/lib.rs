@@ -30,13 +30,13 @@ pub use compile::{Compiled, Failure, compile};
 pub use data::{ConstantData, DataLinker, LinkedData};
 pub use declaration::{Contents, Declaration};
 pub use error::{Error, Frame, Rejection};
-pub use inspect::{Inspection, Listing, inspect};
+pub use inspect::{Advice, Inspection, Listing, inspect};
 pub use ir::{LLVM_VARIABLE, Llvm, NoLlvm};
 pub use job::Settings;
 pub use kernel::{Kernel, Signature, Test, find_kernels};
 pub use library::Library;
 
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 use job::Backend;
 
 fn backend(target: Target) -> &'static Backend {

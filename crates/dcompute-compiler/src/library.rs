@@ -46,6 +46,10 @@ impl Library {
         Self { path: PathBuf::new(), units: Vec::new() }
     }
 
+    pub(crate) fn exports(&self, symbol: &str) -> bool {
+        self.units.iter().any(|unit| unit.exports.contains(symbol))
+    }
+
     /// Links the globals that `wanted` picks into `module`, with what they use from this library.
     pub(crate) fn link_roots<'c>(
         &'c self,

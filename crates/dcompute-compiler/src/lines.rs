@@ -6,7 +6,7 @@
 
 use crate::error::{Frame, Result};
 use crate::{ir::Module, job::Job};
-use dcompute_abi::panic_table::Location;
+use dcompute_manifest::panic_table::Location;
 use std::path::Path;
 
 impl Frame {

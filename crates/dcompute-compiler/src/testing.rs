@@ -4,12 +4,13 @@ use crate::error::{Error, Result};
 use crate::ir::{Context, Module};
 use crate::job::{Job, Pass};
 use crate::{Settings, Signature, backend, passes};
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 
 /// The shared passes, then those of each target.
 pub fn passes() -> impl Iterator<Item = &'static Pass> {
     let targets = Target::DEFAULTS.into_iter().chain([Target::OpenCl { version: 21 }]);
-    passes::PASSES.iter().chain(targets.flat_map(|target| backend(target).passes))
+    let shared = passes::EARLY.iter().chain([&passes::SPECIALIZE]).chain(passes::LATE);
+    shared.chain(targets.flat_map(|target| backend(target).passes))
 }
 
 /// Runs the passes called `names`. Gives the IR and the panic tables, or with a `target` its module.
@@ -32,7 +33,8 @@ pub fn run(
         job.run(&[*pass.ok_or_else(|| Error::Input(format!("no pass is called `{name}`")))?])?;
     }
     let Some(target) = target else {
-        return Ok(format!("{}\n; {:?}\n", job.module.to_text(), job.panics.finish()).into());
+        let (text, guard) = (job.module.to_text(), &job.guard);
+        return Ok(format!("{text}\n; {:?}\n; {guard:?}\n", job.panics.finish()).into());
     };
     job.run(backend(target).passes)?;
     (backend(target).emit)(&mut job, target)

@@ -13,10 +13,9 @@
 //! An error is checked as a line that begins with `error: `.
 
 use dcompute_abi::image::{Channel, ImageType};
-use dcompute_abi::{
-    manifest::Parameter, panic_table::Location, record::FloatMode, record::ParameterKind,
-};
+use dcompute_abi::{record::FloatMode, record::ParameterKind};
 use dcompute_compiler::{Library, Llvm, Settings, Signature, testing};
+use dcompute_manifest::{Parameter, panic_table::Location};
 use libtest_mimic::{Arguments, Failed, Trial};
 use rspirv::binary::Disassemble;
 use std::{fs, io::Write, path::Path, process::Command, process::ExitCode};
@@ -49,6 +48,7 @@ fn signature(kinds: &str) -> Signature {
         location: Location { file: "example.rs".into(), line: 1, column: 1 },
         docs: String::new(),
         block: Some([64, 1, 1]),
+        min_blocks: None,
         float: FloatMode::Contract,
         test: None,
         is_unsafe: false,

@@ -68,6 +68,7 @@ pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
         unsafe impl ::dcompute::__private::Kernel for #handle {
             const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = #kernel::PARAMETERS;
             const BLOCK: [u32; 3] = #kernel::BLOCK;
+            const MIN_BLOCKS: u32 = #kernel::MIN_BLOCKS;
             const FLOAT: ::dcompute::__private::FloatMode = #kernel::FLOAT;
             const IS_UNSAFE: bool = #kernel::IS_UNSAFE;
             const DOCS: &'static str = #kernel::DOCS;
@@ -118,6 +119,7 @@ fn implement(
         }
     });
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
+    let min_blocks = options.min_blocks.as_ref().map_or(quote!(0), |count| quote!(#count));
     let (float, docs, run) = (
         &options.float,
         docs(&function.attrs),
@@ -127,6 +129,7 @@ fn implement(
         unsafe impl #declared ::dcompute::__private::Kernel for #handle #arguments #bounds {
             const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = &[#(#descriptions),*];
             const BLOCK: [u32; 3] = #block;
+            const MIN_BLOCKS: u32 = #min_blocks;
             const FLOAT: ::dcompute::__private::FloatMode = #float;
             const IS_UNSAFE: bool = #is_unsafe;
             const DOCS: &'static str = #docs;

@@ -20,6 +20,7 @@ use quote::quote;
 /// | --- | --- | --- |
 /// | `block = 128`, `block = [16, 16]` | threads per block; any constant expression | `256` |
 /// | `block = dynamic` | each launch chooses, with `Launch::block` | |
+/// | `min_blocks = 2` | on CUDA, keeps to few enough registers for that many blocks on a multiprocessor | |
 /// | `float = "contract"` | may fuse a multiplication and an addition | `"strict"` |
 /// | `float = "fast"` | that, and the hardware's approximate `f32` division and functions | |
 /// | `float = MODE` | the mode that a `const MODE: &str` names, as when a cargo feature chooses it | |

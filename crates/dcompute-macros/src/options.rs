@@ -8,6 +8,7 @@ use syn::{parse_quote, parse_quote_spanned, spanned::Spanned};
 pub struct Options {
     /// `None` if the launch chooses.
     pub block: Option<[Expr; 3]>,
+    pub min_blocks: Option<Expr>,
     /// A constant `FloatMode`.
     pub float: Expr,
     pub instances: Vec<Instance>,
@@ -18,10 +19,12 @@ pub struct Options {
 impl Options {
     pub fn parse(arguments: TokenStream, default_block: u32) -> syn::Result<Self> {
         let (mut block, mut float, mut instances) = (None, None, None);
-        let mut is_generic = false;
+        let (mut is_generic, mut min_blocks) = (false, None);
         let parser = syn::meta::parser(|option| {
             let repeated = if option.path.is_ident("block") {
                 block.replace(parse_block(option.value()?.parse()?)?).is_some()
+            } else if option.path.is_ident("min_blocks") {
+                min_blocks.replace(option.value()?.parse()?).is_some()
             } else if option.path.is_ident("float") {
                 float.replace(parse_float(option.value()?.parse()?)?).is_some()
             } else if option.path.is_ident("instances") {
@@ -32,7 +35,7 @@ impl Options {
                 std::mem::replace(&mut is_generic, true)
             } else {
                 return Err(option
-                    .error("unknown option; expected `block`, `float`, `instances` or `generic`"));
+                    .error("unknown option; expected `block`, `min_blocks`, `float`, `instances` or `generic`"));
             };
             if repeated { Err(option.error("this option is given twice")) } else { Ok(()) }
         });
@@ -42,6 +45,7 @@ impl Options {
             float: float.unwrap_or(parse_quote!(::dcompute::__private::FloatMode::Strict)),
             instances: instances.into_iter().flatten().collect(),
             is_generic,
+            min_blocks,
         })
     }
 }

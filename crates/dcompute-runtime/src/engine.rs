@@ -1,7 +1,8 @@
 //! What a back end does for a [`Device`](crate::Device).
 
 use crate::{Error, Result, Sampler, gpu::Driver};
-use dcompute_abi::{image::ImageType, manifest, record::Entry};
+use dcompute_abi::{image::ImageType, record::Entry};
+use dcompute_manifest as manifest;
 use std::{mem::MaybeUninit, sync::Arc, time::Duration};
 
 /// Bytes that may include a value's padding.

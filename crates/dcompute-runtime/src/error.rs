@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use crate::Backend;
-use dcompute_abi::panic_table::Location;
+use dcompute_manifest::panic_table::Location;
 use std::fmt;
 
 /// The result of an operation on a device.

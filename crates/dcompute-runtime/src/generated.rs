@@ -7,8 +7,8 @@ use crate::engine::{Input, Kernel, Shape, bytes_of};
 use crate::resource::{Resource, Use};
 use crate::{Buffer, Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
 use dcompute::__private::{Entry, Form, ParameterRecord};
-use dcompute_abi::manifest::{FORMAT, Manifest, Parameter, constant_capacity};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
+use dcompute_manifest::{FORMAT, Manifest, Parameter, constant_capacity};
 use serde_json::Value;
 use std::sync::{Arc, OnceLock};
 
@@ -136,7 +136,7 @@ impl Program {
         let outdated = |reason| Error::Outdated { reason };
         let manifest = read_manifest(embedded.manifest).map_err(outdated)?;
         let data: Arc<[_]> = manifest.data.into();
-        let kernel = |(index, description): (usize, dcompute_abi::manifest::Kernel)| {
+        let kernel = |(index, description): (usize, dcompute_manifest::Kernel)| {
             let native =
                 embedded.natives.get(index).filter(|native| native.takes(&description.parameters));
             let differs = || {

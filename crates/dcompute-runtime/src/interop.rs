@@ -12,7 +12,8 @@ use crate::gpu::{Binding, Dispatch};
 use crate::resource::{Owned, Resource, Use};
 use crate::{Backend, Buffer, Device, Error, Launch, Result, Slice, Stream};
 use bytemuck::AnyBitPattern;
-use dcompute_abi::{launch::PUSH_CONSTANT_BYTES, opencl::Argument};
+use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
+use dcompute_manifest::opencl::Argument;
 use std::{ffi::c_void, mem::MaybeUninit, sync::PoisonError};
 
 /// The handles of CUDA's driver API.

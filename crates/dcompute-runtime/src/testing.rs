@@ -2,7 +2,7 @@
 
 use crate::generated::{Embedded, Program};
 use crate::{Device, Error, Launch};
-use dcompute_abi::panic_table::ELIDED;
+use dcompute_manifest::panic_table::ELIDED;
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};

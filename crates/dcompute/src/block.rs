@@ -1,65 +1,224 @@
 //! Reductions and scans over all threads of a block, in the order of [`local_index`].
 //!
-//! Every thread of the block must make the same call; if one has returned, the others panic. The
-//! order of operations is the same on every back end, and so are sums of floats.
+//! Every thread of the block must make the same call; if one has returned, the others panic. Values are
+//! combined in a binary tree: neighbours first, then pairs, and so on. The tree is the same on every
+//! back end, whatever its subgroups' size, and so are sums of floats.
 //!
 //! Each type that a kernel uses here takes one element of shared memory per thread, or 1,024 if the
 //! launch chooses the block's size.
 
-use crate::{Number, Shared, barrier, barrier_count, block_size, local_index, platform};
+use crate::{Number, Target, barrier, block_size, local_index, platform, target};
+use crate::{Shared, subgroup, sync::Arrivals};
 use bytemuck::AnyBitPattern;
 
-/// One thread scans this many values. It is odd, so that such threads use different memory banks.
-const RUN: usize = 17;
+/// What threads can combine: a type that derives `bytemuck::AnyBitPattern`, or a tuple of up to six such
+/// types. `Kind` only keeps the implementations apart, and is always inferred.
+pub trait Value<Kind>: Copy + 'static {
+    /// The value of the lane `from`.
+    #[doc(hidden)]
+    fn fetch(self, from: usize) -> Self;
+    /// Writes it to the cell `index` of `Whole`'s shared array.
+    #[doc(hidden)]
+    fn publish<Whole: 'static>(self, index: usize);
+    /// Reads such a cell.
+    #[doc(hidden)]
+    fn published<Whole: 'static>(index: usize) -> Self;
+}
 
-/// Combines the values of the first `count` threads, if there are any.
 #[inline]
-#[track_caller]
-fn prefix<T: AnyBitPattern>(value: T, count: usize, combine: impl Fn(T, T) -> T) -> Option<T> {
-    let (own, threads) = (local_index(), block_size().volume());
+fn cells<'a, T: AnyBitPattern, Whole: 'static>() -> Shared<'a, T> {
     // SAFETY: the array has an element for each thread, and is only used here.
-    let cells = unsafe { Shared::<T>::from_raw_parts(platform::per_thread(), threads) };
-    cells.store(own, value);
-    assert!(
-        barrier_count(true) == threads,
-        "a block-wide operation needs every thread of the block"
-    );
-    if own * RUN < threads {
-        let mut total = cells.load(own * RUN);
-        for index in own * RUN + 1..threads.min(own * RUN + RUN) {
-            total = combine(total, cells.load(index));
-            cells.store(index, total);
+    unsafe { Shared::from_raw_parts(platform::per_thread::<T, Whole>(), block_size().volume()) }
+}
+
+impl<T: AnyBitPattern> Value<()> for T {
+    #[inline]
+    #[track_caller]
+    fn fetch(self, from: usize) -> Self {
+        subgroup::fetch(self, from)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn publish<Whole: 'static>(self, index: usize) {
+        cells::<T, Whole>().store(index, self);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn published<Whole: 'static>(index: usize) -> Self {
+        cells::<T, Whole>().load(index)
+    }
+}
+
+macro_rules! tuples {
+    ($(($($T:ident $field:tt),*))*) => {$(
+        impl<$($T: AnyBitPattern),*> Value<(Self,)> for ($($T,)*) {
+            #[inline]
+            #[track_caller]
+            fn fetch(self, from: usize) -> Self {
+                ($(self.$field.fetch(from),)*)
+            }
+
+            #[inline]
+            #[track_caller]
+            fn publish<Whole: 'static>(self, index: usize) {
+                $(self.$field.publish::<[Whole; $field]>(index);)*
+            }
+
+            #[inline]
+            #[track_caller]
+            fn published<Whole: 'static>(index: usize) -> Self {
+                ($($T::published::<[Whole; $field]>(index),)*)
+            }
+        }
+    )*};
+}
+
+tuples! {
+    (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4) (A 0, B 1, C 2, D 3, E 4, F 5)
+}
+
+/// What a thread has combined so far: the values of a run of threads that ends with its own.
+struct Prefix<T, Combine> {
+    inclusive: T,
+    /// The same without its own value.
+    exclusive: Option<T>,
+    combine: Combine,
+}
+
+impl<T: Copy, Combine: Fn(T, T) -> T> Prefix<T, Combine> {
+    #[inline]
+    fn prepend(&mut self, earlier: T, wants: Wants) {
+        self.inclusive = (self.combine)(earlier, self.inclusive);
+        if wants == Wants::Exclusive {
+            self.exclusive = Some(self.exclusive.map_or(earlier, |it| (self.combine)(earlier, it)));
         }
     }
-    barrier();
-    let mut total = None;
-    for run in 0..count.div_ceil(RUN) {
-        let part = cells.load(count.min(run * RUN + RUN) - 1);
-        total = Some(total.map_or(part, |total| combine(total, part)));
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wants {
+    Total,
+    Inclusive,
+    Exclusive,
+}
+
+/// Sklansky's scan. For each set bit of its index, from the lowest, a thread prepends the total of the
+/// neighbouring subtree of that size. Shuffles serve the bits below `LANES`. For each three further
+/// bits, the last thread of each subtree publishes its total in shared memory.
+#[inline]
+#[track_caller]
+fn scan<T: Value<Kind>, Kind, const LANES: usize>(
+    prefix: &mut Prefix<T, impl Fn(T, T) -> T>,
+    wants: Wants,
+) {
+    let (own, last) = (local_index(), block_size().volume() - 1);
+    let mut size = 1;
+    while size < LANES.min(last + 1) {
+        platform::converge();
+        let earlier = prefix.inclusive.fetch((own % LANES) & !size | (size - 1));
+        if own & size != 0 {
+            prefix.prepend(earlier, wants);
+        }
+        size *= 2;
     }
-    barrier();
-    total
+    size = LANES;
+    loop {
+        // Cells are numbered by their threads over `LANES`, so that a level never overwrites what is being read.
+        let (value, is_end) = (prefix.inclusive, own % size == size - 1 || own == last);
+        if size == LANES {
+            // This barrier ends the reads of the call before.
+            let arrivals = Arrivals::after_barrier();
+            if is_end {
+                value.publish::<T>(own / LANES);
+            }
+            assert!(
+                arrivals.count(true) == last + 1,
+                "a block-wide operation needs every thread of the block"
+            );
+        } else {
+            if is_end {
+                value.publish::<T>(own / LANES);
+            }
+            barrier();
+        }
+        let (is_top, mut position) = (last < 8 * size, own / size);
+        if is_top && wants == Wants::Total {
+            (position, prefix.inclusive) = (last / size, T::published::<T>(last / LANES));
+        }
+        let total =
+            |number: usize| T::published::<T>((((position & !7) + number + 1) * size - 1) / LANES);
+        if position & 1 != 0 {
+            prefix.prepend(total(position & 6), wants);
+        }
+        if position & 2 != 0 {
+            prefix.prepend((prefix.combine)(total(position & 4), total(position & 4 | 1)), wants);
+        }
+        if position & 4 != 0 {
+            let combine = &prefix.combine;
+            prefix
+                .prepend(combine(combine(total(0), total(1)), combine(total(2), total(3))), wants);
+        }
+        if is_top {
+            return;
+        }
+        size *= 8;
+    }
+}
+
+#[inline]
+#[track_caller]
+fn run<T: Value<Kind>, Kind>(
+    value: T,
+    combine: impl Fn(T, T) -> T,
+    wants: Wants,
+) -> (T, Option<T>) {
+    let mut prefix = Prefix { inclusive: value, exclusive: None, combine };
+    match target() {
+        Target::Cpu => scan::<T, Kind, 16>(&mut prefix, wants),
+        Target::Nvptx { .. } => scan::<T, Kind, 32>(&mut prefix, wants),
+        Target::Vulkan { .. } if platform::has_warps() => scan::<T, Kind, 32>(&mut prefix, wants),
+        _ => scan::<T, Kind, 1>(&mut prefix, wants),
+    }
+    (prefix.inclusive, prefix.exclusive)
 }
 
 /// Combines the values of all threads. `combine` must be associative.
+///
+/// ```
+/// use dcompute::prelude::*;
+///
+/// /// Finds the position of the greatest value in each block.
+/// #[kernel]
+/// pub fn peaks(values: &[f32], positions: Global<usize>) {
+///     let own = (values[global_index()], global_index());
+///     let (_, position) = block::reduce(own, |a, b| if b.0 > a.0 { b } else { a });
+///     positions.store(block_index(), position);
+/// }
+/// ```
 #[inline]
 #[track_caller]
-pub fn reduce<T: AnyBitPattern>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    prefix(value, block_size().volume(), combine).unwrap_or(value)
+pub fn reduce<T: Value<Kind>, Kind>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    run(value, combine, Wants::Total).0
 }
 
 /// Combines the values of the earlier threads and this one. `combine` must be associative.
 #[inline]
 #[track_caller]
-pub fn inclusive_scan<T: AnyBitPattern>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    prefix(value, local_index() + 1, combine).unwrap_or(value)
+pub fn inclusive_scan<T: Value<Kind>, Kind>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    run(value, combine, Wants::Inclusive).0
 }
 
 /// Combines the values of the earlier threads. The first gets `identity`.
 #[inline]
 #[track_caller]
-pub fn exclusive_scan<T: AnyBitPattern>(value: T, identity: T, combine: impl Fn(T, T) -> T) -> T {
-    prefix(value, local_index(), combine).unwrap_or(identity)
+pub fn exclusive_scan<T: Value<Kind>, Kind>(
+    value: T,
+    identity: T,
+    combine: impl Fn(T, T) -> T,
+) -> T {
+    run(value, combine, Wants::Exclusive).1.unwrap_or(identity)
 }
 
 /// The sum over all threads.

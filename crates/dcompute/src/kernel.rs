@@ -13,6 +13,8 @@ pub unsafe trait Kernel {
     const PARAMETERS: &'static [ParameterRecord];
     /// Threads per block, or zeros if the launch chooses.
     const BLOCK: [u32; 3];
+    /// How many blocks must fit on a multiprocessor at once, or zero if it does not say.
+    const MIN_BLOCKS: u32;
     /// How exact its floats are.
     const FLOAT: FloatMode;
     /// Whether it is an `unsafe fn`.
@@ -72,6 +74,7 @@ pub const fn record<K: Kernel>(site: Site, test: &'static [TestRecord]) -> Kerne
     KernelRecord {
         version: RECORD_VERSION,
         block: K::BLOCK,
+        min_blocks: K::MIN_BLOCKS,
         line: site.line,
         column: site.column,
         float: K::FLOAT,

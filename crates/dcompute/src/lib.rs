@@ -12,10 +12,8 @@
 //!     *y += a * x;
 //! }
 //! ```
+// Neither this crate nor a dependency of it may link `std`, whose float methods would hide ours.
 #![no_std]
-
-#[cfg(not(target_arch = "nvptx64"))]
-extern crate std;
 
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("dcompute needs a 64-bit little-endian host, to lay types out as a GPU does");
@@ -24,6 +22,7 @@ mod atomic;
 pub mod block;
 mod cells;
 mod constant;
+pub mod hint;
 mod image;
 mod kernel;
 pub mod math;
@@ -79,7 +78,7 @@ pub mod __private {
     pub use crate::parameter::*;
     pub use crate::platform::{for_each_thread, print};
     #[cfg(not(target_arch = "nvptx64"))]
-    pub use crate::platform::{image::HostImage, scheduler};
+    pub use crate::platform::{freeze_byte, image::HostImage, scheduler};
     pub use crate::ptx::{Template, run as ptx};
     pub use crate::shared::{SharedArray, shared};
     pub use crate::testing::is_listed;

@@ -8,7 +8,8 @@
 //! lanes. The CPU back end panics if they do not, and a GPU may hang or give any value.
 
 use crate::{Number, platform};
-use bytemuck::Pod;
+use bytemuck::{AnyBitPattern, Pod};
+use core::mem::MaybeUninit;
 
 /// The number of lanes in a whole subgroup. A block's last subgroup may have fewer threads.
 #[inline]
@@ -67,14 +68,14 @@ pub fn any(condition: bool) -> bool {
 /// The `value` of the lane `from`, which must take part.
 #[inline]
 #[track_caller]
-fn fetch<T: Pod>(mut value: T, from: usize) -> T {
+pub(crate) fn fetch<T: AnyBitPattern>(mut value: T, from: usize) -> T {
     let (bytes, mut start) = ((&raw mut value).cast::<u8>(), 0);
     while start < size_of::<T>() {
-        let (mut word, length) = (0u32, (size_of::<T>() - start).min(4));
-        // SAFETY: the range lies in both, and `T` has no padding and takes any bits.
+        let (mut word, length) = (MaybeUninit::new(0u32), (size_of::<T>() - start).min(4));
+        // SAFETY: the range lies in both, and `T` takes any bits.
         unsafe {
             bytes.add(start).copy_to_nonoverlapping((&raw mut word).cast(), length);
-            word = platform::shuffle(word, from as u32);
+            word.write(platform::shuffle(platform::freeze_word(word), from as u32));
             bytes.add(start).copy_from_nonoverlapping((&raw const word).cast(), length);
         }
         start += 4;

@@ -18,25 +18,52 @@ pub fn barrier() {
 #[inline]
 #[track_caller]
 pub fn barrier_count(condition: bool) -> usize {
-    if let Target::Nvptx { .. } = target() {
-        // SAFETY: it is a barrier, and touches only its own registers.
-        let count: u32 = unsafe {
-            ptx!(
-                "{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }",
-                u32::from(condition)
-            )
-        };
-        return count as usize;
+    match target() {
+        Target::Nvptx { .. } => Arrivals(0).count(condition),
+        _ => Arrivals::after_barrier().count(condition),
     }
-    // The counter only grows, so nobody has to reset it.
-    let [counter] = shared!([AtomicU32; 1]);
-    let before = counter.load(Relaxed);
-    barrier();
-    if condition {
-        counter.fetch_add(1, Relaxed);
+}
+
+/// Counts threads at a barrier. Only CUDA has an instruction for that. Elsewhere they add to a shared
+/// counter, which only grows, so that nobody has to reset it. This holds its value from before.
+pub(crate) struct Arrivals(u32);
+
+impl Arrivals {
+    #[inline]
+    fn counter<'a>() -> &'a AtomicU32 {
+        &shared!([AtomicU32; 1])[0]
     }
-    barrier();
-    counter.load(Relaxed).wrapping_sub(before) as usize
+
+    /// Waits at a barrier, before which all threads have read the counter.
+    #[inline]
+    #[track_caller]
+    pub fn after_barrier() -> Self {
+        let before =
+            if let Target::Nvptx { .. } = target() { 0 } else { Self::counter().load(Relaxed) };
+        barrier();
+        Self(before)
+    }
+
+    /// Waits at a barrier, and gives the number of threads for which `condition` holds.
+    #[inline]
+    #[track_caller]
+    pub fn count(self, condition: bool) -> usize {
+        if let Target::Nvptx { .. } = target() {
+            // SAFETY: it is a barrier, and touches only its own registers.
+            let count: u32 = unsafe {
+                ptx!(
+                    "{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }",
+                    u32::from(condition)
+                )
+            };
+            return count as usize;
+        }
+        if condition {
+            Self::counter().fetch_add(1, Relaxed);
+        }
+        barrier();
+        Self::counter().load(Relaxed).wrapping_sub(self.0) as usize
+    }
 }
 
 /// A [`barrier`] that tells whether `condition` holds for every thread. See [`barrier_count`].

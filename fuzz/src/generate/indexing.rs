@@ -1,4 +1,4 @@
-//! Programs of loops over slices, whose checks the compiler hoists and merges.
+//! Programs of loops over slices, whose checks the compiler hoists, merges and moves to the host.
 //!
 //! Most indices are in range and some are just past it. The stores and the panic then show whether a
 //! check has moved too far.
@@ -15,17 +15,22 @@ pub struct Nest {
     /// Whether all threads that are still running come here together.
     is_uniform: bool,
     has_barriers: bool,
+    /// Whether no size comes from loaded data, so that a guard can bound the indices.
+    is_plain: bool,
 }
 
 impl Nest {
     pub fn program(mut random: Rng) -> Vec<Node> {
         let has_barriers = random.u8(..3) == 0;
-        let mut nest = Self { random, counters: Vec::new(), is_uniform: true, has_barriers };
+        let is_plain = random.bool();
+        let mut nest =
+            Self { random, counters: Vec::new(), is_uniform: true, has_barriers, is_plain };
         let mut nodes = vec![
             "use crate::support::*;\nuse core::sync::atomic::Ordering::*;\nuse dcompute::prelude::*;".into(),
             "pub fn main(cx: &Context) -> u64 {".into(),
             "let (input, own, mut sum, mut local) = (cx.input, local_id().x, 0u64, [1u64; 12]);".into(),
-            format!("let out = &cx.global.words()[..16 - {}];", nest.small(3, false)).into(),
+            // The input has 64 words. A length that follows from it leaves the checks to the host's guard.
+            format!("let out = &cx.global.words()[..{} - {}];", nest.pick(&["16", "input.len() / 4"]), nest.small(3, is_plain)).into(),
         ];
         if has_barriers {
             nodes.push(
@@ -43,7 +48,7 @@ impl Nest {
 
     /// A `usize` below `limit` that no loop changes.
     fn small(&mut self, limit: usize, is_uniform: bool) -> String {
-        match self.random.u8(..if is_uniform { 2 } else { 4 }) {
+        match self.random.u8(..if is_uniform { 2 } else { 4 - u8::from(self.is_plain) }) {
             0 => format!("{}usize", self.random.usize(..limit)),
             1 => format!("(input.len() / {} % {limit})", self.random.usize(3..20)),
             2 => format!("(own % {limit})"),
@@ -127,6 +132,12 @@ impl Nest {
             5 => (format!("let mut {name} = end;\nwhile {name} != start {{ {name} -= 1;"), counter),
             6 => (
                 format!("for ({name}, x) in input[..{count}].iter().enumerate() {{ sum ^= x;"),
+                name,
+            ),
+            7 => (
+                format!(
+                    "for ({name}, x) in input[..{count}].chunks_exact({step} + 1).enumerate() {{ sum ^= x[0];"
+                ),
                 name,
             ),
             _ => (format!("for {name} in start..end {{"), counter),

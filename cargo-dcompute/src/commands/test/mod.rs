@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::shell::{self, Shell};
 use crate::workspace::{Workspace, cargo};
 use anyhow::{Context, Result, ensure};
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 use dcompute_runtime::testing::{SANITIZE, TIME_LIMIT};
 use dcompute_runtime::{Backend, Device, Error};
 use kernel_tests::KernelTests;

@@ -75,6 +75,18 @@ impl Loops {
         self.nest.dominates(self.graph.numbers[&earlier], self.graph.numbers[&later])
     }
 
+    pub fn predecessors(&self, block: Block) -> Vec<Block> {
+        self.predecessors[self.graph.numbers[&block]]
+            .iter()
+            .map(|&node| self.graph.blocks[node])
+            .collect()
+    }
+
+    /// Its immediate dominator.
+    pub fn dominator(&self, block: Block) -> Block {
+        self.graph.blocks[self.nest.dominators[self.graph.numbers[&block]]]
+    }
+
     /// The last block that dominates both.
     pub fn common_dominator(&self, one: Block, other: Block) -> Block {
         let (mut node, other) = (self.graph.numbers[&one], self.graph.numbers[&other]);

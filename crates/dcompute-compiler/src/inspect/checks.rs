@@ -2,13 +2,13 @@
 
 use crate::ir::{Op, Value};
 use crate::{job::Job, passes::panics::report::is_claim};
-use dcompute_abi::{panic_table::Location, report::PanicRecord};
+use dcompute_abi::report::PanicRecord;
+use dcompute_manifest::panic_table::Location;
 use rustc_hash::FxHashSet;
 use std::{collections::BTreeSet, mem::offset_of};
 
 /// If it cannot tell, it gives all that the kernel had before optimisation.
-pub fn remaining(job: &mut Job) -> BTreeSet<Location> {
-    let all = std::mem::take(&mut job.panics).finish().locations;
+pub fn remaining(job: &Job, all: &[Location]) -> BTreeSet<Location> {
     let claims = Vec::from_iter(job.module.instructions().into_iter().filter(|&it| is_claim(it)));
     let offset = Some(offset_of!(PanicRecord, location) as u64);
     let fields = claims.iter().flat_map(|claim| claim.operand(0).users());
@@ -19,7 +19,7 @@ pub fn remaining(job: &mut Job) -> BTreeSet<Location> {
         Some(indices) if indices.is_empty() == claims.is_empty() => {
             indices.into_iter().filter_map(|index| all.get(index as usize).cloned()).collect()
         }
-        _ => all.into_iter().collect(),
+        _ => all.iter().cloned().collect(),
     }
 }
 

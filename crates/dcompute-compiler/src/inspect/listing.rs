@@ -4,7 +4,7 @@ use super::Listing;
 use crate::error::{Error, Result};
 use crate::ir::{self, Builder};
 use crate::{backend, job::Job, lines};
-use dcompute_abi::{panic_table::Location, target::Target};
+use dcompute_manifest::{panic_table::Location, target::Target};
 use rspirv::{binary::Disassemble, dr, spirv::Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 

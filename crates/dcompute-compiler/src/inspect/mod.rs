@@ -1,19 +1,22 @@
 //! Compiles a kernel for people to read.
 
+mod advice;
 mod checks;
 mod listing;
+
+pub use advice::Advice;
 
 use crate::error::{Error, Result};
 use crate::ir::{Context, Module, Op};
 use crate::job::{Job, Settings};
 use crate::{Kernel, backend, passes};
-use dcompute_abi::{manifest::Need, panic_table::Location, target::Target};
+use dcompute_manifest::{Need, panic_table::Location, target::Target};
 use std::collections::BTreeSet;
 
 /// Lines of code, each with the line of Rust that it comes from, if that is known.
 pub type Listing = Vec<(Option<Location>, String)>;
 
-/// What a kernel becomes on one target.
+/// What a kernel becomes on one target: its specialised module if it has one, as most launches run that.
 #[non_exhaustive]
 pub struct Inspection {
     /// The shared memory that a block takes, without the launch-sized arrays.
@@ -26,6 +29,10 @@ pub struct Inspection {
     pub needs: BTreeSet<Need>,
     /// The places that can still panic.
     pub checks: BTreeSet<Location>,
+    /// If this is a specialised module, the places whose checks its guard makes before a launch.
+    pub checks_on_host: Option<BTreeSet<Location>>,
+    /// What may make it slow, each with a line that it applies to, if that is known.
+    pub advice: BTreeSet<(Advice, Option<Location>)>,
     /// The optimised LLVM IR, before the target's own passes.
     pub ir: Listing,
     /// The PTX, or the SPIR-V disassembled.
@@ -38,10 +45,16 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
     let module = Module::parse(&context, &kernel.bitcode).map_err(Error::Input)?;
     let mut shared = Job::new(module, &kernel.signature, settings);
     shared.target = passes::intrinsics::asks_for_target(&shared.module).then_some(target);
-    shared.run(passes::PASSES)?;
+    let specialized = shared.run_shared_passes()?;
+    let panics = std::mem::take(&mut shared.panics).finish().locations;
+    let general_checks = checks::remaining(&shared, &panics);
+    let is_specialized = specialized.is_some();
+    let shared = specialized.unwrap_or(shared);
     let locals = shared.module.instructions().into_iter().filter(|local| local.is(Op::Alloca));
     let private_bytes = locals.map(|local| shared.module.extent_of(local).0).sum();
-    let (checks, ir) = (checks::remaining(&mut shared), listing::ir(&shared));
+    let (checks, ir) = (checks::remaining(&shared, &panics), listing::ir(&shared));
+    let checks_on_host = is_specialized.then(|| &general_checks - &checks);
+    let advice = advice::of(&shared);
 
     let context = Context::create();
     let mut job = Job::for_target(&context, shared.hand_over(target), &kernel.signature, settings);
@@ -51,5 +64,15 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
         _ => listing::spirv(&mut job, target)?,
     };
     let Job { shared_bytes, items_per_thread, needs, .. } = job;
-    Ok(Inspection { shared_bytes, private_bytes, items_per_thread, needs, checks, ir, code })
+    Ok(Inspection {
+        shared_bytes,
+        private_bytes,
+        items_per_thread,
+        needs,
+        checks,
+        checks_on_host,
+        advice,
+        ir,
+        code,
+    })
 }

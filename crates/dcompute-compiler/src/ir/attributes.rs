@@ -77,13 +77,14 @@ impl Value {
             && !llvm!(LLVMGetEnumAttributeAtIndex(self.0, slot.index(), kind(name))).is_null()
     }
 
-    /// The alignment that a call promises for an argument.
+    /// The alignment that a call promises for an argument, or a function takes for granted.
     pub fn argument_align(self, index: usize) -> u64 {
-        let attribute = llvm!(LLVMGetCallSiteEnumAttribute(
-            self.0,
-            Slot::Parameter(index).index(),
-            kind("align")
-        ));
+        let read = if self.is_function() {
+            LLVMGetEnumAttributeAtIndex
+        } else {
+            LLVMGetCallSiteEnumAttribute
+        };
+        let attribute = llvm!(read(self.0, Slot::Parameter(index).index(), kind("align")));
         if attribute.is_null() { 1 } else { llvm!(LLVMGetEnumAttributeValue(attribute)) }
     }
 

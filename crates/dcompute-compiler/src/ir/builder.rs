@@ -255,6 +255,10 @@ impl Builder {
         Value(llvm!(LLVMBuildExtractValue(self.raw, whole.0, index, UNNAMED)))
     }
 
+    pub fn lane(&self, vector: Value, index: u64) -> Value {
+        Value(llvm!(LLVMBuildExtractElement(self.raw, vector.0, self.i32(index).0, UNNAMED)))
+    }
+
     pub fn alloca(&self, ty: Type) -> Value {
         Value(llvm!(LLVMBuildAlloca(self.raw, ty.0, UNNAMED)))
     }

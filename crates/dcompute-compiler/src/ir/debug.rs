@@ -2,7 +2,7 @@
 
 use super::{Value, text};
 use crate::Frame;
-use dcompute_abi::panic_table::Location;
+use dcompute_manifest::panic_table::Location;
 use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::*};
 use std::path::PathBuf;
 

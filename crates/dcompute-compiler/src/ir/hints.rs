@@ -10,6 +10,8 @@ pub enum Unrolling {
     Never,
     /// If the number of iterations is constant, however large the result.
     Full,
+    /// This many copies of the body.
+    Times(u64),
 }
 
 impl Block {
@@ -30,6 +32,13 @@ impl Block {
         (first.min(second) < first.max(second) / 1000).then_some(lesser)
     }
 
+    /// Whether the loop that this block closes has been given a hint about unrolling.
+    pub fn has_unrolling(self) -> bool {
+        let node = llvm!(LLVMGetMetadata(self.terminator().0, self.metadata_kind("llvm.loop")));
+        let hints = Value::optional(node).into_iter().flat_map(|node| node.operands().skip(1));
+        hints.into_iter().any(|hint| hint.to_string().contains("llvm.loop.unroll."))
+    }
+
     /// For the loop that this block closes.
     pub fn set_unrolling(self, unrolling: Unrolling) {
         let branch = self.terminator();
@@ -38,12 +47,21 @@ impl Block {
             Unrolling::Free => return llvm!(LLVMSetMetadata(branch.0, kind, std::ptr::null_mut())),
             Unrolling::Never => "llvm.loop.unroll.disable",
             Unrolling::Full => "llvm.loop.unroll.full",
+            Unrolling::Times(_) => "llvm.loop.unroll.count",
         };
         llvm!({
-            let mut name = LLVMMDStringInContext2(context, hint.as_ptr().cast(), hint.len());
+            let mut words = vec![LLVMMDStringInContext2(context, hint.as_ptr().cast(), hint.len())];
+            if let Unrolling::Times(copies) = unrolling {
+                words.push(LLVMValueAsMetadata(LLVMConstInt(
+                    LLVMInt32TypeInContext(context),
+                    copies,
+                    0,
+                )));
+            }
             // The first member of a loop's node is that node itself.
             let itself = LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
-            let mut members = [itself, LLVMMDNodeInContext2(context, &mut name, 1)];
+            let mut members =
+                [itself, LLVMMDNodeInContext2(context, words.as_mut_ptr(), words.len())];
             let node = LLVMMDNodeInContext2(context, members.as_mut_ptr(), members.len());
             LLVMMetadataReplaceAllUsesWith(itself, node);
             LLVMSetMetadata(branch.0, kind, LLVMMetadataAsValue(context, node));

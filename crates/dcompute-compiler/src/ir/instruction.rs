@@ -99,6 +99,16 @@ impl Value {
         self.is(Op::Add) || self.is(Op::Or) && llvm!(LLVMGetIsDisjoint(self.0)) != 0
     }
 
+    /// Of an `add`, `sub`, `mul` or `shl`.
+    pub fn has_no_unsigned_wrap(self) -> bool {
+        self.is_instruction() && llvm!(LLVMGetNUW(self.0)) != 0
+    }
+
+    /// Of an `add`, `sub`, `mul` or `shl` instruction.
+    pub fn promise_no_signed_wrap(self) {
+        llvm!(LLVMSetNSW(self.0, 1));
+    }
+
     /// Whether it calls something that other threads must call too, so that a copy would differ.
     pub fn is_convergent(self) -> bool {
         let callee = self.called_function();
@@ -237,6 +247,10 @@ impl Value {
         Type(llvm!(LLVMGetAllocatedType(self.0)))
     }
 
+    pub fn is_in_bounds(self) -> bool {
+        llvm!(LLVMIsInBounds(self.0)) != 0
+    }
+
     pub fn gep_source_type(self) -> Type {
         Type(llvm!(LLVMGetGEPSourceElementType(self.0)))
     }
@@ -330,8 +344,12 @@ impl Value {
         llvm!(LLVMGetFastMathFlags(self.0)) & inkwell::llvm_sys::LLVMFastMathApproxFunc != 0
     }
 
-    pub fn allow_approximation(self) {
-        llvm!(LLVMSetFastMathFlags(self.0, inkwell::llvm_sys::LLVMFastMathApproxFunc));
+    /// Does nothing to an operation that was folded as it was built.
+    pub fn allow_approximation(self) -> Value {
+        if self.is_instruction() {
+            llvm!(LLVMSetFastMathFlags(self.0, inkwell::llvm_sys::LLVMFastMathApproxFunc));
+        }
+        self
     }
 
     /// Whether it calls inline assembly that has any text.

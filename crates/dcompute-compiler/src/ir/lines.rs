@@ -1,7 +1,7 @@
 //! Line tables of our own making.
 
 use super::{Module, UNNAMED, Value};
-use dcompute_abi::panic_table::Location;
+use dcompute_manifest::panic_table::Location;
 use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::*};
 use rustc_hash::FxHashMap;
 use std::{ffi::c_char, ptr::null_mut};

@@ -76,6 +76,10 @@ impl Type {
         }
     }
 
+    pub fn vector(self, length: u32) -> Type {
+        Type(llvm!(LLVMVectorType(self.0, length)))
+    }
+
     pub fn array(self, length: u64) -> Type {
         Type(llvm!(LLVMArrayType2(self.0, length)))
     }

@@ -2,8 +2,8 @@
 
 use crate::ir::{Builder, CONSTANT, Linkage};
 use crate::{error::Result, job::Job, passes::entry::positions};
-use dcompute_abi::manifest::{constant_capacity, constant_symbol};
 use dcompute_abi::record::ParameterKind;
+use dcompute_manifest::{constant_capacity, constant_symbol};
 
 pub fn run(job: &mut Job) -> Result<()> {
     let (kernel, parameters) = (job.kernel(), &job.signature.parameters);

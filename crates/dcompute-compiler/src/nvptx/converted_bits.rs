@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 
 /// The types and the registers of a `cvt`, each with the result first.
 fn conversion(statement: &str) -> Option<([&str; 2], [&str; 2])> {
-    let (opcode, operands) = statement.trim().split_once(char::is_whitespace)?;
+    let (opcode, operands) = super::statement::split(statement)?;
     let mut types = opcode.strip_prefix("cvt.")?.rsplit('.');
     let (from, to) = (types.next()?, types.next()?);
-    Some(([to, from], operands.trim().trim_end_matches(';').split_once(", ")?.into()))
+    Some(([to, from], operands.split_once(", ")?.into()))
 }
 
 pub fn separate(ptx: &str) -> String {

@@ -81,6 +81,7 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         Native::FenceBlock => nvvm("membar.cta", &[]),
         Native::BlockSize => register("ntid"),
         Native::SubgroupSize => builder.i32(WARP_SIZE),
+        Native::HasWarps => builder.i32(1),
         Native::Lane => nvvm("read.ptx.sreg.laneid", &[]),
         Native::SubgroupBarrier => nvvm("bar.warp.sync", &[all_lanes]),
         Native::Ballot if !call.operand(0).is_zero() => builder.i32(0),
@@ -96,6 +97,8 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         Native::FastCos => on_float("cos.approx.f32 $0, $1;"),
         Native::FastExp2 => on_float("ex2.approx.ftz.f32 $0, $1;"),
         Native::FastLog2 => on_float("lg2.approx.f32 $0, $1;"),
+        Native::FastReciprocal => on_float("rcp.approx.ftz.f32 $0, $1;"),
+        Native::FastTanh => on_float("tanh.approx.f32 $0, $1;"),
         Native::NarrowToHalf => {
             on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }")
         }

@@ -3,6 +3,7 @@
 mod atomics;
 mod constants;
 mod converted_bits;
+mod copies;
 mod exits;
 mod float_atomics;
 mod images;
@@ -10,19 +11,23 @@ mod intrinsics;
 mod narrow_stores;
 mod negated_shifts;
 mod negation;
+mod retry_loops;
 mod signs;
+mod statement;
 mod tables;
-mod undefined;
+mod wide_loads;
 
 use crate::error::{Error, Result};
-use crate::ir::Machine;
+use crate::ir::{Kind, Machine};
 use crate::job::{Backend, Job};
-use crate::passes::limits;
-use dcompute_abi::target::Target;
+use crate::passes::{limits, undefined};
+use dcompute_manifest::target::Target;
 
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("locks", crate::passes::locks::run),
+        ("nvptx-copies", copies::run),
+        ("nvptx-wide-loads", wide_loads::run),
         ("nvptx-float-atomics", float_atomics::run),
         ("nvptx-atomics", atomics::run),
         ("nvptx-tables", tables::run),
@@ -32,10 +37,18 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-signs", signs::run),
         ("nvptx-negated-shifts", negated_shifts::run),
         ("nvptx-exits", exits::separate),
-        ("nvptx-undefined", undefined::run),
+        ("nvptx-retry-loops", retry_loops::run),
+        ("nvptx-undefined", define_narrow_phis),
     ],
     emit,
 };
+
+/// `ptxas` (13.0) has lost a defined 16-bit value in programs where another was undefined on some path.
+/// It packs such registers in pairs, which is the likely cause.
+fn define_narrow_phis(job: &mut Job) -> Result<()> {
+    undefined::define_phis(job, |ty| matches!(ty.kind(), Kind::Int(2..=16)));
+    Ok(())
+}
 
 /// The oldest PTX version that knows the GPU, so that the oldest drivers can load the module.
 fn ptx_version(capability: u32) -> u32 {
@@ -63,6 +76,9 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         Some([x, y, z]) => kernel.add_text_attribute("nvvm.reqntid", &format!("{x},{y},{z}")),
         // This holds the kernel to few enough registers for the largest block.
         None => kernel.add_text_attribute("nvvm.maxntid", "1024"),
+    }
+    if let Some(blocks) = job.signature.min_blocks {
+        kernel.add_text_attribute("nvvm.minctasm", &blocks.to_string());
     }
     kernel.set_name(&job.signature.entry_name());
     // The driver optimises anyway, but it cannot always tell which memory an access goes to.

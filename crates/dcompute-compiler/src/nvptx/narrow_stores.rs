@@ -9,11 +9,11 @@ const REGISTERS: [(&str, u32); 3] = [("%rd", 64), ("%rs", 16), ("%r", 32)];
 
 /// Gives nothing unless `line` is a store from a wider register.
 pub fn truncate_first(line: &str) -> Option<String> {
-    let (opcode, operands) = line.trim_start().split_once(char::is_whitespace)?;
+    let (opcode, operands) = super::statement::split(line)?;
     let (_, stored) = opcode.strip_prefix("st.").and(opcode.rsplit_once(".b"))?;
     // There is no narrower register.
     let bits = stored.parse::<u32>().ok()?.max(16);
-    let (address, values) = operands.trim().trim_end_matches(';').split_once("], ")?;
+    let (address, values) = operands.split_once("], ")?;
     let (mut truncations, mut narrowed) = (String::new(), Vec::new());
     for (index, value) in values.trim_matches(['{', '}']).split(", ").enumerate() {
         match REGISTERS.iter().find(|(prefix, _)| value.starts_with(prefix)) {

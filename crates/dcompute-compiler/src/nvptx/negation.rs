@@ -13,9 +13,9 @@
 
 /// Gives nothing unless `line` is one of those instructions.
 pub fn keep_wrap(line: &str) -> Option<String> {
-    let (opcode, operands) = line.trim_start().split_once(char::is_whitespace)?;
+    let (opcode, operands) = super::statement::split(line)?;
     let (operation, bits) = opcode.split_once(".s")?;
-    let (result, input) = operands.trim().trim_end_matches(';').split_once(", ")?;
+    let (result, input) = operands.split_once(", ")?;
     match (operation, bits) {
         ("neg" | "abs", "16") => Some(format!(
             "\t{{ .reg .b32 %wide; cvt.s32.s16 %wide, {input}; {operation}.s32 %wide, %wide; \

@@ -13,11 +13,14 @@ use crate::ir::{Block, Builder, Op, Test, Value};
 use crate::{error::Result, job::Job};
 use rustc_hash::FxHashMap;
 
-const ITEMS: u32 = 4;
+pub const ITEMS: u32 = 4;
 /// A thread that moves more has enough under way.
 const MAX_BYTES: u64 = 32;
 /// A longer kernel hides the wait behind its arithmetic.
 const MAX_INSTRUCTIONS: usize = 120;
+
+/// About how many instructions a GPU takes for a division or a square root.
+const DIVISION_COST: usize = 10;
 
 enum Step {
     Run(Value),
@@ -100,6 +103,7 @@ fn main_path(job: &Job) -> Option<Vec<Step>> {
         graph.successors.iter().enumerate().any(|(node, next)| next.iter().any(|&to| to <= node));
     let is_end = |block: Block| block.first_instruction().is(Op::Return);
     let (mut steps, mut block, mut bytes, mut has_stored) = (Vec::new(), graph.blocks[0], 0, false);
+    let mut cost = 0;
     while !is_end(block) {
         for instruction in block.instructions().into_iter().filter(|&it| it != block.terminator()) {
             let is_call = instruction.is(Op::Call) && !instruction.is_speculatable();
@@ -114,11 +118,22 @@ fn main_path(job: &Job) -> Option<Vec<Step>> {
             if is_access && !(instruction.is(Op::Load) && reads_parameter(instruction)) {
                 bytes += job.module.size_of(instruction.accessed_type());
             }
+            let is_root = instruction.llvm_intrinsic().is_some_and(|name| name == "sqrt");
+            let is_long = is_root
+                || matches!(
+                    instruction.op()?,
+                    Op::FDiv | Op::UDiv | Op::SDiv | Op::URem | Op::SRem
+                );
+            cost += if is_long && !instruction.operand(1).is_constant() || is_root {
+                DIVISION_COST
+            } else {
+                1
+            };
             has_stored |= instruction.is(Op::Store);
             steps.push(Step::Run(instruction));
         }
         block = match block.successors()[..] {
-            _ if has_loop || steps.len() > MAX_INSTRUCTIONS => return None,
+            _ if has_loop || cost > MAX_INSTRUCTIONS => return None,
             [] => break,
             [next] => next,
             [then, otherwise] if block.terminator().is(Op::Branch) && !has_stored => {

@@ -8,8 +8,8 @@ use crate::ir::{Builder, GENERIC, GLOBAL, Linkage, Op, SHARED, Slot, Value};
 use crate::job::{Job, KERNEL};
 use crate::kernel::RUST_ENTRY;
 use dcompute_abi::launch::{LaunchHeader, MAX_PARAMETER_BYTES, SHARED_GRANULE};
-use dcompute_abi::manifest::{Parameter, ParameterLayout};
 use dcompute_abi::record::{ParameterKind, RawArgument};
+use dcompute_manifest::{Parameter, ParameterLayout};
 use std::mem::offset_of;
 
 /// The shared memory that holds the arrays whose lengths the launch chooses.

@@ -4,7 +4,8 @@ use crate::error::{Error, Result};
 use crate::intrinsic::{self, Effect, Native, Portable};
 use crate::ir::{AtomicOp, Builder, GENERIC, Module, SHARED, Value};
 use crate::job::Job;
-use dcompute_abi::{image::ImageType, intrinsics::Family, record::FloatMode, target::Target};
+use dcompute_abi::{image::ImageType, intrinsics::Family, record::FloatMode};
+use dcompute_manifest::target::Target;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -99,12 +100,13 @@ fn replacement(job: &Job, call: Value) -> Option<Value> {
             builder.freeze(call.operand(0))
         }
         // These are left to `allocate_shared_arrays`, and to the passes `launch-header`,
-        // `inline-ptx` and `decode-panics`.
+        // `inline-ptx`, `unroll-hints` and `decode-panics`.
         Portable::SharedArray
         | Portable::PerThreadArray
         | Portable::Extent
         | Portable::Report
         | Portable::InlinePtx
+        | Portable::Unroll
         | Portable::PanicFormatter => return None,
     })
 }

@@ -2,12 +2,13 @@
 //! intrinsics and our [`Native`](crate::intrinsic::Native) ones.
 
 mod aliasing;
-mod alignment;
+pub mod alignment;
 pub mod atomics;
 mod black_box;
 mod checks;
 mod coarsen;
 pub mod constant_data;
+pub mod copies;
 pub mod entry;
 mod flatten_calls;
 pub mod half;
@@ -19,18 +20,23 @@ pub mod intrinsics;
 pub mod launch_header;
 mod legality;
 pub mod libcalls;
+pub mod libm_calls;
 pub mod limits;
 pub mod locks;
 pub mod loops;
 pub mod panics;
 mod prepare;
+pub mod specialize;
 pub mod suspend;
+pub mod undefined;
 
 use crate::job::Pass;
 
-pub const PASSES: &[Pass] = &[
+/// These come first, and decide whether the kernel can be compiled at all.
+pub const EARLY: &[Pass] = &[
     ("limit-code", limits::code),
     ("prepare", prepare::run),
+    ("single-latches", loops::latches::run),
     ("black-box", black_box::run),
     ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
@@ -47,13 +53,23 @@ pub const PASSES: &[Pass] = &[
     ("flatten-calls", flatten_calls::run),
     ("report-panics", panics::report::run),
     ("launch-header", launch_header::run),
+    ("unroll-hints", loops::hints::run),
     ("hoist-repeats", hoist_repeats::run),
     ("aliasing", aliasing::run),
     ("contract", prepare::relax_floats),
     ("inclusive-ranges", loops::inclusive::run),
     ("lagging-counters", loops::lagging::run),
-    ("unroll-for-locals", loops::unroll::for_locals),
+    ("chunk-counters", loops::chunks::run),
+    ("unroll", loops::unroll::constant_loops),
+];
+
+/// Runs on a copy of what [`EARLY`] has left.
+pub const SPECIALIZE: Pass = ("specialize", specialize::run);
+
+/// These run on the kernel, and on any specialised copy.
+pub const LATE: &[Pass] = &[
     ("hoist-checks", checks::hoist::run),
+    ("unroll-loads", loops::unroll::overlap_loads),
     ("limit-unrolling", loops::unroll::limit),
     ("optimize", |job| job.optimize()),
     ("late-libcalls", libcalls::link_and_inline),

@@ -10,7 +10,7 @@ use crate::kernel::RUST_ENTRY;
 use crate::library::link_missing;
 use crate::{Compiled, Kernel, Library, Settings, Signature};
 use dcompute_abi::record::{FloatMode, ParameterKind};
-use dcompute_abi::{manifest::Parameter, panic_table::Location, target::Target};
+use dcompute_manifest::{Parameter, panic_table::Location, target::Target};
 use rayon::prelude::*;
 
 /// The crate's source. It must be compiled as device crates are.
@@ -76,6 +76,7 @@ impl<'a> Subject<'a> {
             location: Location { file: String::new(), line: 0, column: 0 },
             docs: String::new(),
             block: Some([64, 1, 1]),
+            min_blocks: None,
             float: FloatMode::Strict,
             is_unsafe: false,
             parameters: vec![Parameter {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{Kind, Type, Value};
-use dcompute_abi::manifest::Need;
+use dcompute_manifest::Need;
 use rspirv::binary::Assemble;
 use rspirv::dr::{Block, Function, Instruction, Module, ModuleHeader, Operand};
 use rspirv::spirv::*;

@@ -1,6 +1,7 @@
-; CHECK: call float @__divsf3(float %x, float 3.0
-; CHECK: call float @sqrtf(float %x)
-; CHECK: fdiv afn float
+; CHECK-NOT: {{fdiv float|call float @llvm.sqrt}}
+; CHECK: call afn float @llvm.sqrt.f32
+; CHECK-NOT: {{fdiv float|call float @llvm.sqrt}}
+; CHECK: %fast = fdiv afn float
 ; CHECK: fdiv double
 ; CHECK: call double @llvm.sqrt.f64
 define void @__dcompute_kernel(ptr byval([56 x i8]) align 8 %header, float %x, double %y) {

@@ -1,10 +1,16 @@
-; CHECK: fcmp oeq float %x, 0
-; CHECK: call float @__divsf3(float %{{.*}}, float 3.0
+; CHECK: call i1 @vk.fuses()
+; CHECK: fdiv afn float 1.0{{.*}}, %y
+; CHECK-COUNT-3: call float @vk.fma.32
+; CHECK: br i1
+; CHECK-NOT: double
+; CHECK: phi float
+; CHECK: call afn double @llvm.sqrt.f64(double %wide)
 ; CHECK: call double @sqrt(double %{{[0-9]+}})
-; CHECK: fmul float
-define void @__dcompute_kernel(ptr byval([56 x i8]) align 8 %header, float %x, double %y) {
-  %quotient = fdiv float %x, 3.0
-  %root = call double @llvm.sqrt.f64(double %y)
-  %product = fmul float %x, %x
+; CHECK: [[FLOOR:%.*]] = call float @vk.round_floor.32(float %x)
+; CHECK: call float @llvm.copysign.f32(float [[FLOOR]], float %x)
+define void @__dcompute_kernel(ptr byval([56 x i8]) align 8 %header, float %x, float %y, double %wide) {
+  %quotient = fdiv float %x, %y
+  %root = call double @llvm.sqrt.f64(double %wide)
+  %floor = call float @llvm.floor.f32(float %x)
   ret void
 }

@@ -1,10 +1,10 @@
 //! Spreads a launch's blocks over the workers, and is what a kernel sees of its block.
 
+use super::worker::{self, WORKER};
 use super::{coroutines, panics::Panics, queue::pointer, sanitizer::Sanitizer};
 use crate::engine::{Input, Kernel, News, Shape};
 use crate::{Error, Result};
-use dcompute::__private::scheduler::{self, Access, BLOCK, IS_WATCHED, Lanes, POSITION, Place};
-use dcompute::__private::scheduler::{RUN_LENGTH, SHAPE, Wait};
+use dcompute::__private::scheduler::{self, Access, Lanes, Place, Wait};
 use dcompute_abi::{image::pack_size, record::RawArgument, report::OUTPUT_BYTES};
 use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};
@@ -99,21 +99,28 @@ impl Launch<'_> {
             Block { launch: self, arguments: self.inputs.iter().map(raw).collect(), start, end };
         block.watch(Sanitizer::begin_block);
         // SAFETY: it only erases the lifetime, and the variable is cleared before that ends.
-        BLOCK.set(Some(unsafe {
-            std::mem::transmute::<NonNull<dyn scheduler::Block + '_>, NonNull<dyn scheduler::Block>>(NonNull::from(&block))
-        }));
-        SHAPE.set(Some(scheduler::Shape {
+        let erased = unsafe {
+            std::mem::transmute::<NonNull<dyn scheduler::Block + '_>, NonNull<dyn scheduler::Block>>(
+                NonNull::from(&block),
+            )
+        };
+        let shape = scheduler::Shape {
             block: self.shape.block.map(|it| it as usize),
             extent: self.shape.extent,
-        }));
-        IS_WATCHED.set(self.sanitizer.is_some());
+        };
+        let mark_running = |is_running: bool| {
+            WORKER.with(|worker| {
+                worker.block.set(is_running.then_some(erased));
+                worker.shape.set(is_running.then_some(shape));
+                worker.is_watched.set(is_running && self.sanitizer.is_some());
+            })
+        };
+        mark_running(true);
         let outcome = match self.kernel.description.cooperates {
             true => coroutines::run(&block),
             false => Ok(()).inspect(|()| block.run_in_turn()),
         };
-        IS_WATCHED.set(false);
-        SHAPE.set(None);
-        BLOCK.set(None);
+        mark_running(false);
         outcome
     }
 }
@@ -128,7 +135,7 @@ impl Block<'_> {
         self.rows().flat_map(|[y, z]| (self.start[0]..self.end[0]).map(move |x| [x, y, z]))
     }
 
-    /// Runs `RUN_LENGTH` threads from `POSITION` on. Returns whether one panicked.
+    /// Runs the threads that [`worker::start_run`] has named. Returns whether one panicked.
     pub fn enter(&self) -> bool {
         // SAFETY: the promise of `run_all`'s caller.
         self.launch.panics.catch(|| unsafe { (self.launch.kernel.native)(self.arguments.as_ptr()) })
@@ -145,9 +152,8 @@ impl Block<'_> {
         for [y, z] in self.rows() {
             let mut x = self.start[0];
             while x < self.end[0] {
-                POSITION.set([x, y, z]);
-                RUN_LENGTH.set(self.end[0] - x);
-                x = if self.enter() { POSITION.get()[0] + 1 } else { self.end[0] };
+                worker::start_run([x, y, z], self.end[0] - x);
+                x = if self.enter() { worker::position()[0] + 1 } else { self.end[0] };
             }
         }
     }
@@ -163,7 +169,8 @@ impl scheduler::Block for Block<'_> {
         unsafe { coroutines::suspend(wait, place) }
     }
 
-    fn print(&self, line: &str) {
+    fn print(&self, line: std::fmt::Arguments) {
+        let line = format!("{line}\n");
         let mut news = self.launch.news.lock().unwrap_or_else(PoisonError::into_inner);
         match news.output.len() + line.len() <= OUTPUT_BYTES {
             true => news.output.extend(line.as_bytes()),

@@ -6,7 +6,7 @@
 use super::block::Block;
 use crate::{Backend, Error, Result};
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack};
-use dcompute::__private::scheduler::{Lanes, POSITION, Place, RUN_LENGTH, SUBGROUP_SIZE, Wait};
+use dcompute::__private::scheduler::{Lanes, Place, SUBGROUP_SIZE, Wait};
 use std::cell::{Cell, RefCell};
 use std::{array, mem::discriminant, ptr};
 
@@ -30,7 +30,7 @@ struct Thread {
 
 impl Thread {
     fn resume(&mut self, lanes: Option<Lanes>) {
-        POSITION.set(self.position);
+        super::worker::start_run(self.position, 1);
         match self.coroutine.resume(lanes) {
             CoroutineResult::Yield(wait) => self.waits = Some(wait),
             CoroutineResult::Return(has_panicked) => {
@@ -56,7 +56,6 @@ pub unsafe fn suspend(wait: Wait, place: Place) -> Option<Lanes> {
 
 pub fn run(block: &Block) -> Result<()> {
     let mut threads = block.positions().map(|at| spawn(block, at)).collect::<Result<Vec<_>>>()?;
-    RUN_LENGTH.set(1);
     loop {
         threads.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| run_to_barrier(block, lanes));
         if threads.iter().all(|thread| thread.waits.is_none()) {

@@ -5,6 +5,7 @@ mod coroutines;
 mod panics;
 mod queue;
 mod sanitizer;
+mod worker;
 
 use crate::engine::{Engine, Input, Kernel, News, Queue, Shape, StreamId};
 use crate::{Backend, Properties, Result, gpu::Driver, testing::SANITIZE};
@@ -23,6 +24,7 @@ impl Cpu {
     pub fn new() -> Self {
         let sanitizes =
             std::env::var_os(SANITIZE).is_some_and(|value| !value.is_empty() && value != "0");
+        worker::connect(sanitizes);
         Self { queue: queue::Immediate::new(), news: News::default(), sanitizes }
     }
 

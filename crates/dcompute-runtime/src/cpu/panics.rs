@@ -1,8 +1,8 @@
 //! Catches a kernel's panics, with their places.
 
+use super::worker::{self, WORKER};
 use crate::Panic;
-use dcompute::__private::scheduler::{POSITION, SHAPE};
-use dcompute_abi::panic_table::{ELIDED, Location};
+use dcompute_manifest::panic_table::{ELIDED, Location};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -29,7 +29,8 @@ impl<'a> Panics<'a> {
         HOOK.call_once(|| {
             let previous = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
-                match info.location().filter(|_| cfg!(panic = "unwind") && SHAPE.get().is_some()) {
+                let is_in_kernel = WORKER.with(|worker| worker.shape.get().is_some());
+                match info.location().filter(|_| cfg!(panic = "unwind") && is_in_kernel) {
                     Some(at) => LAST_LOCATION.set(Some(Location {
                         file: at.file().into(),
                         line: at.line(),
@@ -54,7 +55,7 @@ impl<'a> Panics<'a> {
             kernel: self.kernel.into(),
             message,
             location,
-            thread: POSITION.get(),
+            thread: worker::position(),
         });
         self.count.fetch_add(1, Relaxed);
         true

@@ -4,7 +4,8 @@
 //! and a new access is a race unless something orders it after those. The orderings of `core`'s
 //! atomics cannot be seen from here, so a fence on both sides is taken to order accesses.
 
-use dcompute::__private::scheduler::{Access, POSITION, Place};
+use super::worker;
+use dcompute::__private::scheduler::{Access, Place};
 use std::collections::{HashMap, HashSet};
 
 const MAX_FINDINGS: usize = 20;
@@ -92,7 +93,7 @@ impl Sanitizer {
 
     pub fn fence(&mut self) {
         let now = self.order.tick();
-        self.order.fence_by_thread.insert(POSITION.get(), now);
+        self.order.fence_by_thread.insert(worker::position(), now);
         self.order.fence_by_block.insert(self.order.block, now);
     }
 
@@ -117,7 +118,7 @@ impl Sanitizer {
     }
 
     pub fn access(&mut self, Access { address, layout, is_shared, is_write, place }: Access) {
-        let (thread, subgroup) = (POSITION.get(), dcompute::subgroup::id());
+        let (thread, subgroup) = (worker::position(), dcompute::subgroup::id());
         let own =
             Stamp { thread, block: self.order.block, subgroup, time: self.order.tick(), place };
         let (words, race) = match is_shared {

@@ -2,7 +2,7 @@
 
 use crate::engine::{GRANULE, Kernel, MAIN_STREAM, Memory, Placement, bytes_of};
 use crate::{Error, Result};
-use dcompute_abi::manifest::{Constants, DataFile};
+use dcompute_manifest::{Constants, DataFile};
 use rustc_hash::FxHashMap;
 
 /// The device address of each file, by the identity of its crate and its index in the manifest.

@@ -1,5 +1,6 @@
-//! What is the same on every GPU: choosing a module, and the parameter block.
+//! What is the same on every GPU: loading a module, and the parameter block.
 
+mod choice;
 mod constants;
 #[cfg(feature = "cuda")]
 pub mod cuda;
@@ -17,9 +18,10 @@ use crate::interop::{CudaHandles, VulkanHandles};
 use crate::{Properties, Result};
 use constants::Uploads;
 use dcompute_abi::launch::{LaunchHeader, SCRATCH_BYTES, SHARED_GRANULE};
-use dcompute_abi::manifest::{Module, Need, ParameterLayout, constant_symbol};
-use dcompute_abi::opencl::{Argument, arguments, entry_point};
-use dcompute_abi::{image::pack_size, record::ParameterKind, target::Target};
+use dcompute_abi::{image::pack_size, record::ParameterKind};
+use dcompute_manifest::opencl::{Argument, arguments, entry_point};
+use dcompute_manifest::target::Target;
+use dcompute_manifest::{Need, ParameterLayout, constant_symbol};
 use report::Mailbox;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
@@ -129,7 +131,9 @@ pub struct Gpu<D> {
     device: Properties,
     mailbox: Mailbox,
     loaded: Vec<Loaded>,
-    indices: FxHashMap<(usize, usize), usize>,
+    /// The index in `loaded`, by the identity of the kernel and the index of its module.
+    indices: FxHashMap<((usize, usize), usize), usize>,
+    verdicts: choice::Verdicts,
     uploads: Uploads,
     /// The last launch's parameter block, kept for its allocation.
     parameters: Vec<MaybeUninit<u8>>,
@@ -144,17 +148,27 @@ impl<D: Driver> Gpu<D> {
             mailbox,
             loaded: Vec::new(),
             indices: FxHashMap::default(),
+            verdicts: choice::Verdicts::default(),
             uploads: Uploads::default(),
             parameters: Vec::new(),
         })
     }
 
-    fn load(&mut self, kernel: &Arc<Kernel>) -> Result<usize> {
-        if let Some(&index) = self.indices.get(&kernel.identity) {
+    /// Gives the index in `loaded` of the module that serves this launch best.
+    fn load(&mut self, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<usize> {
+        let chosen = choice::module(
+            kernel,
+            &self.device.name,
+            self.driver.abilities(),
+            shape,
+            inputs,
+            &mut self.verdicts,
+        );
+        let (key, module) =
+            chosen.map(|index| ((kernel.identity, index), &kernel.description.modules[index]))?;
+        if let Some(&index) = self.indices.get(&key) {
             return Ok(index);
         }
-        let module = choose_module(kernel, &self.device.name, self.driver.abilities());
-        let module = module.map_err(|why| kernel.refusal(why))?;
         let entry = match module.target {
             Target::OpenCl { .. } => &entry_point(&kernel.description.entry),
             _ => &kernel.description.entry,
@@ -175,7 +189,7 @@ impl<D: Driver> Gpu<D> {
                 banks.extend(bank.map(|address| (index, address)));
             }
         }
-        self.indices.insert(kernel.identity, self.loaded.len());
+        self.indices.insert(key, self.loaded.len());
         let (kernel, shared_bytes, bank_user) = (kernel.clone(), module.shared_bytes, MAIN_STREAM);
         self.loaded.push(Loaded {
             arguments: arguments(&kernel.description.parameters),
@@ -192,26 +206,6 @@ impl<D: Driver> Gpu<D> {
             bank_user,
         });
         Ok(self.loaded.len() - 1)
-    }
-}
-
-/// The newest module that the device runs, or why there is none.
-fn choose_module<'a>(
-    kernel: &'a Kernel,
-    name: &str,
-    Abilities { target, lacks, .. }: &Abilities,
-) -> Result<&'a Module, String> {
-    let fits = |module: &&Module| {
-        std::mem::discriminant(&module.target) == std::mem::discriminant(target)
-            && module.target <= *target
-    };
-    let module = kernel.description.modules.iter().filter(fits).max_by_key(|module| module.target);
-    let module = module.ok_or_else(|| {
-        format!("it has no module that {name} runs; build for the target `{target}` or an older version of it")
-    })?;
-    match module.needs.iter().find(|need| lacks.contains(need)) {
-        Some(need) => Err(format!("it needs {need}, which {name} lacks")),
-        None => Ok(module),
     }
 }
 
@@ -306,7 +300,7 @@ impl<D: Driver> Engine for Gpu<D> {
         shape: Shape,
         inputs: &[Input],
     ) -> Result<()> {
-        let index = self.load(kernel)?;
+        let index = self.load(kernel, shape, inputs)?;
         let (loaded, Properties { name, max_shared_bytes, .. }) =
             (&mut self.loaded[index], &self.device);
         let shared_bytes = match shape.shared_bytes {

@@ -1,7 +1,8 @@
 //! Formats the values that kernels have left unformatted in their output.
 
 use bytemuck::pod_read_unaligned as read;
-use dcompute_abi::{panic_table::ELIDED, report::VALUE_MARK, report::ValueTag};
+use dcompute_abi::{report::VALUE_MARK, report::ValueTag};
+use dcompute_manifest::panic_table::ELIDED;
 use std::fmt::{self, Formatter};
 
 pub fn render(mut output: &[u8]) -> Vec<u8> {

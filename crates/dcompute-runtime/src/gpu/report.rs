@@ -2,9 +2,9 @@
 
 use crate::engine::{GRANULE, MAIN_STREAM, News, Placement, Queue, StreamId, bytes_of};
 use crate::{Error, Panic, Result};
-use dcompute_abi::manifest::Kernel;
-use dcompute_abi::panic_table::{ELIDED, Location};
 use dcompute_abi::report::{OUTPUT_BYTES, PANIC_TEXT_BYTES, PanicText, Report, Status};
+use dcompute_manifest::Kernel;
+use dcompute_manifest::panic_table::{ELIDED, Location};
 use std::mem::{MaybeUninit, offset_of};
 
 pub struct Mailbox {

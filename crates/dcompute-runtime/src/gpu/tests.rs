@@ -3,7 +3,7 @@
 use super::*;
 use crate::generated::{Embedded, Native, Program};
 use crate::{Backend, Device, Error, cpu::Cpu};
-use dcompute_abi::manifest::{self, FORMAT, Manifest};
+use dcompute_manifest::{self as manifest, FORMAT, Manifest};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
@@ -103,7 +103,8 @@ fn small_device() -> (Device, Receiver<[u32; 3]>) {
 
 fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel)) -> Result<()> {
     let target = Target::Vulkan { minor: 2 };
-    let module = Module {
+    let module = dcompute_manifest::Module {
+        guard: None,
         target,
         file: "k".into(),
         shared_bytes: 0,

@@ -81,7 +81,10 @@ impl Contender {
     }
 }
 
-pub fn read_into<T: Pod>(output: &mut Option<&mut Vec<u32>>, buffer: &Buffer<T>) -> runtime::Result<()> {
+pub fn read_into<T: Pod>(
+    output: &mut Option<&mut Vec<u32>>,
+    buffer: &Buffer<T>,
+) -> runtime::Result<()> {
     if let Some(words) = output {
         words.extend_from_slice(bytemuck::cast_slice(&buffer.to_vec()?));
     }

@@ -67,7 +67,8 @@ fn kernels(options: &Options, devices: [&Device; 2], ptx: &[u8]) -> Result<()> {
     let (mut rows, mut groups, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for (group, entries) in suite::GROUPS {
         let first = rows.len();
-        let wanted = entries.par_iter().filter(|entry| options.wants(entry.name) || options.wants(group));
+        let wanted =
+            entries.par_iter().filter(|entry| options.wants(entry.name) || options.wants(group));
         for workload in wanted.map(|entry| (entry.make)(entry.timed_size)).collect::<Vec<_>>() {
             let (name, times) = (workload.name, time(&workload, devices, ptx));
             let Ok(times) = times.map_err(|error| failures.push(error)) else { continue };
@@ -109,7 +110,8 @@ fn on_the_gpu(options: &Options) -> Result<()> {
         }
     }
     if options.wants("libraries") {
-        let [product, sum] = nvcc::time_libraries(suite::classics::SGEMM_SIDE, suite::classics::REDUCED_COUNT)?;
+        let [product, sum] =
+            nvcc::time_libraries(suite::classics::SGEMM_SIDE, suite::classics::REDUCED_COUNT)?;
         println!("sgemm in cuBLAS: {:.3} ms\nreduce in CUB: {:.3} ms", 1e3 * product, 1e3 * sum);
     }
     Ok(())

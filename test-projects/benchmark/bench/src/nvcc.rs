@@ -21,7 +21,8 @@ pub fn twins() -> Result<Vec<u8>> {
         include_str!("../cuda/everyday.cu"),
         include_str!("../cuda/simulations.cu"),
     );
-    let options: &[_] = if twins::FLOAT == "fast" { &["-ptx", "--use_fast_math"] } else { &["-ptx"] };
+    let options: &[_] =
+        if twins::FLOAT == "fast" { &["-ptx", "--use_fast_math"] } else { &["-ptx"] };
     let folder = tempfile::tempdir()?;
     compile(folder.path(), source, options)?;
     Ok(fs::read(folder.path().join("output"))?)

@@ -4,6 +4,7 @@ use crate::contender::Launcher;
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use gpu::runtime::{self, Buffer, Device};
+use rayon::prelude::*;
 
 pub enum Argument {
     Input(Vec<u32>),
@@ -95,6 +96,9 @@ pub fn padded<const N: usize>(sides: [usize; N]) -> [usize; 3] {
 impl Argument {
     pub fn buffer<T: Pod>(&self, device: &Device) -> runtime::Result<Buffer<T>> {
         match self {
+            Self::Input(words) if align_of::<T>() <= 4 => {
+                device.upload(bytemuck::cast_slice(words))
+            }
             Self::Input(words) => device.upload(&bytemuck::pod_collect_to_vec(words)),
             Self::Output(words) => device.zeros(4 * words / size_of::<T>()),
             Self::Int(_) | Self::Float(_) => panic!("a number is no buffer"),
@@ -160,13 +164,14 @@ impl Workload {
 
     /// Compares every word of two outputs.
     pub fn compare(&self, output: &[u32], baseline: &[u32]) -> Result<()> {
-        fn outliers<F: Pod + Into<f64>>(pair: [&[u32]; 2], tolerance: f64) -> usize {
+        fn outliers<F: Pod + Sync + Into<f64>>(pair: [&[u32]; 2], tolerance: f64) -> usize {
             let [ours, theirs] = pair.map(bytemuck::cast_slice::<u32, F>);
-            let largest = theirs.iter().fold(0.0, |largest, &it| it.into().abs().max(largest));
+            let largest = theirs.par_iter().map(|&it| it.into().abs()).reduce(|| 0.0, f64::max);
             let is_near = |&(&a, &b): &(&F, &F)| (a.into() - b.into()).abs() <= tolerance * largest;
-            ours.len() - ours.iter().zip(theirs).filter(is_near).count()
+            ours.len() - ours.par_iter().zip(theirs).filter(is_near).count()
         }
-        let (pair, tolerance) = ([output, baseline], if twins::FLOAT == "fast" { 1e-3 } else { 1e-4 });
+        let (pair, tolerance) =
+            ([output, baseline], if twins::FLOAT == "fast" { 1e-3 } else { 1e-4 });
         let agrees = match self.likeness {
             Likeness::Exact => output == baseline,
             Likeness::Floats => outliers::<f32>(pair, tolerance) == 0,

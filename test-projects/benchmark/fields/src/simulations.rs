@@ -25,7 +25,13 @@ pub fn hotspot(heat: &[f32], power: &[f32], next: Global<f32>, width: usize, hei
 
 /// The diffusion coefficients of speckle-reducing anisotropic diffusion.
 #[kernel(float = FLOAT)]
-pub fn srad(image: &[f32], width: usize, height: usize, speckle: f32, #[item] coefficient: &mut f32) {
+pub fn srad(
+    image: &[f32],
+    width: usize,
+    height: usize,
+    speckle: f32,
+    #[item] coefficient: &mut f32,
+) {
     let i = global_index();
     let (row, column) = (i / width, i % width);
     let here = image[i];
@@ -121,7 +127,8 @@ pub fn boltzmann(from: &[f32], to: Global<f32>, width: usize, height: usize) {
     let mut flows = [0.0; 9];
     let (mut density, mut ux, mut uy) = (0.0, 0.0, 0.0);
     for (k, &(dx, dy)) in DIRECTIONS.iter().enumerate() {
-        flows[k] = from[k * cells + y.wrapping_add_signed(-dy) * width + x.wrapping_add_signed(-dx)];
+        flows[k] =
+            from[k * cells + y.wrapping_add_signed(-dy) * width + x.wrapping_add_signed(-dx)];
         density += flows[k];
         ux += dx as f32 * flows[k];
         uy += dy as f32 * flows[k];
@@ -129,7 +136,9 @@ pub fn boltzmann(from: &[f32], to: Global<f32>, width: usize, height: usize) {
     let (ux, uy) = (ux / density, uy / density);
     for (k, &(dx, dy)) in DIRECTIONS.iter().enumerate() {
         let along = 3.0 * (dx as f32 * ux + dy as f32 * uy);
-        let settled = WEIGHTS[k] / 36.0 * density * (1.0 + along + 0.5 * along * along - 1.5 * (ux * ux + uy * uy));
+        let settled = WEIGHTS[k] / 36.0
+            * density
+            * (1.0 + along + 0.5 * along * along - 1.5 * (ux * ux + uy * uy));
         to.store(k * cells + y * width + x, flows[k] + 1.7 * (settled - flows[k]));
     }
 }
@@ -193,7 +202,8 @@ pub fn search(starts: &[u32], edges: &[u32], levels: &[u32], level: u32, #[item]
 pub fn haversine(stations: &[[f32; 2]], #[item] place: &[f32; 2], #[item] distance: &mut f32) {
     let [latitude, longitude] = *place;
     let kilometres = |station: &[f32; 2]| {
-        let (up, across) = ((0.5 * (station[0] - latitude)).sin(), (0.5 * (station[1] - longitude)).sin());
+        let (up, across) =
+            ((0.5 * (station[0] - latitude)).sin(), (0.5 * (station[1] - longitude)).sin());
         12742.0 * (up * up + latitude.cos() * station[0].cos() * across * across).sqrt().asin()
     };
     *distance = stations.iter().map(kilometres).fold(f32::INFINITY, f32::min);

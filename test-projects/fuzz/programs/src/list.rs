@@ -5,6 +5,7 @@ macro_rules! with_all_programs {
         $each! {
             seed_75
             seed_203283
+            seed_204036
             seed_204856
             seed_106
             seed_120

@@ -46,11 +46,24 @@ family! {
 }
 family! {
     fast, FAST, (instances(f32), float = "fast"),
-    sqrt() exp() exp2() ln() log2() log10() powf(y) sin() cos() tan()
+    sqrt() exp() exp2() ln() log2() log10() powf(y) sin() cos() tan() tanh() erf()
 }
 family! {
     contracted, CONTRACTED, (instances(f32), float = "contract"),
-    exp()
+    rsqrt() exp() exp2() ln() powf(y) sin() tanh() erf()
+}
+
+#[kernel]
+pub fn roundings(#[item] inputs: &[f32; 3], #[item] out: &mut [f32; 3]) {
+    *out = [inputs[0] / inputs[1], inputs[0].sqrt(), inputs[0].mul_add(inputs[1], inputs[2])];
+}
+
+/// On the CPU, these would be the methods of `std` if anything here linked that.
+#[dcompute::test]
+fn methods_are_the_librarys_own() {
+    let x = core::hint::black_box(1.000_001f32);
+    assert!(x.acosh() == math::acosh(x) && (1.0 / x).atanh() == math::atanh(1.0 / x));
+    assert!((x.acosh() / 1.381_067_9e-3 - 1.0).abs() < 3e-7);
 }
 
 #[dcompute::test(float = "contract")]

@@ -119,6 +119,22 @@ fn blocks_reduce_and_scan<const THREADS: usize>() {
     assert_eq!(block::inclusive_sum(2u8), (2 * own + 2) as u8);
     assert!(block::reduce(map_of(own), compose) == composed(0..THREADS));
     assert!(block::exclusive_scan(map_of(own), [1, 0], compose) == composed(0..own));
+
+    // A float sum shows the shape of the tree, and a tuple's fields stay together.
+    let term = |index| 1.0 / value_of(index) as f32;
+    let (sum, count) = block::inclusive_scan((term(own), 1u16), |a, b| (a.0 + b.0, a.1 + b.1));
+    let mut expected = term(own);
+    for size in (0..10).map(|level| 1 << level).filter(|size| own & size != 0) {
+        // The subtree's leaves are carried up as in a binary counter.
+        let (mut pending, first) = ([0.0; 10], own & !(2 * size - 1));
+        for leaf in 0..size {
+            let levels = leaf.trailing_ones() as usize;
+            pending[levels] =
+                pending[..levels].iter().fold(term(first + leaf), |sum, earlier| earlier + sum);
+        }
+        expected += pending[size.ilog2() as usize];
+    }
+    assert!(sum == expected && usize::from(count) == own + 1);
 }
 
 #[dcompute::test(block = 64)]

@@ -3,9 +3,12 @@
 
 pub mod arguments;
 pub mod atomics;
+#[cfg(feature = "slow")]
+pub mod every_float;
 pub mod floats;
 mod groups;
 pub mod images;
+pub mod indices;
 pub mod memory;
 mod messages;
 pub mod printing;

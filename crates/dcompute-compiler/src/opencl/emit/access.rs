@@ -8,7 +8,7 @@ use crate::spirv::access::Location;
 use crate::spirv::calls::{Access, Action, OPEN_ARRAY, Place, WRITE_TEXEL};
 use crate::spirv::opcodes::unsupported;
 use crate::spirv::writer::ids;
-use dcompute_abi::{manifest::Need, opencl::Argument};
+use dcompute_manifest::{Need, opencl::Argument};
 use rspirv::spirv::{
     Capability, MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word,
 };

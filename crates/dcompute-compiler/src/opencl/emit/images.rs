@@ -5,7 +5,8 @@
 use super::Emitter;
 use crate::ir::Value;
 use crate::spirv::writer::ids;
-use dcompute_abi::{image::ImageType, opencl::Argument, record::ParameterKind};
+use dcompute_abi::{image::ImageType, record::ParameterKind};
+use dcompute_manifest::opencl::Argument;
 use rspirv::dr::Operand;
 use rspirv::spirv::{AccessQualifier, Capability, Dim, ImageFormat, ImageOperands, Op, Word};
 

@@ -7,7 +7,7 @@ use crate::opencl::passes::arguments::ARGUMENT;
 use crate::spirv::calls::{self, Access};
 use crate::spirv::opcodes::{counterpart, unsupported};
 use crate::spirv::writer::{Extended, ids};
-use dcompute_abi::opencl::Argument;
+use dcompute_manifest::opencl::Argument;
 use rspirv::spirv::{Op, OpenclStd100Op as Std, Word};
 
 impl Extended for Std {

@@ -22,12 +22,18 @@ impl Emitter<'_> {
             Native::FastCos => self.approximate(Std::cos, &inputs),
             Native::FastExp2 => self.approximate(Std::exp2, &inputs),
             Native::FastLog2 => self.approximate(Std::log2, &inputs),
+            Native::FastTanh => self.approximate(Std::tanh, &inputs),
+            Native::FastReciprocal => {
+                let (float, one) = (self.out.f32(), self.values([call.ty().float(1.0)])?[0]);
+                self.out.compute(Op::FDiv, float, ids(&[one, inputs[0]]))
+            }
             Native::Barrier => return self.out.order(Op::ControlBarrier, &[block, block, memory]),
             Native::FenceBlock => return self.out.order(Op::MemoryBarrier, &[block, memory]),
             Native::SubgroupSize
             | Native::SubgroupCount
             | Native::SubgroupId
             | Native::Lane
+            | Native::HasWarps
             | Native::Converge
             | Native::SubgroupBarrier
             | Native::Ballot

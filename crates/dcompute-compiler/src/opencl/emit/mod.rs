@@ -10,9 +10,9 @@ use crate::error::Result;
 use crate::ir::Value;
 use crate::job::Job;
 use crate::spirv::writer::{Dialect, Writer};
-use dcompute_abi::manifest::{Need, Parameter};
-use dcompute_abi::opencl::{Argument, arguments, entry_point};
-use dcompute_abi::target::Target;
+use dcompute_manifest::opencl::{Argument, arguments, entry_point};
+use dcompute_manifest::target::Target;
+use dcompute_manifest::{Need, Parameter};
 use rspirv::spirv::*;
 use rustc_hash::FxHashMap;
 

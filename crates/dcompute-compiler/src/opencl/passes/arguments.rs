@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::ir::Builder;
 use crate::job::Job;
 use crate::spirv::calls::{Action, PUSH_CONSTANT, Place};
-use dcompute_abi::opencl::{Argument, MAX_ARGUMENTS, arguments};
+use dcompute_manifest::opencl::{Argument, MAX_ARGUMENTS, arguments};
 
 /// `(position: i32) -> i64`: the bits of an argument that is a number or a global pointer.
 pub const ARGUMENT: &str = "cl.argument";

@@ -19,7 +19,7 @@ pub fn run(job: &mut Job) -> Result<()> {
                 continue;
             }
             Native::SubgroupSize => b.i32(1),
-            Native::Lane => b.i32(0),
+            Native::Lane | Native::HasWarps => b.i32(0),
             Native::SubgroupCount => threads_per_block(b, block),
             Native::SubgroupId => local_index(b, block),
             Native::Shuffle => call.operand(0),

@@ -10,20 +10,22 @@ pub mod merge;
 mod rounds;
 mod stages;
 
+pub use rounds::byte_offset;
+
 use super::panics::report;
 use crate::analysis::facts::Fact;
 use crate::ir::{Block, Op};
 
 /// A block that ends in a branch to a panic.
 #[derive(Clone, Copy)]
-struct Check {
+pub struct Check {
     block: Block,
     /// The value of the condition that passes.
     passes_if: bool,
 }
 
 impl Check {
-    fn of(block: Block) -> Option<Self> {
+    pub fn of(block: Block) -> Option<Self> {
         let [first, second] = block.successors()[..] else { return None };
         let is_open =
             block.terminator().is(Op::Branch) && !block.terminator().operand(0).is_constant();
@@ -32,7 +34,7 @@ impl Check {
     }
 
     /// What holds if it passes.
-    fn fact(self) -> Fact {
+    pub fn fact(self) -> Fact {
         Fact(self.block.terminator().operand(0), self.passes_if)
     }
 
@@ -41,7 +43,7 @@ impl Check {
         self.block.successors()[usize::from(!self.passes_if)]
     }
 
-    fn decide(self, passes: bool) {
+    pub fn decide(self, passes: bool) {
         let verdict = self.fact().0.ty().constant((passes == self.passes_if).into());
         self.block.terminator().set_operand(0, verdict);
     }

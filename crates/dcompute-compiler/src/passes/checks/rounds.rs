@@ -127,7 +127,7 @@ impl Guard<'_> {
 }
 
 /// What a pointer is moved on by, in the form that LLVM gives to the steps and ends of slices.
-fn byte_offset(pointer: Value) -> Option<Value> {
+pub fn byte_offset(pointer: Value) -> Option<Value> {
     let is_bytes = || pointer.gep_source_type().bits() == 8 && pointer.operand_count() == 2;
     (pointer.is(Op::Gep) && is_bytes()).then(|| pointer.operand(1))
 }

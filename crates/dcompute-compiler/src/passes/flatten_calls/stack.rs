@@ -8,7 +8,7 @@ use crate::analysis::call_graph::Component;
 use crate::ir::{Builder, Module, Op, Test, Value};
 use crate::job::Job;
 use crate::passes::{panics, suspend::Suspension};
-use dcompute_abi::panic_table::Location;
+use dcompute_manifest::panic_table::Location;
 use rustc_hash::FxHashSet;
 
 pub struct Stack {

@@ -5,6 +5,7 @@
 
 use crate::analysis::{facts::plus_constant, loops::Loop};
 use crate::ir::{Builder, Op, Value};
+use crate::passes::checks::byte_offset;
 use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {
@@ -20,6 +21,9 @@ fn catch_up(this: &Loop, lagging: Value) -> Option<()> {
     let counter = lagging.incoming_from(this.latch);
     (counter.is(Op::Phi) && counter != lagging && counter.block() == this.header).then_some(())?;
     let next = counter.incoming_from(this.latch);
+    if counter.ty().is_pointer() {
+        return catch_up_pointer(this, lagging, counter);
+    }
     let step = other_term(next, counter).filter(|step| !is_inside(this, *step))?;
     let [first, second] = [lagging, counter].map(|phi| phi.incoming_from(this.entry));
     let number = |value: Value| value.as_signed().map(|it| (value.ty().zero(), it));
@@ -30,6 +34,25 @@ fn catch_up(this: &Loop, lagging: Value) -> Option<()> {
     (is_one_step || other_term(second, first) == Some(step)).then_some(())?;
     let ahead = Builder::after(lagging).add(lagging, step);
     counter.replace_uses(ahead);
+    Some(())
+}
+
+/// A slice's iterator steps its pointer only if that is not at the end, which holds whenever the loop repeats.
+fn catch_up_pointer(this: &Loop, lagging: Value, counter: Value) -> Option<()> {
+    let step = |moved: Value, from: Value| {
+        let bytes =
+            byte_offset(moved).filter(|_| moved.operand(0) == from && moved.is_in_bounds())?;
+        let branch = this.latch.terminator();
+        let is_decided = bytes.is(Op::Select)
+            && branch.is(Op::Branch)
+            && branch.branch_condition() == Some(bytes.operand(0));
+        let arm = if this.latch.successors()[0] == this.header { 1 } else { 2 };
+        if is_decided && from == counter { bytes.operand(arm) } else { bytes }.as_signed()
+    };
+    let [first, second] = [lagging, counter].map(|phi| phi.incoming_from(this.entry));
+    let bytes = step(counter.incoming_from(this.latch), counter)
+        .filter(|&it| it != 0 && step(second, first) == Some(it))?;
+    counter.replace_uses(Builder::after(lagging).offset(lagging, bytes as u64));
     Some(())
 }
 

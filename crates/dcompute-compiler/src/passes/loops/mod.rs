@@ -1,7 +1,10 @@
 //! Passes that bring loops into the forms that a GPU runs fastest.
 
+pub mod chunks;
+pub mod hints;
 pub mod inclusive;
 pub mod lagging;
+pub mod latches;
 pub mod unroll;
 
 use crate::analysis::{graph::Graph, loops::Loops};

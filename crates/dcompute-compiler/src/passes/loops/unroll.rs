@@ -1,6 +1,6 @@
 //! Chooses the loops that LLVM unrolls, and bounds the code that unrolling adds.
 //!
-//! [`for_locals`] unrolls the loops that index a small local array, so that its elements can lie in
+//! [`constant_loops`] unrolls each small nest of loops whose counts are constant. It also unrolls the loops that index a small local array, so that its elements can lie in
 //! registers. That takes every index to become constant. So the loops are unrolled only if all
 //! addresses in the array, and the loops' ends, follow from constants and from the counters of such
 //! loops. LLVM obeys that request at any cost, so we count the iterations first, and serve the
@@ -24,17 +24,30 @@ const LLVM_THRESHOLD: usize = 300;
 /// The instructions that LLVM may add to a kernel in that way.
 const LLVM_BUDGET: usize = 20_000;
 
+/// The most loops that are looked at.
+const MAX_NESTS: usize = 100;
+/// The instructions that unrolling may add to one nest that indexes no local array.
+const NEST_BUDGET: usize = 2500;
+/// The same for all such nests of a kernel.
+const NESTS_BUDGET: usize = 3000;
+
 /// The number of iterations of each loop to unroll, by its header.
 type Plan = FxHashMap<Block, usize>;
 
-pub fn for_locals(job: &mut Job) -> Result<()> {
+pub fn constant_loops(job: &mut Job) -> Result<()> {
+    // A loop shrinks much once those within it are unrolled, and may then be small enough itself.
+    if unroll_planned(job)? {
+        unroll_planned(job)?;
+    }
+    Ok(())
+}
+
+/// Returns whether it has unrolled any loop.
+fn unroll_planned(job: &mut Job) -> Result<bool> {
     let is_small =
         |local: &Value| local.is(Op::Alloca) && job.module.extent_of(*local).0 <= MAX_BYTES;
     let locals = Vec::from_iter(job.kernel().instructions().into_iter().filter(is_small));
-    if locals.is_empty() {
-        return Ok(());
-    }
-    let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(()) };
+    let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(false) };
     let budget = HUGE.saturating_sub(job.kernel().instructions().len());
     let sizes = Vec::from_iter(loops.all.iter().map(|this| loops.own_size(this)));
     let growth = |plan: &Plan| {
@@ -57,17 +70,83 @@ pub fn for_locals(job: &mut Job) -> Result<()> {
         }
         if growth(&extended) <= budget { extended } else { plan }
     };
-    let plan = wishes.into_iter().fold(Plan::default(), grant);
-    if plan.is_empty() {
-        return Ok(());
+    let mut plan = wishes.into_iter().fold(Plan::default(), grant);
+    let most = budget.min(growth(&plan) + NESTS_BUDGET);
+    for this in loops.all.iter().take(MAX_NESTS) {
+        let nest = this.blocks.iter().filter_map(|&block| loops.around(block).next());
+        let headers = FxHashSet::from_iter(nest.map(|inner| inner.header));
+        let is_free = loops.in_order(&headers).iter().all(|inner| !inner.latch.has_unrolling());
+        if is_free
+            && !plan.contains_key(&this.header)
+            && let Some(nest) = trip_counts::of(&job.module, &loops, &headers, NEST_BUDGET)
+        {
+            let extended = plan.clone().into_iter().chain(nest).collect();
+            plan = if growth(&extended) <= most { extended } else { plan };
+        }
     }
+    if plan.is_empty() {
+        return Ok(false);
+    }
+    let hinted = FxHashSet::from_iter(
+        loops.all.iter().map(|this| this.latch).filter(|it| it.has_unrolling()),
+    );
     forbid_costliest(job, &loops, &plan);
     let planned = loops.all.iter().filter(|this| plan.contains_key(&this.header));
     planned.for_each(|this| this.latch.set_unrolling(Unrolling::Full));
     job.llvm("function(loop(loop-unroll-full),sroa,early-cse,instsimplify,simplifycfg)")?;
     // On a loop that LLVM could not unroll fully, the wish would make it unroll as much as it may.
-    job.kernel().blocks().into_iter().for_each(|block| block.set_unrolling(Unrolling::Free));
+    let is_ours = |block: &Block| !hinted.contains(block);
+    job.kernel()
+        .blocks()
+        .into_iter()
+        .filter(is_ours)
+        .for_each(|block| block.set_unrolling(Unrolling::Free));
+    Ok(true)
+}
+
+/// Asks for four copies of each innermost loop that loads, and is too long for LLVM to copy that often
+/// by itself. The loads of four rounds can then be under way together.
+pub fn overlap_loads(job: &mut Job) -> Result<()> {
+    const SIZES: std::ops::RangeInclusive<usize> = 19..=60;
+    const MAX_LOOPS: usize = 8;
+    let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(()) };
+    let gains = |this: &&Loop| {
+        let size = loops.own_size(this);
+        SIZES.contains(&size)
+            && this.instructions().nth(size).is_none()
+            && !this.latch.has_unrolling()
+            && this.instructions().any(|it| it.is(Op::Load))
+            && !this.instructions().any(Value::is_convergent)
+            && trip_counts::of(&job.module, &loops, &FxHashSet::from_iter([this.header]), HUGE)
+                .is_none()
+            && has_counter(&loops, this)
+    };
+    loops
+        .all
+        .iter()
+        .filter(gains)
+        .take(MAX_LOOPS)
+        .for_each(|this| this.latch.set_unrolling(Unrolling::Times(4)));
     Ok(())
+}
+
+/// Whether its latch compares a counter with a fixed end.
+fn has_counter(loops: &Loops, this: &Loop) -> bool {
+    let is_step = |next: Value, phi| {
+        matches!(next.op(), Some(Op::Add | Op::Sub | Op::Gep))
+            && next.operands().all(|it| it == phi || loops.is_invariant(it, this))
+    };
+    let is_counter = |value: Value| {
+        this.header.phis().any(|phi| {
+            [phi, phi.incoming_from(this.latch)].contains(&value)
+                && is_step(phi.incoming_from(this.latch), phi)
+        })
+    };
+    loops.tests(this).into_iter().any(|(block, test, _)| {
+        block == this.latch
+            && test.is(Op::ICmp)
+            && test.operands().all(|it| is_counter(it) || loops.is_invariant(it, this))
+    })
 }
 
 /// Keeps what LLVM's own pipeline adds by unrolling within [`LLVM_BUDGET`].

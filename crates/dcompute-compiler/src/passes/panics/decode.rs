@@ -16,8 +16,8 @@ use super::{TEXT_INDEX, raise, raise_formatted};
 use crate::intrinsic::Portable;
 use crate::ir::{Builder, GENERIC, Module, Op, Slot, Value};
 use crate::{error::Result, job::Job};
-use dcompute_abi::panic_table::{ELIDED, Piece, ValueType};
 use dcompute_abi::report::PANIC_VALUES;
+use dcompute_manifest::panic_table::{ELIDED, Piece, ValueType};
 use rustc_hash::FxHashSet;
 
 /// `(draft: i32, location: ptr, operands...) -> !`

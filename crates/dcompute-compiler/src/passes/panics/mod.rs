@@ -11,8 +11,8 @@ mod template;
 
 use crate::ir::{Builder, GENERIC, Slot, Value};
 use crate::job::Job;
-use dcompute_abi::panic_table::{Location, PanicTable, Piece};
 use dcompute_abi::report::PANIC_VALUES;
+use dcompute_manifest::panic_table::{Location, PanicTable, Piece};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 

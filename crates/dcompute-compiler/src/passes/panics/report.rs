@@ -9,8 +9,8 @@ use crate::passes::intrinsics::{block_size, local_id};
 use crate::passes::launch_header::field;
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
-use dcompute_abi::panic_table::Location;
 use dcompute_abi::report::{PANIC_VALUES, PanicRecord};
+use dcompute_manifest::panic_table::Location;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
 
@@ -36,6 +36,12 @@ pub fn leads_to_claim(block: Block) -> bool {
     let next = |block: &Block| <[Block; 1]>::try_from(block.successors()).ok().map(|[only]| only);
     let mut path = std::iter::successors(Some(block), next).take(8);
     path.any(|block| block.instructions().into_iter().any(is_claim))
+}
+
+/// Whether `block` runs only in a thread that has panicked.
+pub fn is_report(block: Block) -> bool {
+    let is_store = |access: &Value| access.is(Op::Store) && is_in_record(access.operand(1));
+    leads_to_claim(block) || block.instructions().iter().any(is_store)
 }
 
 pub fn run(job: &mut Job) -> Result<()> {

@@ -5,7 +5,7 @@ use crate::passes::entry::positions;
 use crate::spirv::calls::{LOAD_PARAMETER, PUSH_CONSTANT};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
-use dcompute_abi::{manifest::ParameterLayout, target::Target};
+use dcompute_manifest::{ParameterLayout, target::Target};
 
 /// The integer of `words` 32-bit words at `offset` in the parameter block.
 pub fn read(job: &Job, builder: &Builder, offset: u64, words: u64) -> Value {

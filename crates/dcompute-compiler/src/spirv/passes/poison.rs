@@ -9,24 +9,15 @@ use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {
     for instruction in job.kernel().instructions() {
-        match instruction.op() {
-            Some(Op::Shl | Op::LShr | Op::AShr) => {
-                let (amount, most) = (instruction.operand(1), instruction.ty().bits() - 1);
-                if !is_masked(amount, most.into()) {
-                    let masked = Builder::before(instruction).and(amount, u64::from(most));
-                    instruction.set_operand(1, masked);
-                }
+        if matches!(instruction.op(), Some(Op::Shl | Op::LShr | Op::AShr)) {
+            let (amount, most) = (instruction.operand(1), instruction.ty().bits() - 1);
+            if !is_masked(amount, most.into()) {
+                instruction
+                    .set_operand(1, Builder::before(instruction).and(amount, u64::from(most)));
             }
-            Some(Op::Phi) => {
-                for (index, (value, _)) in instruction.incoming().into_iter().enumerate() {
-                    if value.is_undefined() {
-                        instruction.set_operand(index, value.ty().zero());
-                    }
-                }
-            }
-            _ => {}
         }
     }
+    crate::passes::undefined::define_phis(job, |_| true);
     Ok(())
 }
 

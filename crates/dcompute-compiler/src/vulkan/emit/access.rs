@@ -10,7 +10,7 @@ use crate::spirv::calls::{
 use crate::spirv::opcodes::unsupported;
 use crate::spirv::writer::{Writer, ids};
 use dcompute_abi::launch::{MASK_LOADS_CONSTANT, SHARED_BYTES_CONSTANT};
-use dcompute_abi::manifest::Need;
+use dcompute_manifest::Need;
 use rspirv::dr::Operand;
 use rspirv::spirv::{
     BuiltIn, Capability, MemoryAccess, MemorySemantics as Semantics, Op, Scope, StorageClass, Word,

@@ -1,7 +1,7 @@
 //! What only a Vulkan module declares.
 
 use crate::spirv::writer::{Dialect, Extended, Writer, ids};
-use dcompute_abi::manifest::Need;
+use dcompute_manifest::Need;
 use rspirv::spirv::*;
 
 pub const DIALECT: Dialect = Dialect {

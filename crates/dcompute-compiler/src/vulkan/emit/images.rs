@@ -6,7 +6,8 @@ use super::Emitter;
 use crate::ir::Value;
 use crate::spirv::writer::ids;
 use dcompute_abi::image::{Channel, ImageType};
-use dcompute_abi::{manifest::Need, record::ParameterKind};
+use dcompute_abi::record::ParameterKind;
+use dcompute_manifest::Need;
 use rspirv::dr::Operand;
 use rspirv::spirv::{
     Capability, Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass, Word,

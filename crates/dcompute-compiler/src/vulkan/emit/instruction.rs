@@ -4,10 +4,10 @@ use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, FloatTest, Kind, Value};
 use crate::spirv::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
-use crate::spirv::calls::{LOAD_VECTOR, MAX, MIN, WORD};
+use crate::spirv::calls::{FUSES, LOAD_VECTOR, MAX, MIN, ROUNDING, WORD};
 use crate::spirv::opcodes::{counterpart, unsupported};
 use crate::spirv::writer::ids;
-use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
+use dcompute_abi::launch::{FUSES_CONSTANT, PUSH_CONSTANT_BYTES};
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
 
 impl Emitter<'_> {
@@ -63,7 +63,22 @@ impl Emitter<'_> {
             MAX => self.out.extended(Glsl::NMax, ty, &inputs),
             LOAD_VECTOR => self.load_vector(call.operand(0))?,
             WORD => self.out.component(ty, inputs[0], call.operand(1).words()[0] as u32),
-            "llvm.sqrt.f32" if call.may_approximate() => self.out.extended(Glsl::Sqrt, ty, &inputs),
+            "llvm.sqrt.f32" | "llvm.sqrt.f64" if call.may_approximate() => {
+                self.out.extended(Glsl::Sqrt, ty, &inputs)
+            }
+            FUSES => {
+                let operands = [self.out.specialized(FUSES_CONSTANT, 0), self.out.u32(0)];
+                self.out.compute(Op::INotEqual, ty, ids(&operands))
+            }
+            _ if let Some(rest) = name.strip_prefix(ROUNDING) => {
+                let function = match rest.split('.').next() {
+                    Some("floor") => Glsl::Floor,
+                    Some("ceil") => Glsl::Ceil,
+                    Some("trunc") => Glsl::Trunc,
+                    _ => Glsl::RoundEven,
+                };
+                self.out.extended(function, ty, &inputs)
+            }
             PACK_HALF => {
                 let float = self.out.f32();
                 let (pair, zero) = (

@@ -6,6 +6,7 @@ use crate::intrinsic::{Intrinsic, Native};
 use crate::passes::intrinsics::axis;
 use crate::spirv::writer::ids;
 use crate::{error::Result, ir::Value};
+use dcompute_abi::launch::WARPS_CONSTANT;
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op, Scope, Word};
 
 impl Emitter<'_> {
@@ -23,6 +24,7 @@ impl Emitter<'_> {
             Native::SubgroupCount => self.out.built_in(BuiltIn::NumSubgroups, uint),
             Native::SubgroupId => self.out.built_in(BuiltIn::SubgroupId, uint),
             Native::Lane => self.out.built_in(BuiltIn::SubgroupLocalInvocationId, uint),
+            Native::HasWarps => self.out.specialized(WARPS_CONSTANT, 0),
             Native::Shuffle => {
                 let operands = [self.out.u32(lanes), inputs[0], inputs[1]];
                 self.out.compute(Op::GroupNonUniformShuffle, uint, ids(&operands))
@@ -33,6 +35,22 @@ impl Emitter<'_> {
             Native::FastCos => self.approximate(Glsl::Cos, &inputs),
             Native::FastExp2 => self.approximate(Glsl::Exp2, &inputs),
             Native::FastLog2 => self.approximate(Glsl::Log2, &inputs),
+            Native::FastTanh => {
+                // A driver may divide two exponentials, which must not overflow.
+                let limits = self.values([-10.0, 10.0].map(|limit| call.ty().float(limit)))?;
+                let (float, bool) = (self.out.f32(), self.out.bool());
+                let clamped = self.approximate(Glsl::NClamp, &[inputs[0], limits[0], limits[1]]);
+                let arms = [
+                    self.out.compute(Op::IsNan, bool, ids(&inputs)),
+                    inputs[0],
+                    self.approximate(Glsl::Tanh, &[clamped]),
+                ];
+                self.out.compute(Op::Select, float, ids(&arms))
+            }
+            Native::FastReciprocal => {
+                let (float, one) = (self.out.f32(), self.value(call.ty().float(1.0))?);
+                self.out.compute(Op::FDiv, float, ids(&[one, inputs[0]]))
+            }
             Native::Barrier => return self.out.order(Op::ControlBarrier, &[block, block, memory]),
             Native::FenceBlock => return self.out.order(Op::MemoryBarrier, &[block, memory]),
             Native::SubgroupBarrier => {

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::ir::Value;
 use crate::spirv::writer::Writer;
 use crate::{job::Job, passes::limits};
-use dcompute_abi::{manifest::Parameter, target::Target};
+use dcompute_manifest::{Parameter, target::Target};
 use rspirv::spirv::Word;
 use rustc_hash::FxHashMap;
 

@@ -1,24 +1,86 @@
 //! Keeps floats meaning what they mean in Rust, where Vulkan promises less.
+//!
+//! Vulkan's division may be off by 2.5 ULP, its `sqrt` is inexact and its `Fma` may round twice. Unless
+//! the kernel has `float = "fast"`, each such operation gets two forms. A specialisation constant chooses
+//! the short one on a driver that is known to fuse. The other is all software.
 
 use crate::ir::{Builder, FloatTest, Kind, Op, Value};
-use crate::passes::libcalls::{self, libm_name};
+use crate::passes::libcalls;
+use crate::spirv::calls::{FUSES, ROUNDING};
+use crate::spirv::passes::exact_floats::{fused, software};
 use crate::{error::Result, job::Job};
+use dcompute_abi::record::FloatMode;
 
-/// Vulkan's division may be off by 2.5 ULP, its `sqrt` is inexact and its `Fma` may round
-/// twice, so these are done in software, unless the kernel has `float = "fast"`.
-pub fn call_exact_functions(job: &mut Job) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Divide,
+    SquareRoot,
+    MultiplyAdd,
+}
+
+/// The operation that `instruction` must round correctly, if it is one that Vulkan need not.
+fn inexact_operation(instruction: Value) -> Option<Operation> {
+    let operation = match instruction.llvm_intrinsic().as_deref() {
+        _ if instruction.is(Op::FDiv) => Operation::Divide,
+        Some("sqrt") => Operation::SquareRoot,
+        Some("fma") => Operation::MultiplyAdd,
+        _ => return None,
+    };
+    (!instruction.may_approximate()).then_some(operation)
+}
+
+pub fn make_exact(job: &mut Job) -> Result<()> {
+    let has_vectors =
+        |it: Value| it.ty().kind() == Kind::Vector && it.ty().member(0).kind() != Kind::Int(1);
+    if job.kernel().instructions().into_iter().any(has_vectors) {
+        job.llvm("function(scalarizer)")?;
+    }
     for instruction in job.kernel().instructions() {
-        if exact_function(instruction).is_some() {
-            flush_as_the_device_does(instruction);
+        match inexact_operation(instruction) {
+            Some(Operation::MultiplyAdd) if job.signature.float == FloatMode::Fast => {
+                let inputs = [0, 1, 2].map(|index| instruction.operand(index));
+                instruction
+                    .replace_and_erase(fused::multiply_add(&Builder::before(instruction), inputs));
+            }
+            Some(operation) => give_two_forms(instruction, operation),
+            None => round_natively(instruction),
         }
     }
-    libcalls::replace(job, exact_function)?;
+    // What is left is in `f64`.
+    let builtin = |instruction| {
+        Some(String::from(match inexact_operation(instruction)? {
+            Operation::Divide => "__divdf3",
+            Operation::SquareRoot => "sqrt",
+            Operation::MultiplyAdd => "fma",
+        }))
+    };
+    libcalls::replace(job, builtin)?;
     libcalls::inline_all(job)
 }
 
-/// The software mixes float comparisons with tests of bits. On a device that takes subnormal numbers
+fn give_two_forms(instruction: Value, operation: Operation) {
+    let (b, input) = (&Builder::before(instruction), |index| instruction.operand(index));
+    let fuses = b.call_pure(FUSES, b.int(1), &[]);
+    let (short, is_right) = match operation {
+        Operation::Divide => fused::divide(b, input(0), input(1)),
+        Operation::SquareRoot => fused::square_root(b, input(0)),
+        Operation::MultiplyAdd => (fused::multiply_add(b, [0, 1, 2].map(input)), fuses),
+    };
+    let long = |b: &Builder| match operation {
+        _ if instruction.ty().bits() == 64 => flush_as_the_device_does(b.copy(instruction)),
+        Operation::Divide => software::divide(b, input(0), input(1)),
+        Operation::SquareRoot => software::square_root(b, input(0)),
+        Operation::MultiplyAdd => software::multiply_add(b, [0, 1, 2].map(input)),
+    };
+    let chosen = instruction.choose_before(&[b.and(fuses, is_right)], |b, arm| {
+        Some(if arm == 0 { short } else { long(b) })
+    });
+    instruction.replace_and_erase(chosen.expect("both arms have a value"));
+}
+
+/// The builtins mix float comparisons with tests of bits. On a device that takes subnormal numbers
 /// for zero, those would disagree. So an operand that compares equal to zero becomes zero.
-fn flush_as_the_device_does(instruction: Value) {
+fn flush_as_the_device_does(instruction: Value) -> Value {
     let b = Builder::before(instruction);
     for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| !it.is_constant()) {
         let (ty, bits) = (operand.ty(), b.bits_of(operand));
@@ -26,19 +88,37 @@ fn flush_as_the_device_does(instruction: Value) {
         let flushed = b.select(is_zero, b.and(bits, 1 << (ty.bits() - 1)), bits);
         instruction.set_operand(index, b.reinterpret(flushed, ty));
     }
+    instruction
 }
 
-fn exact_function(instruction: Value) -> Option<String> {
-    match (instruction.op()?, instruction.ty().kind()) {
-        (Op::FDiv | Op::Call, Kind::Float(32)) if instruction.may_approximate() => return None,
-        (Op::FDiv, Kind::Float(32)) => return Some("__divsf3".into()),
-        (Op::FDiv, Kind::Float(64)) => return Some("__divdf3".into()),
-        _ => {}
-    }
-    let name = match &*instruction.llvm_intrinsic()? {
-        "nearbyint" | "roundeven" => "rint".into(),
-        name @ ("sqrt" | "fma" | "floor" | "ceil" | "trunc" | "round" | "rint") => name.to_owned(),
-        _ => return None,
+/// Vulkan's roundings are exact, but need not keep the sign of a zero, and its `Round` takes halves either way.
+fn round_natively(call: Value) {
+    let name = match call.llvm_intrinsic().as_deref() {
+        Some("floor") => "floor",
+        Some("ceil") => "ceil",
+        Some("trunc" | "round") => "trunc",
+        Some("rint" | "nearbyint" | "roundeven") => "even",
+        _ => return,
     };
-    libm_name(&name, instruction.ty())
+    let (b, x, ty) = (Builder::before(call), call.operand(0), call.ty());
+    let with_sign =
+        |magnitude| b.call_named(&format!("llvm.copysign.f{}", ty.bits()), ty, &[magnitude, x]);
+    let under_half = if ty.bits() == 32 { 0.5f32.next_down().into() } else { 0.5f64.next_down() };
+    if name == "even" && ty.bits() == 64 {
+        // lavapipe (26) takes 1.5 to 1. From 2^52 on every `f64` is an integer, so a sum with that rounds.
+        let (magnitude, whole) = (b.call_named("llvm.fabs.f64", ty, &[x]), ty.float(2f64.powi(52)));
+        let rounded = with_sign(b.binary(Op::FSub, b.binary(Op::FAdd, magnitude, whole), whole));
+        return call.replace_and_erase(b.select(
+            b.compare_floats(FloatTest::Olt, magnitude, whole),
+            rounded,
+            x,
+        ));
+    }
+    let is_round = call.llvm_intrinsic().is_some_and(|name| name == "round");
+    let input = if is_round { b.binary(Op::FAdd, x, with_sign(ty.float(under_half))) } else { x };
+    call.replace_and_erase(with_sign(b.call_pure(
+        &format!("{ROUNDING}{name}.{}", ty.bits()),
+        ty,
+        &[input],
+    )));
 }

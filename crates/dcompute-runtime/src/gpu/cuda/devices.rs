@@ -2,7 +2,7 @@
 
 use super::api::{Api, Attribute, Attribute::*, CUdevice, DriverError};
 use crate::{Backend, Properties, gpu::Abilities};
-use dcompute_abi::target::Target;
+use dcompute_manifest::target::Target;
 use std::ffi::CStr;
 
 pub struct Description {

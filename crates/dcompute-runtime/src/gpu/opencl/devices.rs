@@ -1,7 +1,8 @@
 //! Lists the devices of all platforms, and finds what each can do.
 
 use crate::{Backend, Properties, gpu::Abilities};
-use dcompute_abi::{image::MAX_AXIS, manifest::Need, target::Target};
+use dcompute_abi::image::MAX_AXIS;
+use dcompute_manifest::{Need, target::Target};
 use opencl3::device::*;
 use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::platform::get_platforms;

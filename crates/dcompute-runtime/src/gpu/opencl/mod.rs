@@ -9,7 +9,7 @@ mod streams;
 use super::{Abilities, Binding, Discover, Dispatch, Driver};
 use crate::engine::{Bytes, Memory, Streams};
 use crate::{Backend, Error, Properties, Result};
-use dcompute_abi::opencl::Argument;
+use dcompute_manifest::opencl::Argument;
 use devices::Usable;
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, ClMem};

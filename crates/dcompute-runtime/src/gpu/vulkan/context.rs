@@ -3,7 +3,7 @@
 use super::physical::Physical;
 use crate::interop::VulkanHandles;
 use ash::{prelude::VkResult, vk, vk::Handle};
-use dcompute_abi::manifest::Need;
+use dcompute_manifest::Need;
 use std::sync::{Mutex, PoisonError};
 
 pub struct Context {

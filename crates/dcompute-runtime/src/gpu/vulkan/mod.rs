@@ -186,6 +186,8 @@ impl Driver for Vulkan {
         let Dispatch { grid: [x, y, z], shape, is_ours, parameters, bindings, .. } = dispatch;
         let [width, height, depth] = shape.block;
         let masks_loads = self.context.physical.is_lavapipe.into();
+        // Vulkan promises neither a fused `Fma` nor an order of lanes. Only this driver is tested to have them.
+        let is_nvidia = self.context.physical.is_nvidia.into();
         let scratch = if dispatch.uses_scratch { self.scratch()? } else { 0 };
         let variant = Variant {
             constants: is_ours.then_some([
@@ -196,6 +198,8 @@ impl Driver for Vulkan {
                 masks_loads,
                 scratch as u32,
                 (scratch >> 32) as u32,
+                is_nvidia,
+                is_nvidia,
             ]),
             bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
         };

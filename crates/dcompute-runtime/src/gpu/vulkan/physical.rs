@@ -2,7 +2,8 @@
 
 use crate::{Backend, Properties, gpu::Abilities};
 use ash::vk::{self, PhysicalDeviceType as Kind, SubgroupFeatureFlags as Subgroup};
-use dcompute_abi::{image::MAX_AXIS, manifest::Need, target::Target};
+use dcompute_abi::image::MAX_AXIS;
+use dcompute_manifest::{Need, target::Target};
 use std::{ffi::CStr, sync::OnceLock};
 
 /// Older versions of lavapipe silently end a loop after 65,535 iterations.
@@ -21,6 +22,7 @@ pub struct Physical {
     /// Whether atomics may have the scope that GLSL gives them, in a foreign module.
     pub has_device_scope: bool,
     pub is_lavapipe: bool,
+    pub is_nvidia: bool,
     /// Whether the driver is a layer over another API, as MoltenVK is over Metal.
     pub is_portability_subset: bool,
     kind: Kind,
@@ -188,6 +190,7 @@ impl Physical {
         Ok(Self {
             instance,
             is_lavapipe,
+            is_nvidia: limits_12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
             is_portability_subset: has_extension(&extensions, vk::KHR_PORTABILITY_SUBSET_NAME),
             has_device_scope: has_12.vulkan_memory_model_device_scope == vk::TRUE,
             handle: physical,

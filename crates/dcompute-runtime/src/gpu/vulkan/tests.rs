@@ -4,8 +4,9 @@
 use super::{Shader, Variant, Vulkan};
 use crate::gpu::{Discover, Driver};
 use ash::vk::DescriptorType;
-use dcompute_abi::manifest::{Kernel, Manifest};
-use dcompute_abi::{record::ParameterKind, target::Target};
+use dcompute_abi::record::ParameterKind;
+use dcompute_manifest::target::Target;
+use dcompute_manifest::{Kernel, Manifest};
 use std::{env, fs, path::Path};
 
 /// The pipeline that a launch of `kernel` would ask for.
@@ -18,7 +19,17 @@ fn variant(kernel: &Kernel) -> Variant {
         _ => None,
     });
     Variant {
-        constants: Some([width, height, depth, shared_bytes, masks_loads, scratch[0], scratch[1]]),
+        constants: Some([
+            width,
+            height,
+            depth,
+            shared_bytes,
+            masks_loads,
+            scratch[0],
+            scratch[1],
+            0,
+            0,
+        ]),
         bindings: bindings.collect(),
     }
 }

@@ -1,6 +1,6 @@
 //! Does in software what the texture units do.
 
-use crate::{Texel, Unorm8, platform::Word};
+use crate::{Texel, Unorm8, math::floor, platform::Word};
 use core::{array, ptr};
 use dcompute_abi::image::{Channel, Edge, Sampler};
 
@@ -66,12 +66,12 @@ pub(crate) unsafe fn sample<T: Texel, const D: usize>(
     // SAFETY: as above.
     let fetch = |indices: [f32; D]| unsafe { image.fetch::<T, D>(indices.map(|it| it as i64)) };
     if !image.sampler.is_linear {
-        return fetch(position.map(f32::floor)).unwrap_or_default();
+        return fetch(position.map(floor)).unwrap_or_default();
     }
     let (centred, mut sum) = (position.map(|it| it - 0.5), [0f32; 4]);
     for corner in 0..1 << D {
         let step = |axis: usize| (corner >> axis & 1) as f32;
-        let indices = array::from_fn(|axis| centred[axis].floor() + step(axis));
+        let indices = array::from_fn(|axis| floor(centred[axis]) + step(axis));
         let weight: f32 = (0..D).map(|axis| 1.0 - (centred[axis] - indices[axis]).abs()).product();
         if let Some(words) = fetch(indices).filter(|_| weight > 0.0) {
             sum = array::from_fn(|channel| sum[channel] + weight * f32::from_bits(words[channel]));

@@ -1,68 +1,86 @@
-//! Float functions on the CPU: those of `std`, which a method call would find first anyway.
+//! The float operations that GPUs have instructions for, on the CPU. Floats are always strict here.
 
-use core::marker::PhantomData;
-use libm::Libm;
+#[inline]
+pub(crate) fn is_strict() -> bool {
+    true
+}
 
-pub(crate) struct Math<F>(PhantomData<F>);
+#[inline]
+pub(crate) fn is_fast() -> bool {
+    false
+}
 
-/// MinGW's C library, which `std` calls there, has an inexact `fma`, and sines that are off by millions of ULP.
-const IS_MINGW: bool = cfg!(all(windows, target_env = "gnu"));
+macro_rules! never_called {
+    ($($name:ident)*) => {$(
+        pub(crate) fn $name(_: f32) -> f32 {
+            unreachable!("strict floats take no approximation")
+        }
+    )*};
+}
 
-/// MinGW gets the function after `or`.
-macro_rules! from_std {
-    (@call $own:expr $(, $portable:expr)?; $arguments:tt) => {
-        $(if IS_MINGW { $portable $arguments } else)? { $own $arguments }
+never_called!(fast_cos fast_exp2 fast_log2 fast_reciprocal fast_sin fast_tanh rsqrt);
+
+/// The roundings have no branches, so that loops over them vectorise.
+macro_rules! exact {
+    ($module:ident, $F:ident, $fma:ident, $sqrt:item) => {
+        pub(crate) mod $module {
+            pub use libm::$fma as mul_add;
+
+            #[inline]
+            $sqrt
+
+            #[inline]
+            pub fn round_ties_even(x: $F) -> $F {
+                // From this size on, every float is an integer.
+                const WHOLE: $F = 1.0 / $F::EPSILON;
+                if x.abs() < WHOLE { (x.abs() + WHOLE - WHOLE).copysign(x) } else { x }
+            }
+
+            #[inline]
+            pub fn floor(x: $F) -> $F {
+                let nearest = round_ties_even(x);
+                if nearest > x { nearest - 1.0 } else { nearest }
+            }
+
+            #[inline]
+            pub fn ceil(x: $F) -> $F {
+                -floor(-x)
+            }
+
+            #[inline]
+            pub fn trunc(x: $F) -> $F {
+                floor(x.abs()).copysign(x)
+            }
+
+            #[inline]
+            pub fn round(x: $F) -> $F {
+                floor(x.abs() + const { $F::next_down(0.5) }).copysign(x)
+            }
+        }
     };
-    ($F:ident: $($name:ident($($argument:ident),*) $(or $portable:expr)?;)*) => {$(
-        #[inline]
-        pub fn $name(x: $F, $($argument: $F),*) -> $F {
-            from_std!(@call $F::$name $(, $portable)?; (x, $($argument),*))
-        }
-    )*};
 }
 
-macro_rules! from_libm {
-    ($F:ident: $($name:ident)*) => {$(
-        #[inline]
-        pub fn $name(x: $F) -> $F {
-            Libm::<$F>::$name(x)
+exact!(
+    for_f32,
+    f32,
+    fmaf,
+    pub fn sqrt(x: f32) -> f32 {
+        // An `f64` has so many more bits that rounding twice does no harm.
+        super::for_f64::sqrt(x.into()) as f32
+    }
+);
+exact!(
+    for_f64,
+    f64,
+    fma,
+    pub fn sqrt(x: f64) -> f64 {
+        core::cfg_select! {
+            target_arch = "x86_64" => {{
+                use core::arch::x86_64::{_mm_cvtsd_f64, _mm_set1_pd, _mm_sqrt_pd};
+                // SAFETY: every x86-64 processor has SSE2.
+                unsafe { _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set1_pd(x))) }
+            }}
+            _ => { libm::sqrt(x) }
         }
-    )*};
-}
-
-macro_rules! floats {
-    ($($F:ident)*) => {$(
-        impl Math<$F> {
-            from_std! { $F:
-                sqrt(); cbrt(); floor(); ceil(); round(); round_ties_even(); trunc(); fract(); exp();
-                exp2(); ln(); log2(); log10(); tan(); asin(); acos(); atan(); sinh(); cosh(); tanh();
-                log(y); hypot(y); atan2(y); div_euclid(y); rem_euclid(y);
-                sin() or Libm::<$F>::sin;
-                cos() or Libm::<$F>::cos;
-                exp_m1() or Libm::<$F>::expm1;
-                ln_1p() or Libm::<$F>::log1p;
-                powf(y) or Libm::<$F>::pow;
-                mul_add(y, z) or Libm::<$F>::fma;
-            }
-            // Near 1, `acosh` and `atanh` of `std` are off by hundreds of ULP.
-            from_libm!($F: asinh acosh atanh erf erfc tgamma lgamma);
-
-            #[inline]
-            pub fn sin_cos(x: $F) -> ($F, $F) {
-                if IS_MINGW { (Self::sin(x), Self::cos(x)) } else { x.sin_cos() }
-            }
-
-            #[inline]
-            pub fn powi(x: $F, exponent: i32) -> $F {
-                if IS_MINGW { libm::pow(x.into(), exponent.into()) as $F } else { x.powi(exponent) }
-            }
-
-            #[inline]
-            pub fn rsqrt(x: $F) -> $F {
-                1.0 / x.sqrt()
-            }
-        }
-    )*};
-}
-
-floats!(f32 f64);
+    }
+);

@@ -8,44 +8,51 @@ pub mod scheduler;
 use crate::ptx::{Registers, Template};
 use crate::{AtomicF32, Target, local_index, space};
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::*, fence};
-use core::{alloc::Layout, any::TypeId, array, cell::RefCell, mem::MaybeUninit, panic::Location};
-use scheduler::{Access, Block, IS_WATCHED, Lanes, POSITION, RUN_LENGTH, SHAPE, SUBGROUP_SIZE};
-use scheduler::{BLOCK, Shape, Wait};
-use std::vec::Vec;
+use core::{alloc::Layout, any::TypeId, array, mem::MaybeUninit, panic::Location};
+use scheduler::{Access, Block, Lanes, SUBGROUP_SIZE, Shape, Wait, Worker, worker};
+
+/// The worker that runs this thread of a kernel, and the launch's sizes.
+#[inline]
+fn launch<'a>() -> (&'a Worker, Shape) {
+    let found = worker().and_then(|worker| Some((worker, worker.shape.get()?)));
+    found.expect("thread positions exist only in a kernel that a device launched")
+}
 
 #[inline]
-fn shape() -> Shape {
-    SHAPE.get().expect("thread positions exist only in a kernel that a device launched")
+fn is_watched() -> bool {
+    scheduler::any_is_watched() && worker().is_some_and(|worker| worker.is_watched.get())
 }
 
 #[inline]
 pub(crate) fn global_id() -> [usize; 3] {
-    shape();
-    POSITION.get()
+    launch().0.position.get()
 }
 
 #[inline]
 pub(crate) fn local_id() -> [usize; 3] {
-    array::from_fn(|axis| global_id()[axis] % block_size()[axis])
+    let (worker, Shape { block, .. }) = launch();
+    array::from_fn(|axis| worker.position.get()[axis] % block[axis])
 }
 
 #[inline]
 pub(crate) fn block_id() -> [usize; 3] {
-    array::from_fn(|axis| global_id()[axis] / block_size()[axis])
+    let (worker, Shape { block, .. }) = launch();
+    array::from_fn(|axis| worker.position.get()[axis] / block[axis])
 }
 
 #[inline]
 pub(crate) fn block_size() -> [usize; 3] {
-    shape().block
+    launch().1.block
 }
 
 #[inline]
 pub(crate) fn extent() -> [usize; 3] {
-    shape().extent
+    launch().1.extent
 }
 
 fn with_block<R>(action: impl FnOnce(&dyn Block) -> R) -> R {
-    let block = BLOCK.get().expect("threads cooperate only in a kernel that a device launched");
+    let block = worker().and_then(|worker| worker.block.get());
+    let block = block.expect("threads cooperate only in a kernel that a device launched");
     // SAFETY: the runtime clears the variable before its block goes.
     action(unsafe { block.as_ref() })
 }
@@ -62,7 +69,7 @@ pub(crate) fn fence_block() {
 
 pub(crate) fn fence_device() {
     fence(SeqCst);
-    if IS_WATCHED.get() {
+    if is_watched() {
         with_block(|block| block.observe_fence());
     }
 }
@@ -82,6 +89,13 @@ pub(crate) fn subgroup_id() -> usize {
 pub(crate) fn lane() -> usize {
     local_index() % SUBGROUP_SIZE
 }
+
+pub(crate) fn has_warps() -> bool {
+    false
+}
+
+#[inline]
+pub(crate) fn unroll(_: u32) {}
 
 /// Each exchange waits for all lanes anyway.
 pub(crate) fn converge() {}
@@ -134,47 +148,32 @@ pub(crate) fn observe<S: space::Space, T>(pointer: *mut T, is_write: bool) {
         with_block(|block| block.observe(access));
     }
     let is_shared = TypeId::of::<S>() == TypeId::of::<space::Shared>();
-    if (is_shared || TypeId::of::<S>() == TypeId::of::<space::Global>()) && IS_WATCHED.get() {
+    if (is_shared || TypeId::of::<S>() == TypeId::of::<space::Global>()) && is_watched() {
         let (address, layout, place) = (pointer.addr(), Layout::new::<T>(), Location::caller());
         show(Access { address, layout, is_shared, is_write, place });
     }
 }
 
 /// A shared array with one element for each thread of the largest block.
-pub(crate) fn per_thread<T: 'static>() -> *mut T {
-    shared::<[T; 1024], T>().cast()
+pub(crate) fn per_thread<T: 'static, Site: 'static>() -> *mut T {
+    shared::<[T; 1024], [Site; 0]>().cast()
 }
 
-/// A worker runs one block at a time, so each site needs one array per worker. They are never
-/// freed, which is why a view of one may have any lifetime.
 pub(crate) fn shared<A: 'static, Site: 'static>() -> *mut A {
-    std::thread_local! {
-        static ARRAYS: RefCell<Vec<(TypeId, *mut u8)>> = const { RefCell::new(Vec::new()) };
-    }
-    let identity = TypeId::of::<(A, Site)>();
-    ARRAYS.with_borrow_mut(|arrays| {
-        if let Some((_, array)) = arrays.iter().find(|(site, _)| *site == identity) {
-            return array.cast();
-        }
-        let layout = Layout::new::<(A, u8)>();
-        // SAFETY: the extra byte keeps the size above zero.
-        let array = unsafe { std::alloc::alloc_zeroed(layout) };
-        if array.is_null() {
-            std::alloc::handle_alloc_error(layout);
-        }
-        arrays.push((identity, array));
-        array.cast()
-    })
+    let worker = worker().expect("shared memory exists only in a kernel that a device launched");
+    // The extra byte keeps the size above zero.
+    (worker.shared_array)(TypeId::of::<(A, Site)>(), Layout::new::<(A, u8)>()).cast()
 }
 
 /// Calls `body` for each thread of the current run, with its item's index if the kernel has `ITEMS`.
 #[inline]
 pub fn for_each_thread<const ITEMS: bool>(body: impl Fn(usize)) {
-    let ([first, y, z], [width, height, _]) = (global_id(), extent());
+    let (worker, Shape { extent: [width, height, _], .. }) = launch();
+    let [first, y, z] = worker.position.get();
     let row = if ITEMS { (z * height + y) * width } else { 0 };
-    // The loop vectorises only outside `with`, and with no more than one store to one address.
-    let column = POSITION.with(|position| position.as_ptr()).cast::<usize>();
-    for x in first..first + RUN_LENGTH.get() {
+    // The loop vectorises only with no more than one store to one address.
+    let column = worker.position.as_ptr().cast::<usize>();
+    for x in first..first + worker.run_length.get() {
         // SAFETY: the cell lasts as long as this host thread, and no reference into it exists.
         unsafe { column.write(x) };
         body(row + x);
@@ -202,6 +201,21 @@ fn freeze(word: MaybeUninit<u64>) -> u64 {
     frozen
 }
 
+#[inline]
+pub(crate) fn freeze_word(word: MaybeUninit<u32>) -> u32 {
+    // SAFETY: both types hold any eight bytes.
+    freeze(unsafe { core::mem::transmute::<[MaybeUninit<u32>; 2], MaybeUninit<u64>>([word; 2]) })
+        as u32
+}
+
+/// Reads a byte that may be padding.
+#[inline]
+pub fn freeze_byte(byte: MaybeUninit<u8>) -> u8 {
+    // SAFETY: both types hold any eight bytes.
+    freeze(unsafe { core::mem::transmute::<[MaybeUninit<u8>; 8], MaybeUninit<u64>>([byte; 8]) })
+        as u8
+}
+
 macro_rules! words {
     ($($word:ty: $atomic:ty,)*) => {$(
         impl Word for $word {
@@ -214,7 +228,7 @@ macro_rules! words {
             #[inline]
             unsafe fn racy_store(from: *mut Self, to: *mut Self) {
                 let mut register = MaybeUninit::<u64>::zeroed();
-                // SAFETY: as above; the word fits in the register, whose low bytes come first.
+                // SAFETY: the caller passes valid pointers. The word fits in the register, whose low bytes come first.
                 unsafe {
                     from.copy_to_nonoverlapping(register.as_mut_ptr().cast(), 1);
                     <$atomic>::from_ptr(to).store(freeze(register) as $word, Relaxed);

@@ -1,6 +1,7 @@
 //! What the runtime sets on a worker thread before it calls or resumes a kernel's entry.
 
-use core::{alloc::Layout, cell::Cell, panic::Location, ptr::NonNull};
+use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+use core::{alloc::Layout, any::TypeId, cell::Cell, fmt, panic::Location, ptr::NonNull};
 
 /// Not 32, so that code which assumes CUDA's size fails its tests here.
 pub const SUBGROUP_SIZE: usize = 16;
@@ -36,7 +37,7 @@ pub enum Wait {
 pub struct Access {
     /// Where it begins.
     pub address: usize,
-    /// That of the value.
+    /// The value's size and alignment.
     pub layout: Layout,
     /// Whether it is in shared memory, and not in global memory.
     pub is_shared: bool,
@@ -51,22 +52,53 @@ pub trait Block {
     /// Suspends the thread. Gives nothing if the other lanes will not join a subgroup operation.
     fn wait(&self, wait: Wait, place: Place) -> Option<Lanes>;
     /// Keeps a line for the host's next wait.
-    fn print(&self, line: &str);
+    fn print(&self, line: fmt::Arguments);
     /// Tells the sanitizer of an access.
     fn observe(&self, access: Access);
     /// Tells the sanitizer of a fence.
     fn observe_fence(&self);
 }
 
-std::thread_local! {
-    /// The launch that this worker runs, if any.
-    pub static SHAPE: Cell<Option<Shape>> = const { Cell::new(None) };
-    /// The block that this worker runs, if any.
-    pub static BLOCK: Cell<Option<NonNull<dyn Block>>> = const { Cell::new(None) };
+/// The state of one host thread. The runtime owns it, since only `std` has thread-local variables.
+pub struct Worker {
+    /// The launch that it runs, if any.
+    pub shape: Cell<Option<Shape>>,
+    /// The block that it runs, if any.
+    pub block: Cell<Option<NonNull<dyn Block>>>,
     /// The global position of the thread that runs.
-    pub static POSITION: Cell<[usize; 3]> = const { Cell::new([0; 3]) };
+    pub position: Cell<[usize; 3]>,
     /// How many threads along x one call of the entry runs.
-    pub static RUN_LENGTH: Cell<usize> = const { Cell::new(0) };
+    pub run_length: Cell<usize>,
     /// Whether the sanitizer runs.
-    pub static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
+    pub is_watched: Cell<bool>,
+    /// Gives this worker's array for one use of `shared!`. It is never freed.
+    pub shared_array: fn(TypeId, Layout) -> *mut u8,
+}
+
+/// Gives the state of the calling thread.
+pub type Finder = fn() -> *const Worker;
+
+static FINDER: AtomicPtr<()> = AtomicPtr::new(core::ptr::null_mut());
+static ANY_IS_WATCHED: AtomicBool = AtomicBool::new(false);
+
+/// Lets kernels find their worker. `is_watched` says that a sanitizer may run from now on.
+///
+/// # Safety
+/// The state that `finder` gives must last as long as the calling thread.
+pub unsafe fn connect(finder: Finder, is_watched: bool) {
+    FINDER.store(finder as *mut (), Relaxed);
+    ANY_IS_WATCHED.fetch_or(is_watched, Relaxed);
+}
+
+/// The state of the calling thread, once a kernel has been launched on the CPU.
+#[inline]
+pub(super) fn worker<'a>() -> Option<&'a Worker> {
+    // SAFETY: only `connect` stores a function there. A `Worker` cannot be shared with another thread.
+    unsafe { Some(&*core::mem::transmute::<*mut (), Option<Finder>>(FINDER.load(Relaxed))?()) }
+}
+
+/// Spares each access the search for its worker, in a process with no sanitizer.
+#[inline]
+pub(super) fn any_is_watched() -> bool {
+    ANY_IS_WATCHED.load(Relaxed)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod image;
 mod intrinsics;
+mod libm_calls;
 pub(crate) mod math;
 #[doc(hidden)]
 pub mod print;
@@ -12,7 +13,9 @@ use crate::{AtomicF32, Target};
 use core::sync::atomic::{Ordering::SeqCst, fence};
 use core::{any::TypeId, mem::MaybeUninit};
 use dcompute_abi::intrinsics::Family;
-pub(crate) use intrinsics::{barrier, converge, fence_block, shuffle, subgroup_barrier};
+pub(crate) use intrinsics::{
+    barrier, converge, fence_block, freeze_32 as freeze_word, shuffle, subgroup_barrier, unroll,
+};
 
 macro_rules! per_axis {
     ($($name:ident)*) => {$(
@@ -42,6 +45,11 @@ macro_rules! as_usize {
 }
 
 as_usize!(subgroup_size subgroup_count subgroup_id lane);
+
+#[inline]
+pub(crate) fn has_warps() -> bool {
+    intrinsics::has_warps() != 0
+}
 
 #[inline]
 pub(crate) fn atomic_add(target: &AtomicF32, value: f32) -> f32 {
@@ -92,8 +100,8 @@ pub(crate) fn observe<S, T>(_: *mut T, _: bool) {}
 
 /// A shared array with one element for each thread of the block.
 #[inline]
-pub(crate) fn per_thread<T: 'static>() -> *mut T {
-    let identity: *const TypeId = const { &TypeId::of::<[T]>() };
+pub(crate) fn per_thread<T: 'static, Site: 'static>() -> *mut T {
+    let identity: *const TypeId = const { &TypeId::of::<[(T, Site)]>() };
     intrinsics::per_thread(identity.cast(), const { size_of::<T>() }, const { align_of::<T>() })
         .cast()
 }

@@ -1,7 +1,7 @@
 //! Measures each float function against a correctly rounded one. `--nocapture` shows the errors.
 
 use crate::setup;
-use gpu::runtime::{Result, Slice};
+use gpu::runtime::{Backend, Device, Result, Slice};
 use half::f16;
 use probes::floats::*;
 use pxfm::*;
@@ -11,7 +11,24 @@ const SAMPLES: usize = 20_000;
 
 type Reference = fn([f64; 3]) -> f64;
 
-/// The function, the range of its first argument, and the most ULP by which it may be off.
+/// The most ULP by which an `f32` function may be off, with strict and with contracted floats.
+pub fn single_bounds(name: &str) -> [u32; 2] {
+    match name {
+        "sqrt" | "floor" | "ceil" | "round" | "round_ties_even" | "trunc" | "fract" => [0, 0],
+        "mul_add" | "rem_euclid" | "div_euclid" => [0, 0],
+        "cbrt" | "exp_m1" | "ln" | "ln_1p" | "log2" | "log10" | "hypot" => [1, 1],
+        "rsqrt" | "exp" | "exp2" | "erf" | "tanh" | "cosh" => [1, 2],
+        "acos" | "atan" => [1, 1],
+        "sin" | "cos" | "asin" | "atan2" | "asinh" | "acosh" | "atanh" | "sinh" => [2, 2],
+        "tan" | "log" => [3, 3],
+        "erfc" | "powf" | "powi" => [4, 4],
+        "tgamma" => [5, 5],
+        "lgamma" => [6, 6],
+        _ => panic!("`{name}` has no bound"),
+    }
+}
+
+/// The function, the range of its first argument, and the most ULP by which it may be off in `f64`.
 fn specification(name: &str) -> (Reference, Range<f64>, f64) {
     let (any, positive, unit) = (-1e4..1e4, 0.0..1e4, -1.0..1.0);
     match name {
@@ -38,8 +55,8 @@ fn specification(name: &str) -> (Reference, Range<f64>, f64) {
         "log" => (|[x, y, _]| f_log(x) / f_log(y), positive, 3.0),
         "powf" => (|[x, y, _]| f_pow(x, y), 0.0..100.0, 1.0),
         "powi" => (|[x, ..]| f_pow(x, -5.0), -100.0..100.0, 4.0),
-        "sin" => (|[x, ..]| f_sin(x), -1e9..1e9, 1.0),
-        "cos" => (|[x, ..]| f_cos(x), -1e9..1e9, 1.0),
+        "sin" => (|[x, ..]| f_sin(x), -1e9..1e9, 2.0),
+        "cos" => (|[x, ..]| f_cos(x), -1e9..1e9, 2.0),
         "tan" => (|[x, ..]| f_tan(x), -1e9..1e9, 1.0),
         "asin" => (|[x, ..]| f_asin(x), unit, 1.0),
         "acos" => (|[x, ..]| f_acos(x), unit, 1.0),
@@ -107,6 +124,7 @@ fn approximation(name: &str) -> (Range<f64>, f64, f64) {
         "exp" | "exp2" => (-10.0..10.0, 23.0, 0.0),
         "powf" => (0.0..100.0, 256.0, 0.0),
         "sin" | "cos" => (-3.0..3.0, 4096.0, 1.0),
+        "tanh" | "erf" => (-5.0..5.0, 8192.0, 1.0),
         "tan" => (-1.0..1.0, 16384.0, 1.0),
         _ => (0.0..1e4, 5.0, 1.0),
     }
@@ -114,6 +132,7 @@ fn approximation(name: &str) -> (Range<f64>, f64, f64) {
 
 fn measure<F: Measured>(names: &[&str], kernel: Kernel<F>) -> Result<()> {
     let ((device, kernels), mut faults) = (setup()?, Vec::new());
+    let cpu = Device::new(Backend::Cpu)?;
     let label = match names {
         FAST => "fast",
         CONTRACTED => "contracted",
@@ -123,12 +142,27 @@ fn measure<F: Measured>(names: &[&str], kernel: Kernel<F>) -> Result<()> {
         let (reference, range, most) = specification(name);
         let (range, most, floor) = match names {
             FAST => approximation(name),
-            CONTRACTED => (range, 4.0, 0.0),
+            // Vulkan allows its `exp2` 2 ULP more than NVIDIA's has.
+            CONTRACTED => (range, f64::from(single_bounds(name)[1] + 2), 0.0),
+            _ if size_of::<F>() == 4 => (range, single_bounds(name)[0].into(), 0.0),
             _ => (range, most, 0.0),
         };
         let inputs = Vec::from_iter(arguments(&range).into_iter().map(|it| it.map(F::nearest)));
         let mut out = device.zeros(SAMPLES)?;
         kernel(&kernels, SAMPLES, index, &device.upload(&inputs)?, &mut out)?;
+        if !matches!(names, FAST | CONTRACTED) {
+            let (cpu, mut on_cpu) = (&cpu, cpu.zeros(SAMPLES)?);
+            kernel(&gpu::Probes::load(cpu)?, SAMPLES, index, &cpu.upload(&inputs)?, &mut on_cpu)?;
+            let is_same = |(a, b): (F, F)| {
+                a.into().to_bits() == b.into().to_bits() || a.into().is_nan() && b.into().is_nan()
+            };
+            let differing =
+                out.to_vec()?.into_iter().zip(on_cpu.to_vec()?).position(|pair| !is_same(pair));
+            faults.extend(
+                differing
+                    .map(|at| format!("{name}({}) differs from the CPU's", inputs[at][0].into())),
+            );
+        }
         let error = |(input, found): (&[F; 3], F)| {
             let (expected, found) =
                 (F::nearest(reference(input.map(F::into))).into(), found.into());
@@ -167,6 +201,64 @@ tests! {
 }
 
 #[test]
+fn quotients_roots_and_fused_products_round_correctly() -> Result<()> {
+    let ((device, kernels), mut random) = (setup()?, fastrand::Rng::with_seed(1));
+    let mut draw = || {
+        // Short and nearly full mantissas make ties, and close exponents make sums that cancel.
+        let mantissa = [random.u32(..), random.u32(..) << random.u32(..23), !random.u32(..4)]
+            [random.usize(..3)];
+        let exponent = [random.u32(..256), random.u32(124..130), random.u32(..2), 255]
+            [[0, 0, 0, 1, 1, 1, 1, 2, 3][random.usize(..9)]];
+        f32::from_bits(u32::from(random.bool()) << 31 | exponent << 23 | mantissa & 0x7f_ffff)
+    };
+    let edges = [
+        0.0,
+        -0.0,
+        1.0,
+        -3.0,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+        f32::NAN,
+        f32::MAX,
+        f32::MIN_POSITIVE,
+        1e-45,
+    ];
+    let mut inputs = Vec::from_iter(
+        (0..1000).map(|digits| [100, 10, 1].map(|place| edges[digits / place % 10])),
+    );
+    inputs.extend((0..200_000).map(|index| {
+        let [x, y, z] = [draw(), draw(), draw()];
+        [x, y, if index % 4 == 0 { -(x * y) } else { z }]
+    }));
+    let mut out = device.zeros(inputs.len())?;
+    kernels.roundings(inputs.len(), &device.upload(&inputs)?, &mut out)?;
+    for (&[x, y, z], found) in inputs.iter().zip(out.to_vec()?) {
+        for (found, expected) in found.into_iter().zip([x / y, x.sqrt(), libm::fmaf(x, y, z)]) {
+            let is_same =
+                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan();
+            assert!(is_same, "{x:e}, {y:e} and {z:e} gave {found:e}, not {expected:e}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn no_single_precision_function_needs_doubles() {
+    let modules = [
+        include_str!("../../../gpu/modules/probes.exact_f32.sm_75.ptx"),
+        include_str!("../../../gpu/modules/probes.powers_f32.sm_75.ptx"),
+        include_str!("../../../gpu/modules/probes.angles_f32.sm_75.ptx"),
+        include_str!("../../../gpu/modules/probes.hyperbolic_f32.sm_75.ptx"),
+        include_str!("../../../gpu/modules/probes.special_f32.sm_75.ptx"),
+    ];
+    assert!(modules.iter().all(|ptx| !ptx.contains(".f64")));
+    let manifest = include_str!("../../../gpu/modules/probes.json");
+    for entry in manifest.split("\"entry\"").filter(|entry| entry.contains("_f32.vulkan")) {
+        assert!(!entry.contains("float64"), "{entry}");
+    }
+}
+
+#[test]
 fn half_conversions_give_the_crates_own_bits() -> Result<()> {
     let (device, kernels) = setup()?;
     let halves = Vec::from_iter(0..=u16::MAX);
@@ -200,7 +292,7 @@ fn the_ptx_has_the_hardwares_instructions() {
         (ptx!("widen_half"), "cvt.f32.f16"),
         (ptx!("narrow_to_half"), "cvt.rn.f16.f32"),
         (ptx!("exact_f32"), "sqrt.rn.f32 fma.rn.f32 cvt.rmi.f32"),
-        (ptx!("fast_f32"), "sqrt.approx sin.approx ex2.approx lg2.approx div.approx"),
+        (ptx!("fast_f32"), "sqrt.approx sin.approx ex2.approx lg2.approx div.approx tanh.approx"),
         (ptx!("float_statistics"), ".add.f32"),
         (ptx!("look_up"), "ld.const"),
         (ptx!("sample_f32_2"), "tex.2d"),

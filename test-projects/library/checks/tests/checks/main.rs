@@ -5,7 +5,10 @@ mod arguments;
 mod atomics;
 mod bare_driver;
 mod buffers;
+#[cfg(feature = "slow")]
+mod every_float;
 mod images;
+mod indices;
 mod interop;
 mod kernels;
 mod printing;

@@ -1,13 +1,23 @@
 //! The JSON file that describes a device crate's modules to the runtime.
 //!
 //! Users commit these files, so a later runtime must read every released [`FORMAT`].
+//!
+//! This is apart from `dcompute-abi` because it needs `std`. If the device library linked that,
+//! `x.sin()` in a kernel would call the method of `std` on the CPU, and give other bits than a GPU.
 
-use crate::launch::{CONSTANT_BYTES, LaunchHeader};
-use crate::{image::ImageType, panic_table::PanicTable, record::ParameterKind, target::Target};
+pub mod guard;
+pub mod opencl;
+pub mod panic_table;
+mod spelling;
+pub mod target;
+
+use crate::{guard::Guard, panic_table::PanicTable, target::Target};
+use dcompute_abi::launch::{CONSTANT_BYTES, LaunchHeader};
+use dcompute_abi::{image::ImageType, record::ParameterKind};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fmt, num::NonZeroU32};
 
-/// The version of the manifest, and of the layouts in [`crate::launch`] and [`crate::report`].
+/// The version of the manifest, and of the layouts in [`dcompute_abi::launch`] and [`dcompute_abi::report`].
 ///
 /// In format 1 each module had a data file of its own, and its `constants` were a [`DataFile`].
 pub const FORMAT: u32 = 2;
@@ -39,7 +49,7 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// What its panic records refer to.
     pub panics: PanicTable,
-    /// One module per target.
+    /// One module per target, and then any that are specialised.
     pub modules: Vec<Module>,
 }
 
@@ -49,6 +59,7 @@ pub struct Parameter {
     /// Its name.
     pub name: String,
     /// How it is passed.
+    #[serde(with = "spelling::Kind")]
     pub kind: ParameterKind,
     /// The size of the value or of one element.
     pub size: usize,
@@ -56,6 +67,7 @@ pub struct Parameter {
     pub align: usize,
     /// The type of a texture or surface.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "spelling::write_image", deserialize_with = "spelling::read_image")]
     pub image: Option<ImageType>,
 }
 
@@ -135,6 +147,9 @@ pub struct Module {
     /// Where its constants lie, unless it has none or holds them itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub constants: Option<Constants>,
+    /// If the module is specialised, the launches that it serves. The target's other module serves all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Guard>,
 }
 
 /// The place that a module's launch header must point to.

@@ -1,5 +1,5 @@
 //! Turns `memcpy`, `memmove` and `memset` into loads and stores, in the widest unit that divides
-//! both the alignment and the length.
+//! both the alignment and the length, up to a limit of the target.
 
 use crate::ir::{Builder, Op, Test, Value};
 use crate::{error::Result, job::Job};
@@ -7,12 +7,13 @@ use crate::{error::Result, job::Job};
 /// The most units that are copied without a loop.
 const MAX_UNROLLED: u64 = 32;
 
-pub fn run(job: &mut Job) -> Result<()> {
+/// `widest` is the largest unit, in bytes.
+pub fn expand_all(job: &mut Job, widest: u64) -> Result<()> {
     for call in job.kernel().instructions() {
         let Some(name) = call.llvm_intrinsic() else { continue };
         let name = name.trim_end_matches(".inline");
         if matches!(name, "memcpy" | "memmove" | "memset") {
-            expand(call, name);
+            expand(call, name, widest);
             call.erase();
         }
     }
@@ -30,16 +31,18 @@ fn known_factor(length: Value) -> u64 {
     factor.unwrap_or(1)
 }
 
-fn expand(call: Value, name: &str) {
+fn expand(call: Value, name: &str, widest: u64) {
     let builder = Builder::before(call);
     let (to, from, length) = (call.operand(0), call.operand(1), call.operand(2));
-    let source_align = if name == "memset" { 8 } else { call.argument_align(1) };
-    let unit =
-        1 << (8 | known_factor(length) | call.argument_align(0) | source_align).trailing_zeros();
+    let source_align = if name == "memset" { widest } else { call.argument_align(1) };
+    let unit = 1
+        << (widest | known_factor(length) | call.argument_align(0) | source_align).trailing_zeros();
     let ty = builder.int(8 * unit as u32);
     let count = builder.lshr(builder.resize(length, 64), u64::from(u64::ilog2(unit)));
-    let fill =
-        (name == "memset").then(|| builder.mul(builder.resize(from, ty.bits()), u64::MAX / 0xff));
+    let fill = (name == "memset").then(|| {
+        let word = builder.mul(builder.resize(from, 32), u64::MAX / 0xff);
+        builder.join_words(vec![word; unit.div_ceil(4) as usize], ty.bits())
+    });
     let read = |builder: &Builder, index| {
         let load =
             || builder.load(ty, builder.offset(from, builder.mul(index, unit))).with_align(unit);

@@ -1,12 +1,22 @@
 //! The float functions that `core` lacks, as methods of [`Float`] and as free functions.
 //!
-//! Square roots, roundings and `mul_add` are exact. The rest come from the `libm` crate on GPUs and
-//! mostly from `std` on the CPU, so their last bits may differ. In a kernel with `float = "fast"`,
-//! GPUs use their approximate instructions for the `f32` square root, exponentials, logarithms,
-//! `powf`, `sin`, `cos` and `tan`.
+//! By default each gives the same bits on every back end, the CPU included. Square roots, roundings
+//! and `mul_add` are exact, and the rest are within CUDA's error bounds. With `float = "contract"` or
+//! `"fast"`, GPUs use their approximate instructions too.
 
-use crate::platform::math::Math;
+pub(crate) mod double;
+mod shared;
+pub(crate) mod single;
+
+use crate::platform::math as hardware;
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
+
+/// Evaluates a polynomial by Horner's rule. The constant term comes first.
+macro_rules! polynomial {
+    ($x:expr; $last:expr) => { $last };
+    ($x:expr; $first:expr, $($rest:expr),+) => { $first + $x * polynomial!($x; $($rest),+) };
+}
+use polynomial;
 
 macro_rules! functions {
     ($($(#[$docs:meta])* fn $name:ident($($argument:ident: $ty:tt),*) -> $result:tt;)*) => {
@@ -26,8 +36,8 @@ macro_rules! functions {
                 -> functions!(@type Self $result);)*
         }
 
-        functions!(@implement f32 $($name($($argument: $ty),*) $result)*);
-        functions!(@implement f64 $($name($($argument: $ty),*) $result)*);
+        functions!(@implement f32 single $($name($($argument: $ty),*) $result)*);
+        functions!(@implement f64 double $($name($($argument: $ty),*) $result)*);
 
         $(
             $(#[$docs])*
@@ -39,11 +49,11 @@ macro_rules! functions {
             }
         )*
     };
-    (@implement $F:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt)*) => {
+    (@implement $F:ident $module:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt)*) => {
         impl Float for $F {$(
             #[inline]
             fn $name(self, $($argument: $ty),*) -> $result {
-                Math::<$F>::$name(self, $($argument),*)
+                $module::$name(self, $($argument),*)
             }
         )*}
     };
@@ -125,7 +135,7 @@ functions! {
     fn div_euclid(divisor: Self) -> Self;
     /// The remainder that is not negative.
     fn rem_euclid(divisor: Self) -> Self;
-    /// `1 / sqrt`. For `f32` it is the hardware's approximation, within 2 ULP.
+    /// `1 / sqrt`. Unless floats are strict, it is the hardware's approximation for `f32`.
     fn rsqrt() -> Self;
     /// The error function.
     fn erf() -> Self;

@@ -1,8 +1,7 @@
 //! The name and the arguments of an OpenCL entry point.
 
-use crate::launch::LaunchHeader;
-use crate::manifest::{Parameter, ParameterLayout};
-use crate::record::ParameterKind;
+use crate::{Parameter, ParameterLayout};
+use dcompute_abi::{launch::LaunchHeader, record::ParameterKind};
 use std::mem::offset_of;
 
 /// OpenCL guarantees 1,024 bytes of arguments, and each of ours takes eight.
