@@ -9,7 +9,7 @@ const THREADS: usize = (1 << 32) / RUN as usize;
 #[test]
 #[ignore = "it takes a GPU a minute"]
 fn every_result_is_within_its_bound() -> Result<()> {
-    let ((device, kernels), mut faults) = (setup()?, Vec::new());
+    let ((device, kernels), mut faults) = (setup()?, Vec::<&str>::new());
     let mut out = device.zeros(THREADS)?;
     for (index, name) in NAMES.iter().enumerate() {
         kernels.strict_errors(THREADS, index, &mut out)?;
@@ -26,7 +26,7 @@ fn every_result_is_within_its_bound() -> Result<()> {
                 .iter()
                 .zip(single_bounds(name))
                 .any(|(found, most)| found.0 > most)
-                .then_some(name),
+                .then_some(*name),
         );
     }
     assert!(faults.is_empty(), "{faults:?}");
