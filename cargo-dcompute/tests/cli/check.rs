@@ -9,7 +9,7 @@ fn check_leaves_the_host_crate_alone_and_its_kernels_to_the_next_build() {
     assert!(project.host_crate() == stub);
     let printed = project.tool(&["build", "--verbose"]).passes();
     assert!(statuses(&printed, "Lowering").is_empty(), "{printed}");
-    assert_eq!(project.modules().len(), 4);
+    assert_eq!(project.general_modules(), 4);
 }
 
 #[test]

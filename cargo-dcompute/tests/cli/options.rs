@@ -121,7 +121,7 @@ fn the_runtime_takes_the_newest_version_that_the_device_runs() {
         project.command("ptxas", &["-arch", gpu, &module]).passes();
     }
     assert_eq!(run(&["--target=spirv-vulkan:1.2"]), "[2.0, 2.0, 2.0] on vulkan\n");
-    assert_eq!(project.modules().len(), 2);
+    assert_eq!(project.general_modules(), 2);
 }
 
 #[test]

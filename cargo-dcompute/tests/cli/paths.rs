@@ -48,7 +48,7 @@ fn files_saved_on_windows_give_the_same_modules() {
         project.write(file, format!("\u{feff}{}", project.read(file).replace('\n', "\r\n")));
     }
     project.tool(&["build"]).passes();
-    assert!(before.len() == 4 && project.modules() == before);
+    assert!(project.general_modules() == 4 && project.modules() == before);
 }
 
 #[test]

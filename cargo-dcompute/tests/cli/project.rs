@@ -140,6 +140,14 @@ impl Project {
         files
     }
 
+    /// How many modules there are without the specialised ones: one for each kernel and target.
+    pub fn general_modules(&self) -> usize {
+        self.modules()
+            .keys()
+            .filter(|file| !file.to_string_lossy().contains(".specialized."))
+            .count()
+    }
+
     /// Builds a project that has not been built yet, and gives the device sysroot that it used. Tests
     /// copy that where they can, since `core` takes half a minute to compile.
     pub fn build_and_find_sysroot(&self) -> PathBuf {

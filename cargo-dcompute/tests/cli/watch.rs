@@ -58,5 +58,5 @@ fn watch_builds_after_each_change_and_outlasts_errors() {
     project
         .write("Cargo.toml", manifest + "[workspace.metadata.dcompute]\ntargets = ['nvptx64']\n");
     watcher.round();
-    assert_eq!(project.modules().len(), 2);
+    assert_eq!(project.general_modules(), 2);
 }

@@ -5,6 +5,7 @@ use crate::intrinsic::Native;
 use crate::ir::{Builder, Kind, Op, Test, Value};
 use crate::job::Job;
 use crate::passes::intrinsics::{axis, block_size, local_id, threads_per_block};
+use dcompute_abi::record::FloatMode;
 
 const WARP_SIZE: u64 = 32;
 /// Threads that have exited take no part in an operation, even if its mask names them.
@@ -81,7 +82,7 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         Native::FenceBlock => nvvm("membar.cta", &[]),
         Native::BlockSize => register("ntid"),
         Native::SubgroupSize => builder.i32(WARP_SIZE),
-        Native::HasWarps => builder.i32(1),
+        Native::HasWarps | Native::Fuses => builder.i32(1),
         Native::Lane => nvvm("read.ptx.sreg.laneid", &[]),
         Native::SubgroupBarrier => nvvm("bar.warp.sync", &[all_lanes]),
         Native::Ballot if !call.operand(0).is_zero() => builder.i32(0),
@@ -92,11 +93,14 @@ fn lower(job: &Job, call: Value) -> Result<()> {
             let last_lane = builder.i32(WARP_SIZE - 1);
             nvvm("shfl.sync.idx.i32", &[all_lanes, call.operand(0), call.operand(1), last_lane])
         }
+        Native::Rsqrt if job.signature.float == FloatMode::Fast => {
+            on_float("rsqrt.approx.ftz.f32 $0, $1;")
+        }
         Native::Rsqrt => nvvm("rsqrt.approx.f", &call.arguments()),
         Native::FastSin => on_float("sin.approx.f32 $0, $1;"),
         Native::FastCos => on_float("cos.approx.f32 $0, $1;"),
         Native::FastExp2 => on_float("ex2.approx.ftz.f32 $0, $1;"),
-        Native::FastLog2 => on_float("lg2.approx.f32 $0, $1;"),
+        Native::FastLog2 => on_float("lg2.approx.ftz.f32 $0, $1;"),
         Native::FastReciprocal => on_float("rcp.approx.ftz.f32 $0, $1;"),
         Native::FastTanh => on_float("tanh.approx.f32 $0, $1;"),
         Native::NarrowToHalf => {

@@ -1,5 +1,6 @@
 //! PTX, through LLVM's NVPTX back end.
 
+mod approximations;
 mod atomics;
 mod constants;
 mod converted_bits;
@@ -35,6 +36,7 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),
         ("nvptx-signs", signs::run),
+        ("nvptx-approximations", approximations::run),
         ("nvptx-negated-shifts", negated_shifts::run),
         ("nvptx-exits", exits::separate),
         ("nvptx-retry-loops", retry_loops::run),

@@ -135,7 +135,8 @@ functions! {
     fn div_euclid(divisor: Self) -> Self;
     /// The remainder that is not negative.
     fn rem_euclid(divisor: Self) -> Self;
-    /// `1 / sqrt`. Unless floats are strict, it is the hardware's approximation for `f32`.
+    /// `1 / sqrt`. For `f32` it is correctly rounded if floats are strict, and otherwise the hardware's
+    /// approximation.
     fn rsqrt() -> Self;
     /// The error function.
     fn erf() -> Self;

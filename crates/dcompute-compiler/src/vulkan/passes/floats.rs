@@ -4,9 +4,10 @@
 //! the kernel has `float = "fast"`, each such operation gets two forms. A specialisation constant chooses
 //! the short one on a driver that is known to fuse. The other is all software.
 
-use crate::ir::{Builder, FloatTest, Kind, Op, Value};
+use crate::intrinsic::Native;
+use crate::ir::{Builder, FloatTest, Kind, Op, Test, Value};
 use crate::passes::libcalls;
-use crate::spirv::calls::{FUSES, ROUNDING};
+use crate::spirv::calls::ROUNDING;
 use crate::spirv::passes::exact_floats::{fused, software};
 use crate::{error::Result, job::Job};
 use dcompute_abi::record::FloatMode;
@@ -60,7 +61,7 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
 
 fn give_two_forms(instruction: Value, operation: Operation) {
     let (b, input) = (&Builder::before(instruction), |index| instruction.operand(index));
-    let fuses = b.call_pure(FUSES, b.int(1), &[]);
+    let fuses = b.compare(Test::Ne, b.call_intrinsic(Native::Fuses, &[]), 0);
     let (short, is_right) = match operation {
         Operation::Divide => fused::divide(b, input(0), input(1)),
         Operation::SquareRoot => fused::square_root(b, input(0)),

@@ -12,6 +12,7 @@ const FRAC_PI_2_REST: f32 = -4.371_139e-8;
 #[inline]
 fn reduce(x: f32) -> (u32, f32) {
     if x.abs() > 8192.0 {
+        core::hint::cold_path();
         return reduce_large(x);
     }
     let x = x.abs();

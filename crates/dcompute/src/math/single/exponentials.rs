@@ -29,6 +29,7 @@ pub(super) fn exp_of_sum(high: f32, low: f32) -> f32 {
     if high.abs() < 86.0 {
         return f32::from_bits(factor.to_bits().wrapping_add((n as u32) << 23));
     }
+    core::hint::cold_path();
     match high {
         120.0.. => f32::INFINITY,
         ..-120.0 => 0.0,

@@ -1,7 +1,8 @@
 //! Powers and roots.
 
-use super::{exp_of_sum, head, ln_parts, sqrt, trunc, two_to};
+use super::{exp_of_sum, head, ln_parts, mul_add, sqrt, trunc, two_to};
 use crate::math::{hardware, polynomial};
+use core::hint::cold_path;
 
 #[inline]
 pub fn powf(x: f32, y: f32) -> f32 {
@@ -13,7 +14,11 @@ pub fn powf(x: f32, y: f32) -> f32 {
         exp_of_sum(head(y) * high, (y - head(y)) * high + y * low)
     };
     let is_ordinary = (1..0x7f80_0000).contains(&x.to_bits()) & y.is_finite();
-    if is_ordinary { magnitude } else { unusual_power(x, y, magnitude) }
+    if is_ordinary {
+        return magnitude;
+    }
+    cold_path();
+    unusual_power(x, y, magnitude)
 }
 
 /// The rules of IEEE 754 for a base that is not positive, and for arguments that are not finite.
@@ -36,9 +41,42 @@ fn unusual_power(x: f32, y: f32, magnitude: f32) -> f32 {
     if is_odd { magnitude.copysign(x) } else { magnitude }
 }
 
+/// With strict floats the result is correctly rounded, so both ways to it give the same bits.
 #[inline]
 pub fn rsqrt(x: f32) -> f32 {
-    if hardware::is_strict() { 1.0 / sqrt(x) } else { hardware::rsqrt(x) }
+    if !hardware::is_strict() {
+        hardware::rsqrt(x)
+    } else if hardware::fuses() != 0 {
+        refine_rsqrt(x, hardware::rsqrt(x))
+    } else {
+        correct_rsqrt(x, 1.0 / sqrt(x))
+    }
+}
+
+/// One step of Halley's method, from the exact error `1 - x * estimate^2`.
+#[inline]
+fn refine_rsqrt(x: f32, estimate: f32) -> f32 {
+    let root = x * estimate;
+    let error = mul_add(-mul_add(x, estimate, -root), estimate, mul_add(-root, estimate, 1.0));
+    // The error is a NaN for a zero or an infinity, whose estimate is right and stays.
+    let error = error.min(1.0);
+    mul_add(mul_add(error, 0.375, 0.5), estimate * error, estimate)
+}
+
+/// Chooses among `estimate` and its two neighbours, by testing the midpoints in integers.
+#[inline]
+fn correct_rsqrt(x: f32, estimate: f32) -> f32 {
+    let mantissa = |bits: u32| i64::from(bits & 0x7f_ffff | 1 << 23);
+    let bits = x.to_bits();
+    let shift = if bits < 1 << 23 { bits.leading_zeros().wrapping_sub(8) } else { 0 };
+    // `x * midpoint^2` is very near a power of two above 2^64, so its low bits are the difference.
+    let rounds_up = |lower: u32| {
+        let midpoint = 2 * mantissa(lower) + 1;
+        u32::from(mantissa(bits.wrapping_shl(shift)).wrapping_mul(midpoint * midpoint) < 0)
+    };
+    let below = estimate.to_bits().wrapping_sub(1);
+    let nearest = below.wrapping_add(rounds_up(below) + rounds_up(estimate.to_bits()));
+    if (1..0x7f80_0000).contains(&bits) { f32::from_bits(nearest) } else { estimate }
 }
 
 #[inline]

@@ -10,6 +10,11 @@ pub(crate) fn is_fast() -> bool {
     false
 }
 
+#[inline]
+pub(crate) fn fuses() -> u32 {
+    0
+}
+
 macro_rules! never_called {
     ($($name:ident)*) => {$(
         pub(crate) fn $name(_: f32) -> f32 {
