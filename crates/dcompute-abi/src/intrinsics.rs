@@ -103,8 +103,10 @@ macro_rules! with_intrinsics {
                 /// Sets the bits of one texel of a surface.
                 WriteTexel: unsafe fn write_texel(ty: u32, image: usize, x: u32, y: u32, z: u32, bits: u128), [LiteralFirst];
 
-                /// 1 if the hardware's multiply-add is known to round only once, and otherwise 0.
-                Fuses: safe fn fuses() -> u32, [Pure, Uniform];
+                /// The hardware's `x * y + z`.
+                Fused: safe fn fused(x: f32, y: f32, z: f32) -> f32, [Pure];
+                /// 1 if `fused` is known to round only once and to keep the operand `x`, and otherwise 0.
+                Fuses: safe fn fuses(x: f32) -> u32, [Pure];
                 /// The hardware's approximation of `1 / sqrt(x)`.
                 Rsqrt: safe fn rsqrt(x: f32) -> f32, [Pure];
                 /// The hardware's approximation of the sine.

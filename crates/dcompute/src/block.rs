@@ -123,47 +123,53 @@ fn scan<T: Value<Kind>, Kind, const LANES: usize>(
         }
         size *= 2;
     }
-    size = LANES;
-    loop {
-        // Cells are numbered by their threads over `LANES`, so that a level never overwrites what is being read.
-        let (value, is_end) = (prefix.inclusive, own % size == size - 1 || own == last);
-        if size == LANES {
-            // This barrier ends the reads of the call before.
-            let arrivals = Arrivals::after_barrier();
-            if is_end {
-                value.publish::<T>(own / LANES);
-            }
-            assert!(
-                arrivals.count(true) == last + 1,
-                "a block-wide operation needs every thread of the block"
-            );
-        } else {
-            if is_end {
-                value.publish::<T>(own / LANES);
-            }
-            barrier();
-        }
-        let (is_top, mut position) = (last < 8 * size, own / size);
-        if is_top && wants == Wants::Total {
-            (position, prefix.inclusive) = (last / size, T::published::<T>(last / LANES));
-        }
-        let total =
-            |number: usize| T::published::<T>((((position & !7) + number + 1) * size - 1) / LANES);
-        if position & 1 != 0 {
-            prefix.prepend(total(position & 6), wants);
-        }
-        if position & 2 != 0 {
-            prefix.prepend((prefix.combine)(total(position & 4), total(position & 4 | 1)), wants);
-        }
-        if position & 4 != 0 {
-            let combine = &prefix.combine;
-            prefix
-                .prepend(combine(combine(total(0), total(1)), combine(total(2), total(3))), wants);
-        }
-        if is_top {
-            return;
-        }
-        size *= 8;
+    join_subtrees::<T, Kind, LANES>(prefix, wants, LANES);
+    // In a loop, these would be too hard for Vulkan's pass that leaves barriers in place.
+    join_subtrees::<T, Kind, LANES>(prefix, wants, 8 * LANES);
+    join_subtrees::<T, Kind, LANES>(prefix, wants, 64 * LANES);
+    join_subtrees::<T, Kind, LANES>(prefix, wants, 512 * LANES);
+}
+
+/// Three levels of the tree, which join eight subtrees of `size` threads each.
+#[inline(always)]
+#[track_caller]
+fn join_subtrees<T: Value<Kind>, Kind, const LANES: usize>(
+    prefix: &mut Prefix<T, impl Fn(T, T) -> T>,
+    wants: Wants,
+    size: usize,
+) {
+    let (own, last) = (local_index(), block_size().volume() - 1);
+    if size > LANES && (size >= 1024 || last < size) {
+        return;
+    }
+    // This barrier ends the reads of the call before.
+    let arrivals = if size == LANES { Some(Arrivals::after_barrier()) } else { None };
+    // Cells are numbered by their threads over `LANES`, so that a level never overwrites what is being read.
+    if own % size == size - 1 || own == last {
+        prefix.inclusive.publish::<T>(own / LANES);
+    }
+    match arrivals {
+        Some(arrivals) => assert!(
+            arrivals.count(true) == last + 1,
+            "a block-wide operation needs every thread of the block"
+        ),
+        None => barrier(),
+    }
+    let mut position = own / size;
+    if last < 8 * size && wants == Wants::Total {
+        (position, prefix.inclusive) = (last / size, T::published::<T>(last / LANES));
+    }
+    let total =
+        |number: usize| T::published::<T>((((position & !7) + number + 1) * size - 1) / LANES);
+    if position & 1 != 0 {
+        prefix.prepend(total(position & 6), wants);
+    }
+    if position & 2 != 0 {
+        prefix.prepend((prefix.combine)(total(position & 4), total(position & 4 | 1)), wants);
+    }
+    if position & 4 != 0 {
+        let combine = &prefix.combine;
+        prefix.prepend(combine(combine(total(0), total(1)), combine(total(2), total(3))), wants);
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod call_graph;
 pub mod facts;
+pub mod floats;
 pub mod graph;
 pub mod liveness;
 pub mod loops;

@@ -44,6 +44,11 @@ impl Value {
         fits.then(|| llvm!(LLVMConstIntGetZExtValue(self.0)))
     }
 
+    pub fn as_float(self) -> Option<f64> {
+        let (is_float, mut is_rounded) = (!llvm!(LLVMIsAConstantFP(self.0)).is_null(), 0);
+        is_float.then(|| llvm!(LLVMConstRealGetDouble(self.0, &mut is_rounded)))
+    }
+
     pub fn as_signed(self) -> Option<i64> {
         self.as_integer().map(|_| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }

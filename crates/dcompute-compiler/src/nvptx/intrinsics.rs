@@ -1,5 +1,6 @@
 //! Replaces our intrinsics by NVVM's, and refuses what the back end would abort on.
 
+use crate::analysis::floats::is_never_subnormal;
 use crate::error::{Error, Result};
 use crate::intrinsic::Native;
 use crate::ir::{Builder, Kind, Op, Test, Value};
@@ -93,7 +94,10 @@ fn lower(job: &Job, call: Value) -> Result<()> {
             let last_lane = builder.i32(WARP_SIZE - 1);
             nvvm("shfl.sync.idx.i32", &[all_lanes, call.operand(0), call.operand(1), last_lane])
         }
-        Native::Rsqrt if job.signature.float == FloatMode::Fast => {
+        Native::Fused => builder.call_named("llvm.fma.f32", call.ty(), &call.arguments()),
+        Native::Rsqrt
+            if job.signature.float == FloatMode::Fast || is_never_subnormal(call.operand(0)) =>
+        {
             on_float("rsqrt.approx.ftz.f32 $0, $1;")
         }
         Native::Rsqrt => nvvm("rsqrt.approx.f", &call.arguments()),

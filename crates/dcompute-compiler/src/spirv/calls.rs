@@ -12,6 +12,10 @@ pub const ALIGNED_BARRIER: &str = "vk.barrier";
 pub const SHARED_BARRIER: &str = "vk.shared_barrier";
 /// `(a, b, c) -> a * b + c`, followed by the width.
 pub const FMA: &str = "vk.fma.";
+/// `() -> i1`: whether [`FMA`] is known to round only once. It may still flush subnormal numbers.
+pub const FUSES: &str = "vk.fuses";
+/// `(x) -> x`, followed by the width: the driver's absolute value, which may flush a subnormal number.
+pub const MAGNITUDE: &str = "vk.abs.";
 /// `(x) -> x`, followed by `floor`, `ceil`, `trunc` or `even`, and the width.
 pub const ROUNDING: &str = "vk.round_";
 /// `(a: f32, b: f32) -> f32`, which is a NaN only if both are.

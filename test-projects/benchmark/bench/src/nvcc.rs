@@ -20,6 +20,7 @@ pub fn twins() -> Result<Vec<u8>> {
         include_str!("../cuda/common.cuh"),
         include_str!("../cuda/everyday.cu"),
         include_str!("../cuda/simulations.cu"),
+        include_str!("../cuda/signals.cu"),
     );
     let options: &[_] =
         if twins::FLOAT == "fast" { &["-ptx", "--use_fast_math"] } else { &["-ptx"] };

@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod everyday;
+pub mod signals;
 pub mod simulations;
 
 /// The `float` option of the kernels. `"contract"` is what nvcc does by default.

@@ -134,7 +134,7 @@ super::forwarders::forward! {
     LLVMInt64TypeInContext LLVMInt8TypeInContext LLVMIntPtrTypeForASInContext
     LLVMIntPtrTypeInContext LLVMIntTypeInContext LLVMIntrinsicGetName LLVMIntrinsicIsOverloaded
     LLVMIsAArgument LLVMIsABasicBlock LLVMIsAConstant LLVMIsAConstantArray LLVMIsAConstantDataArray
-    LLVMIsAConstantDataSequential LLVMIsAConstantDataVector LLVMIsAConstantExpr LLVMIsAConstantInt
+    LLVMIsAConstantDataSequential LLVMIsAConstantDataVector LLVMIsAConstantExpr LLVMIsAConstantFP LLVMIsAConstantInt
     LLVMIsAConstantVector LLVMIsAFunction LLVMIsAGlobalValue LLVMIsAGlobalVariable LLVMIsAInlineAsm
     LLVMIsAInstruction LLVMIsAMDNode LLVMIsAMDString LLVMIsATerminatorInst LLVMIsAUndefValue
     LLVMIsAtomic LLVMIsAtomicSingleThread LLVMIsConditional LLVMIsConstant LLVMIsConstantString

@@ -17,7 +17,7 @@ impl Emitter<'_> {
             Native::BlockId => self.built_in(BuiltIn::WorkgroupId, axis(call)),
             Native::BlockSize => self.built_in(BuiltIn::WorkgroupSize, axis(call)),
             // The `native_` forms of these functions promise no accuracy at all.
-            // A device may provide its exact `fma` in software.
+            Native::Fused => self.approximate(Std::mad, &inputs),
             Native::Fuses => self.out.u32(0),
             Native::Rsqrt => self.approximate(Std::rsqrt, &inputs),
             Native::FastSin => self.approximate(Std::sin, &inputs),

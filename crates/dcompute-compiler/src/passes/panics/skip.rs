@@ -4,7 +4,7 @@
 //! The record is read first, but tested only before the thread has an effect, loops, or lets loaded
 //! data choose an address or a branch. So its first loads do not wait for the record.
 
-use super::report::{leads_to_claim, record};
+use super::report::{is_in_record, leads_to_claim, record};
 use crate::analysis::graph::{Graph, predecessors};
 use crate::ir::{Block, Builder, Op, Slot, Test, Value};
 use crate::passes::{entry::reads_parameter, suspend::hoist_locals};
@@ -12,6 +12,9 @@ use crate::{error::Result, job::Job};
 use dcompute_abi::report::PanicRecord;
 use rustc_hash::FxHashSet;
 use std::mem::offset_of;
+
+/// The most loads that go ahead of the test. Each holds a register until after it.
+const MAX_EARLY_LOADS: usize = 16;
 
 pub fn run(job: &mut Job) -> Result<()> {
     let kernel = job.kernel();
@@ -35,6 +38,12 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
+/// The load that tells `kernel` whether to skip.
+pub fn verdict(kernel: Value) -> Option<Value> {
+    let is_verdict = |it: &Value| it.is(Op::Load) && is_in_record(it.operand(0));
+    kernel.entry_block().instructions().into_iter().find(is_verdict)
+}
+
 fn has_effect(instruction: Value) -> bool {
     match instruction.op() {
         Some(Op::Load) => instruction.is_volatile() || instruction.is_atomic(),
@@ -47,14 +56,17 @@ fn has_effect(instruction: Value) -> bool {
 fn places_to_test(kernel: Value) -> Vec<Value> {
     let graph = Graph::of(kernel);
     let ways_in = predecessors(&graph.successors);
-    let (mut places, mut data) = (Vec::new(), FxHashSet::default());
+    let (mut places, mut data, mut loads) = (Vec::new(), FxHashSet::default(), 0);
     let mut pending = vec![kernel.entry_block()];
     while let Some(block) = pending.pop() {
         let must_wait = |instruction: &Value| {
             let is_load = instruction.is(Op::Load) && !reads_parameter(*instruction);
             let uses_data = instruction.operands().any(|input| data.contains(&input));
             data.extend((is_load || uses_data).then_some(*instruction));
-            has_effect(*instruction) || uses_data && (is_load || *instruction == block.terminator())
+            loads += usize::from(is_load);
+            has_effect(*instruction)
+                || is_load && loads > MAX_EARLY_LOADS
+                || uses_data && (is_load || *instruction == block.terminator())
         };
         let first = block.instructions().into_iter().find(must_wait);
         let ends = |next: &Block| next.first_instruction().is(Op::Return) || leads_to_claim(*next);

@@ -3,13 +3,15 @@
 //! Only `ctpop`, `ctlz`, `cttz` and `bitreverse` on 32 bits stay, for each target to finish.
 
 use crate::ir::{Builder, FloatTest, Op, Test, Type, Value};
-use crate::spirv::calls::{MAX, MIN};
+use crate::spirv::calls::{FMA, MAX, MIN};
 use crate::{error::Result, job::Job};
 
 pub fn run(job: &mut Job) -> Result<()> {
     for call in job.kernel().instructions() {
         let builder = Builder::before(call);
-        if call.is(Op::FNeg) {
+        // The driver's own negation costs nothing, but may change a NaN or flush a subnormal number.
+        let is_fused = |user: Value| user.is(Op::Call) && user.callee().name().starts_with(FMA);
+        if call.is(Op::FNeg) && !call.users().into_iter().all(is_fused) {
             let flipped =
                 builder.xor(builder.bits_of(call.operand(0)), sign_bit(&builder, call.ty()));
             call.replace_and_erase(builder.reinterpret(flipped, call.ty()));

@@ -4,10 +4,10 @@ use super::Emitter;
 use crate::error::Result;
 use crate::ir::{self, FloatTest, Kind, Value};
 use crate::spirv::calls::{Access, FMA, PACK_HALF, PUSH_CONSTANT, READ_TEXEL, SAMPLE, UNPACK_HALF};
-use crate::spirv::calls::{LOAD_VECTOR, MAX, MIN, ROUNDING, WORD};
+use crate::spirv::calls::{FUSES, LOAD_VECTOR, MAGNITUDE, MAX, MIN, ROUNDING, WORD};
 use crate::spirv::opcodes::{counterpart, unsupported};
 use crate::spirv::writer::ids;
-use dcompute_abi::launch::PUSH_CONSTANT_BYTES;
+use dcompute_abi::launch::{FUSES_CONSTANT, PUSH_CONSTANT_BYTES};
 use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op as Glsl, Op, StorageClass, Word};
 
 impl Emitter<'_> {
@@ -66,6 +66,11 @@ impl Emitter<'_> {
             "llvm.sqrt.f32" | "llvm.sqrt.f64" if call.may_approximate() => {
                 self.out.extended(Glsl::Sqrt, ty, &inputs)
             }
+            FUSES => {
+                let operands = [self.out.specialized(FUSES_CONSTANT, 0), self.out.u32(0)];
+                self.out.compute(Op::INotEqual, ty, ids(&operands))
+            }
+            _ if name.starts_with(MAGNITUDE) => self.out.extended(Glsl::FAbs, ty, &inputs),
             _ if let Some(rest) = name.strip_prefix(ROUNDING) => {
                 let function = match rest.split('.').next() {
                     Some("floor") => Glsl::Floor,

@@ -6,7 +6,7 @@ use crate::intrinsic::{Intrinsic, Native};
 use crate::passes::intrinsics::axis;
 use crate::spirv::writer::ids;
 use crate::{error::Result, ir::Value};
-use dcompute_abi::launch::{FUSES_CONSTANT, WARPS_CONSTANT};
+use dcompute_abi::launch::WARPS_CONSTANT;
 use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op, Scope, Word};
 
 impl Emitter<'_> {
@@ -24,7 +24,6 @@ impl Emitter<'_> {
             Native::SubgroupCount => self.out.built_in(BuiltIn::NumSubgroups, uint),
             Native::SubgroupId => self.out.built_in(BuiltIn::SubgroupId, uint),
             Native::Lane => self.out.built_in(BuiltIn::SubgroupLocalInvocationId, uint),
-            Native::Fuses => self.out.specialized(FUSES_CONSTANT, 0),
             Native::HasWarps => self.out.specialized(WARPS_CONSTANT, 0),
             Native::Shuffle => {
                 let operands = [self.out.u32(lanes), inputs[0], inputs[1]];
@@ -57,6 +56,7 @@ impl Emitter<'_> {
             Native::SubgroupBarrier => {
                 return self.out.order(Op::ControlBarrier, &[lanes, lanes, memory]);
             }
+            Native::Fused | Native::Fuses => return Err(intrinsic.missed_by("vulkan-exact-floats")),
             Native::Converge => return Err(intrinsic.missed_by("vulkan-barriers")),
             Native::Sample | Native::ReadTexel | Native::WriteTexel => {
                 return Err(intrinsic.missed_by("spirv-images"));

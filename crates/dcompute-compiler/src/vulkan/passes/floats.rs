@@ -5,9 +5,9 @@
 //! the short one on a driver that is known to fuse. The other is all software.
 
 use crate::intrinsic::Native;
-use crate::ir::{Builder, FloatTest, Kind, Op, Test, Value};
+use crate::ir::{Builder, FloatTest, Kind, Op, Value};
 use crate::passes::libcalls;
-use crate::spirv::calls::ROUNDING;
+use crate::spirv::calls::{FUSES, ROUNDING};
 use crate::spirv::passes::exact_floats::{fused, software};
 use crate::{error::Result, job::Job};
 use dcompute_abi::record::FloatMode;
@@ -37,13 +37,20 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
         job.llvm("function(scalarizer)")?;
     }
     for instruction in job.kernel().instructions() {
+        let (b, mode) = (&Builder::before(instruction), job.signature.float);
+        let fused = || fused::multiply_add(b, [0, 1, 2].map(|index| instruction.operand(index)));
         match inexact_operation(instruction) {
-            Some(Operation::MultiplyAdd) if job.signature.float == FloatMode::Fast => {
-                let inputs = [0, 1, 2].map(|index| instruction.operand(index));
-                instruction
-                    .replace_and_erase(fused::multiply_add(&Builder::before(instruction), inputs));
+            Some(Operation::MultiplyAdd) if mode == FloatMode::Fast => {
+                instruction.replace_and_erase(fused())
             }
-            Some(operation) => give_two_forms(instruction, operation),
+            Some(operation) => give_two_forms(instruction, operation, mode),
+            None if instruction.is_call_of(Native::Fused) => instruction.replace_and_erase(fused()),
+            None if instruction.is_call_of(Native::Fuses) => {
+                let is_kept = fused::is_not_subnormal(b, instruction.operand(0));
+                instruction.replace_and_erase(
+                    b.resize(b.and(b.call_pure(FUSES, b.int(1), &[]), is_kept), 32),
+                );
+            }
             None => round_natively(instruction),
         }
     }
@@ -59,12 +66,15 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
     libcalls::inline_all(job)
 }
 
-fn give_two_forms(instruction: Value, operation: Operation) {
+fn give_two_forms(instruction: Value, operation: Operation, mode: FloatMode) {
     let (b, input) = (&Builder::before(instruction), |index| instruction.operand(index));
-    let fuses = b.compare(Test::Ne, b.call_intrinsic(Native::Fuses, &[]), 0);
+    let fuses = b.call_pure(FUSES, b.int(1), &[]);
     let (short, is_right) = match operation {
         Operation::Divide => fused::divide(b, input(0), input(1)),
         Operation::SquareRoot => fused::square_root(b, input(0)),
+        Operation::MultiplyAdd if mode == FloatMode::Strict && instruction.ty().bits() == 32 => {
+            fused::multiply_add_unflushed(b, [0, 1, 2].map(input))
+        }
         Operation::MultiplyAdd => (fused::multiply_add(b, [0, 1, 2].map(input)), fuses),
     };
     let long = |b: &Builder| match operation {

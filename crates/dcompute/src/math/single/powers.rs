@@ -1,6 +1,6 @@
 //! Powers and roots.
 
-use super::{exp_of_sum, head, ln_parts, mul_add, sqrt, trunc, two_to};
+use super::{exp_of_sum, head, ln_parts, sqrt, trunc, two_to};
 use crate::math::{hardware, polynomial};
 use core::hint::cold_path;
 
@@ -13,7 +13,11 @@ pub fn powf(x: f32, y: f32) -> f32 {
         let (high, low) = ln_parts(a);
         exp_of_sum(head(y) * high, (y - head(y)) * high + y * low)
     };
-    let is_ordinary = (1..0x7f80_0000).contains(&x.to_bits()) & y.is_finite();
+    // The hardware's functions need no help with an exponent that is not finite, unless the base is 1.
+    let is_ordinary = match hardware::is_fast() {
+        true => x.is_normal() & (x > 0.0) & (x != 1.0),
+        false => (1..0x7f80_0000).contains(&x.to_bits()) & y.is_finite(),
+    };
     if is_ordinary {
         return magnitude;
     }
@@ -28,7 +32,7 @@ fn unusual_power(x: f32, y: f32, magnitude: f32) -> f32 {
     let is_ordinary = (1..0x7f80_0000).contains(&a.to_bits());
     let magnitude = if (y == 0.0) | (x == 1.0) | (a == 1.0) & y.is_infinite() {
         1.0
-    } else if x.is_nan() | y.is_nan() | is_ordinary & !is_whole {
+    } else if x.is_nan() | y.is_nan() | is_ordinary & (x < 0.0) & !is_whole {
         f32::NAN
     } else if is_ordinary & y.is_finite() {
         magnitude
@@ -46,7 +50,7 @@ fn unusual_power(x: f32, y: f32, magnitude: f32) -> f32 {
 pub fn rsqrt(x: f32) -> f32 {
     if !hardware::is_strict() {
         hardware::rsqrt(x)
-    } else if hardware::fuses() != 0 {
+    } else if hardware::fuses(x) != 0 {
         refine_rsqrt(x, hardware::rsqrt(x))
     } else {
         correct_rsqrt(x, 1.0 / sqrt(x))
@@ -56,11 +60,12 @@ pub fn rsqrt(x: f32) -> f32 {
 /// One step of Halley's method, from the exact error `1 - x * estimate^2`.
 #[inline]
 fn refine_rsqrt(x: f32, estimate: f32) -> f32 {
+    use hardware::fused;
     let root = x * estimate;
-    let error = mul_add(-mul_add(x, estimate, -root), estimate, mul_add(-root, estimate, 1.0));
+    let error = fused(-fused(x, estimate, -root), estimate, fused(-root, estimate, 1.0));
     // The error is a NaN for a zero or an infinity, whose estimate is right and stays.
     let error = error.min(1.0);
-    mul_add(mul_add(error, 0.375, 0.5), estimate * error, estimate)
+    fused(fused(error, 0.375, 0.5), estimate * error, estimate)
 }
 
 /// Chooses among `estimate` and its two neighbours, by testing the midpoints in integers.

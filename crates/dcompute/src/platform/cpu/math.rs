@@ -11,9 +11,11 @@ pub(crate) fn is_fast() -> bool {
 }
 
 #[inline]
-pub(crate) fn fuses() -> u32 {
+pub(crate) fn fuses(_: f32) -> u32 {
     0
 }
+
+pub(crate) use libm::fmaf as fused;
 
 macro_rules! never_called {
     ($($name:ident)*) => {$(

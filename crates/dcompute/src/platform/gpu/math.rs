@@ -3,7 +3,7 @@
 pub(crate) use super::intrinsics::{
     fast_cos, fast_exp2, fast_log2, fast_reciprocal, fast_sin, fast_tanh,
 };
-pub(crate) use super::intrinsics::{fuses, is_fast, is_strict, rsqrt};
+pub(crate) use super::intrinsics::{fused, fuses, is_fast, is_strict, rsqrt};
 
 macro_rules! from_llvm {
     ($module:ident, $F:ident) => {

@@ -19,10 +19,15 @@ macro_rules! entries {
 
 pub mod classics;
 mod everyday;
+mod signals;
 mod simulations;
 
-pub const GROUPS: &[(&str, &[Entry])] =
-    &[("classics", classics::ALL), ("everyday", everyday::ALL), ("simulations", simulations::ALL)];
+pub const GROUPS: &[(&str, &[Entry])] = &[
+    ("classics", classics::ALL),
+    ("everyday", everyday::ALL),
+    ("simulations", simulations::ALL),
+    ("signals", signals::ALL),
+];
 
 /// The names of the groups and of the workloads.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -5,14 +5,34 @@
 //! for numbers near the ends of the range, and very rarely for others.
 
 use crate::intrinsic::Native;
-use crate::ir::{Builder, FloatTest, Op, Value};
-use crate::spirv::calls::FMA;
+use crate::ir::{Builder, FloatTest, Op, Test, Value};
+use crate::spirv::calls::{FMA, MAGNITUDE};
 
 /// A result, and whether it is proven.
 pub type Attempt = (Value, Value);
 
 pub fn multiply_add(b: &Builder, inputs: [Value; 3]) -> Value {
     b.call_pure(&format!("{FMA}{}", inputs[0].ty().bits()), inputs[0].ty(), &inputs)
+}
+
+fn magnitude(b: &Builder, value: Value) -> Value {
+    b.call_pure(&format!("{MAGNITUDE}{}", value.ty().bits()), value.ty(), &[value])
+}
+
+pub fn is_not_subnormal(b: &Builder, single: Value) -> Value {
+    // Without its sign and less 1, a zero becomes the greatest number.
+    b.compare(Test::Ugt, b.sub(b.shl(b.bits_of(single), 1), 1), (1 << 24) - 2)
+}
+
+/// NVIDIA's `Fma` of `f32` flushes subnormal numbers, even where its other operations keep them.
+pub fn multiply_add_unflushed(b: &Builder, inputs: [Value; 3]) -> Attempt {
+    let result = multiply_add(b, inputs);
+    let least = result.ty().float(f32::MIN_POSITIVE.into());
+    let is_normal = b.compare_floats(FloatTest::Olt, least, magnitude(b, result));
+    (
+        result,
+        inputs.into_iter().fold(is_normal, |all, input| b.and(all, is_not_subnormal(b, input))),
+    )
 }
 
 /// `whole - one * other`
@@ -27,9 +47,8 @@ fn is_small(b: &Builder, rest: Value, factor: Value, result: Value, share: f64) 
         if ty.bits() == 32 { (23, 2f64.powi(-100)) } else { (52, 2f64.powi(-960)) };
     let exponent_mask = (1u64 << (ty.bits() - 1)) - (1 << digits);
     let power = b.reinterpret(b.and(b.sub(b.bits_of(result), 1), exponent_mask), ty);
-    let magnitude = |value| b.call_named(&format!("llvm.fabs.f{}", ty.bits()), ty, &[value]);
-    let limit = magnitude(b.binary(Op::FMul, factor, power));
-    let rest = magnitude(b.binary(Op::FMul, rest, ty.float(2f64.powi(digits) / share)));
+    let limit = magnitude(b, b.binary(Op::FMul, factor, power));
+    let rest = magnitude(b, b.binary(Op::FMul, rest, ty.float(2f64.powi(digits) / share)));
     // Below `least` the remainder could have underflowed. An infinite limit comes from a result of zero.
     let is_inside = [(ty.float(least), limit), (rest, limit), (limit, ty.float(f64::INFINITY))];
     let tests =

@@ -11,8 +11,8 @@ mod scope;
 
 use crate::analysis::loops::Loops;
 use crate::intrinsic::Native;
-use crate::ir::{Builder, Op, Slot, Value};
-use crate::passes::suspend::hoist_locals;
+use crate::ir::{Builder, Op, Ordering, SHARED, Slot, Value};
+use crate::passes::{panics::skip, suspend::hoist_locals};
 use crate::spirv::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
 use crate::{error::Result, job::Job};
 use plan::Plan;
@@ -25,10 +25,7 @@ pub fn run(job: &mut Job) -> Result<()> {
         return Ok(());
     }
     let name = if scope::orders_global_memory(job) { ALIGNED_BARRIER } else { SHARED_BARRIER };
-    let original = job.module.duplicate();
-    job.llvm("function(lower-switch,unreachableblockelim,loop-simplify)")?;
-    if align(job).is_none() {
-        job.module = original;
+    if !attempt(job, Skipping::Together)? && !attempt(job, Skipping::Apart)? {
         return Ok(());
     }
     job.module.calls_to(Native::Converge).into_iter().for_each(Value::erase);
@@ -41,9 +38,49 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-fn align(job: &Job) -> Option<()> {
+/// How the threads of a block learn that an earlier launch has panicked.
+#[derive(Clone, Copy, PartialEq)]
+enum Skipping {
+    /// They agree at a barrier. If none can then leave the path early, its loops need no tests at all.
+    Together,
+    /// Each reads the report, which a launch on another stream may write meanwhile.
+    Apart,
+}
+
+/// Leaves the kernel as it was, unless it succeeds.
+fn attempt(job: &mut Job, skipping: Skipping) -> Result<bool> {
+    let original = job.module.duplicate();
+    job.llvm("function(lower-switch,unreachableblockelim,loop-simplify)")?;
+    let is_aligned = align(job, skipping).is_some();
+    if !is_aligned {
+        job.module = original;
+    }
+    Ok(is_aligned)
+}
+
+/// Makes all threads go by the verdict of one. Gives the load of that.
+fn share_verdict(job: &Job, barrier: Value) -> Option<Value> {
+    let own = skip::verdict(job.kernel())?;
+    let (b, users) = (Builder::after(own), own.users());
+    let variable = job.module.add_variable(own.ty(), SHARED).with_align(4);
+    b.store(own, variable).with_ordering(Ordering::LLVMAtomicOrderingMonotonic);
+    b.copy(barrier);
+    let shared = b.load(own.ty(), variable);
+    users.into_iter().for_each(|user| user.replace_operand(own, shared));
+    Some(shared)
+}
+
+fn align(job: &Job, skipping: Skipping) -> Option<()> {
     let kernel = job.kernel();
     let loops = Loops::of(kernel)?;
+    let is_repeated = |call: &Value| loops.around(call.block()).next().is_some();
+    let verdict = match skipping {
+        Skipping::Together => Some(share_verdict(
+            job,
+            job.module.calls_to(Native::Barrier).into_iter().find(is_repeated)?,
+        )?),
+        Skipping::Apart => None,
+    };
     // Structured control flow has merged outside loops, and where each round of a lone loop passes.
     let is_merged = |call: &Value| match *Vec::from_iter(loops.around(call.block())) {
         [] => true,
@@ -58,7 +95,10 @@ fn align(job: &Job) -> Option<()> {
         return meetings.is_empty().then_some(());
     }
     separate(kernel, &meetings);
-    let plan = Plan::of(kernel, &Vec::from_iter(meetings.iter().map(|call| call.block())))?;
+    let plan =
+        Plan::of(kernel, &Vec::from_iter(meetings.iter().map(|call| call.block())), verdict)?;
+    let has_deaths = plan.stretches.iter().any(|stretch| !plan.tail_of(stretch).is_empty());
+    (skipping == Skipping::Apart || !has_deaths).then_some(())?;
     rewrite::follow(job, &plan, &barriers, &meetings)
 }
 

@@ -37,6 +37,7 @@ struct Planner<'a> {
     is_tail: Vec<bool>,
     is_anchor: Vec<bool>,
     is_choice: Vec<bool>,
+    verdict: Option<Value>,
 }
 
 /// Where threads that are still to meet go next.
@@ -51,8 +52,8 @@ impl Plan {
     /// Phis, meetings and branches must lie in blocks of their own, and an edge from a branch must
     /// lead to a block that has no other way in.
     ///
-    /// Gives `None` if threads might disagree on the next meeting.
-    pub fn of(kernel: Value, meetings: &[Block]) -> Option<Self> {
+    /// Gives `None` if threads might disagree on the next meeting. They do agree on the load `verdict`.
+    pub fn of(kernel: Value, meetings: &[Block], verdict: Option<Value>) -> Option<Self> {
         let graph = Graph::of(kernel);
         let predecessors = predecessors(&graph.successors);
         let (nest, count) = (Nest::of(&predecessors)?, graph.blocks.len());
@@ -69,7 +70,7 @@ impl Plan {
 
         let is_choice = vec![false; count];
         let mut planner =
-            Planner { graph: &graph, nest, predecessors, is_tail, is_anchor, is_choice };
+            Planner { graph: &graph, nest, predecessors, is_tail, is_anchor, is_choice, verdict };
         let stretches = loop {
             let goals = planner.find_choices()?;
             if let Some(stretches) = planner.find_stretches(&goals) {
@@ -80,7 +81,7 @@ impl Plan {
             |marks: Vec<bool>| graph.blocks.iter().zip(marks).filter(|it| it.1).map(|it| *it.0);
         let choices = Vec::from_iter(marked(planner.is_choice));
         let conditions = choices.iter().map(|choice| choice.terminator().operand(0));
-        let counters = shared_phis(conditions.collect(), |phi| {
+        let counters = shared_phis(conditions.collect(), verdict, |phi| {
             planner.is_anchor[graph.numbers[&phi.block()]]
         })?;
         let tails = FxHashSet::from_iter(marked(planner.is_tail));
@@ -149,7 +150,7 @@ impl Planner<'_> {
         self.graph.successors[from].len() == 1
             || self.is_on_the_path(from)
                 && !leads_to_claim(self.graph.blocks[tail])
-                && shared_phis(vec![branch.operand(0)], is_shared).is_some()
+                && shared_phis(vec![branch.operand(0)], self.verdict, is_shared).is_some()
     }
 
     /// Gives nothing if it had to mark a join, which may make more choices necessary.
@@ -186,13 +187,17 @@ impl Planner<'_> {
 
 /// The phis that `pending` depend on, if all else that they need is the same throughout a block and
 /// can be computed anywhere.
-fn shared_phis(mut pending: Vec<Value>, is_shared: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
+fn shared_phis(
+    mut pending: Vec<Value>,
+    verdict: Option<Value>,
+    is_shared: impl Fn(Value) -> bool,
+) -> Option<Vec<Value>> {
     let (mut seen, mut phis) = (FxHashSet::from_iter(pending.iter().copied()), Vec::new());
     while let Some(value) = pending.pop() {
         let is_possible = match value.op().filter(|_| value.is_instruction()) {
             None => continue,
             Some(Op::Phi) => is_shared(*phis.push_mut(value)),
-            Some(Op::Load) => reads_parameter(value),
+            Some(Op::Load) => reads_parameter(value) || Some(value) == verdict,
             Some(Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::ExtractValue) => true,
             Some(Op::Call) if value.llvm_intrinsic().is_none() => {
                 value.intrinsic().is_some_and(|it: Native| it.effects().contains(&Effect::Uniform))
