@@ -29,6 +29,10 @@ pub const FUSES_CONSTANT: u32 = 7;
 /// The specialisation constant that is 1 for a driver whose subgroups are known to be runs of 32 threads.
 pub const WARPS_CONSTANT: u32 = 8;
 
+/// The specialisation constant for the length to which a thread's arrays are padded, for a driver that
+/// would keep a short one in registers and index it by comparing with every position.
+pub const PADDING_CONSTANT: u32 = 9;
+
 /// The most scratch memory that one dispatch may take. The largest block fits, with the most locals.
 pub const SCRATCH_BYTES: usize = 512 << 20;
 

@@ -124,7 +124,7 @@ impl Nest {
             _ => (format!("({from} as {ty})"), format!("({name} as usize)")),
         };
         let bounds = format!("let start: {ty} = {start};\nlet end = start + {count} as {ty};");
-        let (opening, counter) = match self.random.u8(..10) {
+        let (opening, counter) = match self.random.u8(..11) {
             0 | 1 => (format!("for {name} in start..=end {{"), counter),
             2 => (format!("for {name} in (start..end).rev() {{"), counter),
             3 => (format!("for {name} in (start..end).step_by({step} + 1) {{"), counter),
@@ -137,6 +137,13 @@ impl Nest {
             7 => (
                 format!(
                     "for ({name}, x) in input[..{count}].chunks_exact({step} + 1).enumerate() {{ sum ^= x[0];"
+                ),
+                name,
+            ),
+            8 => (
+                format!(
+                    "for ({name}, x) in input[..{count}].iter().skip({from}).step_by({}).enumerate() {{ sum ^= x;",
+                    self.random.u8(1..5)
                 ),
                 name,
             ),

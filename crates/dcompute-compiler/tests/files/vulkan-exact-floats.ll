@@ -1,5 +1,5 @@
 ; CHECK: call i1 @vk.fuses()
-; CHECK: fdiv afn float 1.0{{.*}}, %y
+; CHECK: call float @__dcompute_rsqrt(
 ; CHECK-COUNT-3: call float @vk.fma.32
 ; CHECK: br i1
 ; CHECK-NOT: double

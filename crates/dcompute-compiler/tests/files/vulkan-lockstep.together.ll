@@ -1,6 +1,6 @@
 ; The threads agree on whether to skip the launch. Nothing else ends one early, so the loop has no tests.
 ; PASSES: skip-after-panic vulkan-lockstep
-; CHECK: store atomic i32 {{.*}}, ptr addrspace(3) [[VERDICT:@[0-9]+]]
+; CHECK: store atomic i32 {{.*}}, ptr addrspace(3) [[VERDICT:@[a-z0-9]+]]
 ; CHECK: call void @vk.barrier()
 ; CHECK: load i32, ptr addrspace(3) [[VERDICT]]
 ; CHECK-NOT: atomicrmw

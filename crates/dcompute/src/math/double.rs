@@ -3,7 +3,7 @@
 use super::polynomial;
 pub use super::shared::for_f64::*;
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LOG2_E};
-pub use libm::{acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cosh, erf, erfc, exp2, hypot};
+pub use libm::{acos, asin, asinh, atan, atan2, atanh, cbrt, cosh, erf, erfc, exp2, hypot};
 pub use libm::{expm1 as exp_m1, log1p as ln_1p, pow as powf};
 pub use libm::{lgamma, log2, log10, sinh, tan, tanh, tgamma};
 
@@ -33,6 +33,12 @@ fn two_to(n: i32) -> f64 {
 #[inline]
 pub fn rsqrt(x: f64) -> f64 {
     1.0 / sqrt(x)
+}
+
+#[inline]
+pub fn acosh(x: f64) -> f64 {
+    // libm's gives a number for some that are far below zero.
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
 }
 
 #[inline]
@@ -167,4 +173,10 @@ pub fn sin(x: f64) -> f64 {
 #[inline]
 pub fn cos(x: f64) -> f64 {
     sin_cos(x).1
+}
+
+#[test]
+fn acosh_of_any_number_below_one_is_a_nan() {
+    assert!((-60..1024).all(|exponent| acosh(-1.3 * two_to(exponent)).is_nan()));
+    assert!(acosh(-67_092_480.0).is_nan() && acosh(0.5).is_nan() && acosh(1.0) == 0.0);
 }

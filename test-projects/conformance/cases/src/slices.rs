@@ -66,13 +66,15 @@ pub fn zip_windows_chunks(input: &[u32], seed: u32) -> u32 {
     chunks.enumerate().fold(rest ^ peaks as u32, |acc, (i, c)| mix(acc, c[i % c.len()]))
 }
 
-/// Ranges with `step_by` and `rev`, inclusive ranges, and arrays iterated by value.
+/// Ranges and slices with `step_by` and `rev`, inclusive ranges, and arrays iterated by value.
 pub fn step_by_rev_by_value(input: &[u32], seed: u32) -> u32 {
     let stride = 1 + word(input, seed, 0) as usize % 7;
     let mut acc = seed;
     for i in (seed as usize % 9..64).step_by(stride).rev() {
         acc = mix(acc, input[i]);
     }
+    let some = &input[..word(input, seed, 1) as usize % 64];
+    acc = some.iter().skip(stride).step_by(3).fold(acc, |acc, &w| mix(acc, w));
     for byte in (seed as u8 | 0xe0)..=u8::MAX {
         acc = mix(acc, byte.into());
     }

@@ -62,7 +62,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         return Ok(());
     };
     let (mut bounds, wanted) = (Bounds::new(job, &loops), narrow::index_arithmetic(&graph));
-    let (mut checks, mut narrowed, mut gain, mut cost) = (Vec::new(), Vec::new(), 0, 0);
+    let (mut checks, mut narrowed, mut gain, mut cost) =
+        (Vec::new(), Vec::new(), 12 * usize::from(is_flat), 0);
     let mut threads = threads::Threads::new(job.signature.block);
     for axis in [1, 2].into_iter().filter(|_| is_flat) {
         let extent = bounds.program.add(Node::Input(Input::Extent(axis)));

@@ -9,7 +9,7 @@ use crate::spirv::calls::{
 };
 use crate::spirv::opcodes::unsupported;
 use crate::spirv::writer::{Writer, ids};
-use dcompute_abi::launch::{MASK_LOADS_CONSTANT, SHARED_BYTES_CONSTANT};
+use dcompute_abi::launch::{MASK_LOADS_CONSTANT, PADDING_CONSTANT, SHARED_BYTES_CONSTANT};
 use dcompute_manifest::Need;
 use rspirv::dr::Operand;
 use rspirv::spirv::{
@@ -25,19 +25,25 @@ pub fn on_all_memory(order: Semantics) -> u32 {
     (order | Semantics::UNIFORM_MEMORY | Semantics::WORKGROUP_MEMORY).bits()
 }
 
-fn array_length(out: &mut Writer, array: Value) -> Word {
-    let fixed = out.u32(array.value_type().member_count());
-    if array.name() != OPEN_ARRAY {
-        return fixed;
+/// An operation on constants, which the driver evaluates when it makes a pipeline.
+fn specialize(out: &mut Writer, op: Op, ty: Word, inputs: &[Word]) -> Word {
+    let operands = [vec![Operand::LiteralSpecConstantOpInteger(op)], ids(inputs)];
+    out.declare(Op::SpecConstantOp, Some(ty), operands.concat())
+}
+
+fn array_length(out: &mut Writer, array: Value, is_paddable: bool) -> Word {
+    let (uint, fixed) = (out.uint(32), out.u32(array.value_type().member_count()));
+    if array.name() == OPEN_ARRAY {
+        let inputs = [out.specialized(SHARED_BYTES_CONSTANT, 0), out.u32(word_bytes(array))];
+        let added = specialize(out, Op::UDiv, uint, &inputs);
+        specialize(out, Op::IAdd, uint, &[fixed, added])
+    } else if is_paddable {
+        let (bool, padded) = (out.bool(), out.specialized(PADDING_CONSTANT, 0));
+        let is_short = specialize(out, Op::ULessThan, bool, &[fixed, padded]);
+        specialize(out, Op::Select, uint, &[is_short, padded, fixed])
+    } else {
+        fixed
     }
-    let (uint, bytes) = (out.uint(32), out.specialized(SHARED_BYTES_CONSTANT, 0));
-    let word = out.u32(word_bytes(array));
-    let mut compute = |op, inputs: [Word; 2]| {
-        let operands = [vec![Operand::LiteralSpecConstantOpInteger(op)], ids(&inputs)];
-        out.declare(Op::SpecConstantOp, Some(uint), operands.concat())
-    };
-    let added = compute(Op::UDiv, [bytes, word]);
-    compute(Op::IAdd, [fixed, added])
 }
 
 impl Emitter<'_> {
@@ -102,7 +108,7 @@ impl Emitter<'_> {
                 let class =
                     if is_shared { StorageClass::Workgroup } else { StorageClass::Function };
                 let variable = *self.ids.entry(array).or_insert_with(|| {
-                    let length = array_length(&mut self.out, array);
+                    let length = array_length(&mut self.out, array, self.paddable.contains(&array));
                     let ty = self.out.intern(Op::TypeArray, None, ids(&[scalar, length]));
                     self.out.variable(class, ty)
                 });

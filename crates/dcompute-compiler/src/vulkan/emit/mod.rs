@@ -30,6 +30,8 @@ struct Emitter<'a> {
     spills: FxHashMap<Value, Word>,
     /// The arrays that lie in scratch memory.
     columns: FxHashMap<Value, scratch::Column>,
+    /// See [`scratch::paddable`].
+    paddable: Vec<Value>,
     scopes: control::Scopes,
     /// See [`Self::start_lane_zero`].
     lane_zero: Word,
@@ -51,6 +53,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         phis: FxHashMap::default(),
         spills: FxHashMap::default(),
         columns: FxHashMap::default(),
+        paddable: scratch::paddable(&job.module),
         scopes: control::Scopes::of(&structure)?,
         lane_zero: 0,
         node: 0,

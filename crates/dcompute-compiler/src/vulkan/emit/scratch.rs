@@ -38,6 +38,18 @@ pub fn lay_out(module: &Module) -> (Vec<(Value, u64)>, u64) {
     (moved, end)
 }
 
+/// The arrays that the runtime may pad, so that the driver leaves them in memory. A shorter array is better off in
+/// registers, and padding must not take a thread past its limit.
+pub fn paddable(module: &Module) -> Vec<Value> {
+    const MAX_ARRAYS: usize = 4;
+    let mut arrays = module.variables();
+    arrays.retain(|array| array.ty().address_space() == PRIVATE);
+    let bytes: u64 = arrays.iter().map(|array| module.extent_of(*array).0).sum();
+    arrays.retain(|array| array.value_type().member_count() > 16);
+    arrays.truncate(if bytes < MAX_PRIVATE_BYTES / 2 { MAX_ARRAYS } else { 0 });
+    arrays
+}
+
 impl Emitter<'_> {
     /// Finds this thread's columns, given what [`lay_out`] gave and the size of a fixed block.
     pub(super) fn start_scratch(

@@ -4,6 +4,7 @@
 //! the kernel has `float = "fast"`, each such operation gets two forms. A specialisation constant chooses
 //! the short one on a driver that is known to fuse. The other is all software.
 
+use crate::analysis::floats::is_never_subnormal;
 use crate::intrinsic::Native;
 use crate::ir::{Builder, FloatTest, Kind, Op, Value};
 use crate::passes::libcalls;
@@ -46,7 +47,10 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
             Some(operation) => give_two_forms(instruction, operation, mode),
             None if instruction.is_call_of(Native::Fused) => instruction.replace_and_erase(fused()),
             None if instruction.is_call_of(Native::Fuses) => {
-                let is_kept = fused::is_not_subnormal(b, instruction.operand(0));
+                let is_kept = match instruction.operand(0) {
+                    x if is_never_subnormal(x) => b.int(1).all_ones(),
+                    x => fused::is_not_subnormal(b, x),
+                };
                 instruction.replace_and_erase(
                     b.resize(b.and(b.call_pure(FUSES, b.int(1), &[]), is_kept), 32),
                 );
@@ -77,11 +81,19 @@ fn give_two_forms(instruction: Value, operation: Operation, mode: FloatMode) {
         }
         Operation::MultiplyAdd => (fused::multiply_add(b, [0, 1, 2].map(input)), fuses),
     };
-    let long = |b: &Builder| match operation {
-        _ if instruction.ty().bits() == 64 => flush_as_the_device_does(b.copy(instruction)),
-        Operation::Divide => software::divide(b, input(0), input(1)),
-        Operation::SquareRoot => software::square_root(b, input(0)),
-        Operation::MultiplyAdd => software::multiply_add(b, [0, 1, 2].map(input)),
+    let long = |b: &Builder| {
+        let input = |index| flush_as_the_device_does(b, input(index));
+        match operation {
+            _ if instruction.ty().bits() == 64 => {
+                let count = instruction.operands().filter(|it| it.ty() == instruction.ty()).count();
+                let (inputs, copy) = (Vec::from_iter((0..count).map(input)), b.copy(instruction));
+                inputs.into_iter().enumerate().for_each(|(index, it)| copy.set_operand(index, it));
+                copy
+            }
+            Operation::Divide => software::divide(b, input(0), input(1)),
+            Operation::SquareRoot => software::square_root(b, input(0)),
+            Operation::MultiplyAdd => software::multiply_add(b, [0, 1, 2].map(input)),
+        }
     };
     let chosen = instruction.choose_before(&[b.and(fuses, is_right)], |b, arm| {
         Some(if arm == 0 { short } else { long(b) })
@@ -89,17 +101,15 @@ fn give_two_forms(instruction: Value, operation: Operation, mode: FloatMode) {
     instruction.replace_and_erase(chosen.expect("both arms have a value"));
 }
 
-/// The builtins mix float comparisons with tests of bits. On a device that takes subnormal numbers
-/// for zero, those would disagree. So an operand that compares equal to zero becomes zero.
-fn flush_as_the_device_does(instruction: Value) -> Value {
-    let b = Builder::before(instruction);
-    for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| !it.is_constant()) {
-        let (ty, bits) = (operand.ty(), b.bits_of(operand));
-        let is_zero = b.compare_floats(FloatTest::Oeq, operand, ty.float(0.0));
-        let flushed = b.select(is_zero, b.and(bits, 1 << (ty.bits() - 1)), bits);
-        instruction.set_operand(index, b.reinterpret(flushed, ty));
+/// The software forms test bits. On a device that takes subnormal numbers for zero, they would disagree
+/// with its comparisons. So an operand that compares equal to zero becomes zero.
+fn flush_as_the_device_does(b: &Builder, operand: Value) -> Value {
+    if operand.is_constant() {
+        return operand;
     }
-    instruction
+    let (ty, bits) = (operand.ty(), b.bits_of(operand));
+    let is_zero = b.compare_floats(FloatTest::Oeq, operand, ty.float(0.0));
+    b.reinterpret(b.select(is_zero, b.and(bits, 1 << (ty.bits() - 1)), bits), ty)
 }
 
 /// Vulkan's roundings are exact, but need not keep the sign of a zero, and its `Round` takes halves either way.

@@ -187,7 +187,7 @@ impl Driver for Vulkan {
         let [width, height, depth] = shape.block;
         let masks_loads = self.context.physical.is_lavapipe.into();
         // Vulkan promises neither a fused `Fma` nor an order of lanes. Only this driver is tested to have them.
-        let is_nvidia = self.context.physical.is_nvidia.into();
+        let is_nvidia = u32::from(self.context.physical.is_nvidia);
         let scratch = if dispatch.uses_scratch { self.scratch()? } else { 0 };
         let variant = Variant {
             constants: is_ours.then_some([
@@ -200,6 +200,7 @@ impl Driver for Vulkan {
                 (scratch >> 32) as u32,
                 is_nvidia,
                 is_nvidia,
+                128 * is_nvidia,
             ]),
             bindings: bindings.iter().map(|&(number, it)| (number, self.describe(it).0)).collect(),
         };

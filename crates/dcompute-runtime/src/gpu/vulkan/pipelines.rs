@@ -3,14 +3,14 @@
 use super::{Context, failure, subnormals};
 use crate::{Error, Result};
 use ash::vk;
-use dcompute_abi::launch::{PUSH_CONSTANT_BYTES, WARPS_CONSTANT};
+use dcompute_abi::launch::{PADDING_CONSTANT, PUSH_CONSTANT_BYTES};
 use rustc_hash::FxHashMap;
 use std::{ffi::CString, io::Cursor};
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct Variant {
     /// The specialisation constants in their order, unless the module is foreign.
-    pub constants: Option<[u32; WARPS_CONSTANT as usize + 1]>,
+    pub constants: Option<[u32; PADDING_CONSTANT as usize + 1]>,
     pub bindings: Vec<(u32, vk::DescriptorType)>,
 }
 

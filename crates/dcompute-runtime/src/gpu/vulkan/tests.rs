@@ -13,6 +13,7 @@ use std::{env, fs, path::Path};
 fn variant(kernel: &Kernel) -> Variant {
     let [width, height, depth] = kernel.block.unwrap_or([64, 1, 1]);
     let (shared_bytes, masks_loads, scratch) = (1024, 0, [0, 1]);
+    let [fuses, has_warps, padding] = [0; 3];
     let bindings = (0..).zip(&kernel.parameters).filter_map(|(index, it)| match it.kind {
         ParameterKind::Texture => Some((index, DescriptorType::COMBINED_IMAGE_SAMPLER)),
         ParameterKind::Surface => Some((index, DescriptorType::STORAGE_IMAGE)),
@@ -27,8 +28,9 @@ fn variant(kernel: &Kernel) -> Variant {
             masks_loads,
             scratch[0],
             scratch[1],
-            0,
-            0,
+            fuses,
+            has_warps,
+            padding,
         ]),
         bindings: bindings.collect(),
     }

@@ -28,10 +28,10 @@ fn curvature(f: f32) -> f32 {
     f * series * f
 }
 
-/// `ln(2^n * (1 + f))`
+/// `ln(2^n * (1 + f)) + tiny`
 #[inline]
-fn join(n: f32, f: f32) -> f32 {
-    n * LN_2_PARTS[0] + (f + (curvature(f) + n * LN_2_PARTS[1]))
+fn join(n: f32, f: f32, tiny: f32) -> f32 {
+    n * LN_2_PARTS[0] + (f + (curvature(f) + (n * LN_2_PARTS[1] + tiny)))
 }
 
 /// `logarithm`, unless `x` is zero, negative or not finite.
@@ -51,7 +51,7 @@ pub fn ln(x: f32) -> f32 {
         return hardware::fast_log2(x) * LN_2;
     }
     let (n, f) = split(x);
-    unless_special(x, join(n, f))
+    unless_special(x, join(n, f, -0.0))
 }
 
 #[inline]
@@ -81,9 +81,11 @@ pub fn log10(x: f32) -> f32 {
 pub fn ln_1p(x: f32) -> f32 {
     // The sum only chooses the exponent, so its rounding does no harm.
     let (sum, n) = (1.0 + x, nearest_exponent(1.0 + x));
-    let f =
-        f32::from_bits(x.to_bits().wrapping_sub(n as u32)) + (two_to(-(n >> 23).min(126)) - 1.0);
-    if x.abs() < two_to(-25) { x } else { unless_special(sum, join(n as f32 * two_to(-23), f)) }
+    let scaled = f32::from_bits(x.to_bits().wrapping_sub(n as u32));
+    let shift = two_to(-(n >> 23).min(126)) - 1.0;
+    let f = scaled + shift;
+    let logarithm = join(n as f32 * two_to(-23), f, scaled - (f - shift));
+    if x.abs() < two_to(-25) { x } else { unless_special(sum, logarithm) }
 }
 
 /// The logarithm of a positive finite `x` to 30 bits, as a [`head`] and a rest.

@@ -45,15 +45,18 @@ pub fn erfc(x: f32) -> f32 {
     if x < 0.0 { 2.0 - positive } else { positive }
 }
 
-/// The logarithm of `gamma(x)` in two parts by Stirling's series, for an `x` from 3 to 10^6.
+/// `ln(2 pi) / 2 - 1/2`
+const STIRLING: f32 = 0.418_938_55;
+
+/// The logarithm of `gamma(x)` less [`STIRLING`], in two parts, for an `x` from 3 to 10^6.
 #[inline]
 fn stirling(x: f32) -> (f32, f32) {
-    // `(x - 1/2) * (ln x - 1) + ln(2 pi) / 2 - 1/2 + series`
+    // `(x - 1/2) * (ln x - 1) + series`
     let ((high, low), factor, inverse) = (ln_parts(x), x - 0.5, 1.0 / x);
     let series = inverse
         * polynomial!(inverse * inverse; 0.083_333_33, -0.002_777_252_3, 7.783_561_6e-4, -4.202_433_3e-4);
     let rest = (factor - head(factor)) * (high - 1.0) + factor * low;
-    (head(factor) * (high - 1.0), rest + series + 0.418_938_55)
+    (head(factor) * (high - 1.0), rest + series)
 }
 
 /// `sin(pi * x)` for any finite `x`.
@@ -86,11 +89,11 @@ pub fn tgamma(x: f32) -> f32 {
     }
     let (high, low) = stirling(x.abs().min(48.0));
     if x > 0.0 {
-        return exp_of_sum(high, low);
+        return exp_of_sum(high, low + STIRLING);
     }
-    // `gamma(x) * gamma(-x) = -pi / (x * sin(pi * x))`
-    let (factor, n) = exp_parts(-high, 1.144_729_9 - low);
-    scale(factor / (-x * any_sin_pi(x)), n)
+    // `gamma(x) * gamma(-x) = -pi / (x * sin(pi * x))`. The constant is `ln(pi / 2) - STIRLING`.
+    let (factor, n) = exp_parts(-high, 0.032_644_17 - low);
+    scale(factor / (-x * any_sin_pi(x)), n.wrapping_add(1))
 }
 
 /// `lgamma` of a positive `x`.
@@ -111,9 +114,9 @@ fn positive_lgamma(x: f32) -> f32 {
         ..3.0 => near_two(x - 2.0),
         ..1e6 => {
             let (high, low) = stirling(x);
-            high + low
+            high + (low + STIRLING)
         }
-        _ => (x - 0.5) * (ln(x) - 1.0) + 0.418_938_55,
+        _ => (x - 0.5) * (ln(x) - 1.0) + STIRLING,
     }
 }
 

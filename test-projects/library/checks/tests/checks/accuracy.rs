@@ -233,10 +233,15 @@ fn quotients_roots_and_fused_products_round_correctly() -> Result<()> {
     }));
     let mut out = device.zeros(inputs.len())?;
     kernels.roundings(inputs.len(), &device.upload(&inputs)?, &mut out)?;
+    let may_flush = !device.properties().subnormals.are_kept_in_f32;
+    let flush = |x: f32| if may_flush && x.is_subnormal() { 0f32.copysign(x) } else { x };
+    let results = |[x, y, z]: [f32; 3]| [x / y, x.sqrt(), libm::fmaf(x, y, z)];
     for (&[x, y, z], found) in inputs.iter().zip(out.to_vec()?) {
-        for (found, expected) in found.into_iter().zip([x / y, x.sqrt(), libm::fmaf(x, y, z)]) {
-            let is_same =
-                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan();
+        let allowed = results([x, y, z]).into_iter().zip(results([x, y, z].map(flush)));
+        for (found, (expected, flushed)) in found.into_iter().zip(allowed) {
+            let is =
+                |other: f32| found.to_bits() == other.to_bits() || found.is_nan() && other.is_nan();
+            let is_same = is(expected) || is(flushed);
             assert!(is_same, "{x:e}, {y:e} and {z:e} gave {found:e}, not {expected:e}");
         }
     }

@@ -56,8 +56,19 @@ fn is_small(b: &Builder, rest: Value, factor: Value, result: Value, share: f64) 
     b.and(b.and(tests[0], tests[1]), tests[2])
 }
 
+fn rough_inverse(b: &Builder, divisor: Value) -> Value {
+    let ty = divisor.ty();
+    if ty.bits() == 64 || divisor.is_constant() {
+        return b.binary(Op::FDiv, ty.float(1.0), divisor).allow_approximation();
+    }
+    // Where a module asks for IEEE behaviour, NVIDIA's division takes four times as many instructions as this.
+    let root = b.call_intrinsic(Native::Rsqrt, &[magnitude(b, divisor)]);
+    let square = b.bits_of(b.binary(Op::FMul, root, root));
+    b.reinterpret(b.or(square, b.and(b.bits_of(divisor), 1 << 31)), ty)
+}
+
 pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
-    let inverse = b.binary(Op::FDiv, divisor.ty().float(1.0), divisor).allow_approximation();
+    let inverse = rough_inverse(b, divisor);
     let rough = b.binary(Op::FMul, dividend, inverse);
     let quotient = multiply_add(b, [remainder(b, dividend, divisor, rough), inverse, rough]);
     (quotient, is_small(b, remainder(b, dividend, divisor, quotient), divisor, quotient, 0.5))
