@@ -8,6 +8,7 @@ pub mod support;
 macro_rules! kernels {
     ($($name:ident)*) => {$(
         #[allow(unused, unused_comparisons, unreachable_patterns, clippy::all, reason = "random code")]
+        #[allow(unconditional_panic, reason = "some programs index out of bounds on purpose")]
         mod $name;
 
         /// Runs the thread `only`, or all if there is no such thread.
