@@ -2,9 +2,9 @@
 ; CHECK: call float @__dcompute_rsqrt(
 ; CHECK-COUNT-3: call float @vk.fma.32
 ; CHECK: br i1
-; CHECK-NOT: double
+; CHECK-NOT: {{double|fdiv}}
 ; CHECK: phi float
-; CHECK: call afn double @llvm.sqrt.f64(double %wide)
+; CHECK: call double @vk.fma.64
 ; CHECK: call double @sqrt(double %{{[0-9]+}})
 ; CHECK: [[FLOOR:%.*]] = call float @vk.round_floor.32(float %x)
 ; CHECK: call float @llvm.copysign.f32(float [[FLOOR]], float %x)

@@ -63,9 +63,7 @@ impl Emitter<'_> {
             MAX => self.out.extended(Glsl::NMax, ty, &inputs),
             LOAD_VECTOR => self.load_vector(call.operand(0))?,
             WORD => self.out.component(ty, inputs[0], call.operand(1).words()[0] as u32),
-            "llvm.sqrt.f32" | "llvm.sqrt.f64" if call.may_approximate() => {
-                self.out.extended(Glsl::Sqrt, ty, &inputs)
-            }
+            "llvm.sqrt.f32" if call.may_approximate() => self.out.extended(Glsl::Sqrt, ty, &inputs),
             FUSES => {
                 let operands = [self.out.specialized(FUSES_CONSTANT, 0), self.out.u32(0)];
                 self.out.compute(Op::INotEqual, ty, ids(&operands))

@@ -47,16 +47,14 @@ impl Emitter<'_> {
                 ];
                 self.out.compute(Op::Select, float, ids(&arms))
             }
-            Native::FastReciprocal => {
-                let (float, one) = (self.out.f32(), self.value(call.ty().float(1.0))?);
-                self.out.compute(Op::FDiv, float, ids(&[one, inputs[0]]))
-            }
             Native::Barrier => return self.out.order(Op::ControlBarrier, &[block, block, memory]),
             Native::FenceBlock => return self.out.order(Op::MemoryBarrier, &[block, memory]),
             Native::SubgroupBarrier => {
                 return self.out.order(Op::ControlBarrier, &[lanes, lanes, memory]);
             }
-            Native::Fused | Native::Fuses => return Err(intrinsic.missed_by("vulkan-exact-floats")),
+            Native::Fused | Native::Fuses | Native::FastReciprocal => {
+                return Err(intrinsic.missed_by("vulkan-exact-floats"));
+            }
             Native::Converge => return Err(intrinsic.missed_by("vulkan-barriers")),
             Native::Sample | Native::ReadTexel | Native::WriteTexel => {
                 return Err(intrinsic.missed_by("spirv-images"));

@@ -46,6 +46,9 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
             }
             Some(operation) => give_two_forms(instruction, operation, mode),
             None if instruction.is_call_of(Native::Fused) => instruction.replace_and_erase(fused()),
+            None if instruction.is_call_of(Native::FastReciprocal) => {
+                instruction.replace_and_erase(fused::reciprocal(b, instruction.operand(0)));
+            }
             None if instruction.is_call_of(Native::Fuses) => {
                 let is_kept = match instruction.operand(0) {
                     x if is_never_subnormal(x) => b.int(1).all_ones(),

@@ -4,6 +4,7 @@
 //! exact remainder, so that nothing depends on how good the estimate was. The proof fails for zeros,
 //! for numbers near the ends of the range, and very rarely for others.
 
+use super::estimate_inverse;
 use crate::intrinsic::Native;
 use crate::ir::{Builder, FloatTest, Op, Test, Value};
 use crate::spirv::calls::{FMA, MAGNITUDE};
@@ -56,15 +57,22 @@ fn is_small(b: &Builder, rest: Value, factor: Value, result: Value, share: f64) 
     b.and(b.and(tests[0], tests[1]), tests[2])
 }
 
+/// `1 / divisor`, to about 21 bits in `f32` and to nearly all in `f64`.
 fn rough_inverse(b: &Builder, divisor: Value) -> Value {
-    let ty = divisor.ty();
-    if ty.bits() == 64 || divisor.is_constant() {
+    let (ty, bits) = (divisor.ty(), b.bits_of(divisor));
+    if divisor.is_constant() {
         return b.binary(Op::FDiv, ty.float(1.0), divisor).allow_approximation();
+    } else if ty.bits() == 32 {
+        let inverse = b.bits_of(estimate_inverse(b, magnitude(b, divisor)));
+        return b.reinterpret(b.or(inverse, b.and(bits, 1 << 31)), ty);
     }
-    // Where a module asks for IEEE behaviour, NVIDIA's division takes four times as many instructions as this.
-    let root = b.call_intrinsic(Native::Rsqrt, &[magnitude(b, divisor)]);
-    let square = b.bits_of(b.binary(Op::FMul, root, root));
-    b.reinterpret(b.or(square, b.and(b.bits_of(divisor), 1 << 31)), ty)
+    // The mantissa is inverted as an `f32`, and the exponent is negated.
+    let top = b.resize(b.lshr(bits, 32), 32);
+    let mantissa = b.or(b.shl(b.and(top, 0xf_ffff), 3), 1f32.to_bits() as u64);
+    let inverse = b.cast(Op::FpExt, estimate_inverse(b, b.reinterpret(mantissa, b.f32_type())), ty);
+    let power = b.shl(b.resize(b.sub(b.i32(2046 << 20), b.and(top, 0xfff0_0000)), 64), 32);
+    let refine = |it| multiply_add(b, [remainder(b, ty.float(1.0), divisor, it), it, it]);
+    refine(refine(b.binary(Op::FMul, inverse, b.reinterpret(power, ty))))
 }
 
 pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
@@ -74,14 +82,32 @@ pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
     (quotient, is_small(b, remainder(b, dividend, divisor, quotient), divisor, quotient, 0.5))
 }
 
+/// `1 / x` within about 1 ULP, for an `f32` of moderate size.
+pub fn reciprocal(b: &Builder, x: Value) -> Value {
+    let rough = rough_inverse(b, x);
+    multiply_add(b, [remainder(b, x.ty().float(1.0), x, rough), rough, rough])
+}
+
+/// `1 / sqrt(square)`, to about 21 bits in `f32` and 41 in `f64`.
+fn rough_inverse_root(b: &Builder, square: Value) -> Value {
+    let ty = square.ty();
+    if ty.bits() == 32 {
+        return b.call_intrinsic(Native::Rsqrt, &[square]);
+    }
+    // A factor from 1 to 4 goes through `f32`, and the rest of the exponent is halved and negated.
+    let top = b.resize(b.lshr(b.bits_of(square), 32), 32);
+    let factor = b.add(b.shl(b.xor(b.and(top, 0x1f_ffff), 0x10_0000), 3), 1f32.to_bits() as u64);
+    let inverse = b.call_intrinsic(Native::Rsqrt, &[b.reinterpret(factor, b.f32_type())]);
+    let exponent = b.sub(b.i32(1535), b.lshr(b.add(b.lshr(top, 20), 1), 1));
+    let power = b.reinterpret(b.shl(b.resize(exponent, 64), 52), ty);
+    let rough = b.binary(Op::FMul, b.cast(Op::FpExt, inverse, ty), power);
+    let [root, half] = [square, ty.float(0.5)].map(|it| b.binary(Op::FMul, rough, it));
+    multiply_add(b, [remainder(b, ty.float(0.5), root, half), rough, rough])
+}
+
 pub fn square_root(b: &Builder, square: Value) -> Attempt {
-    let root = if square.ty().bits() == 32 {
-        let inverse = b.call_intrinsic(Native::Rsqrt, &[square]);
-        let [rough, half] =
-            [square, square.ty().float(0.5)].map(|it| b.binary(Op::FMul, inverse, it));
-        multiply_add(b, [remainder(b, square, rough, rough), half, rough])
-    } else {
-        b.call_named("llvm.sqrt.f64", square.ty(), &[square]).allow_approximation()
-    };
+    let inverse = rough_inverse_root(b, square);
+    let [rough, half] = [square, square.ty().float(0.5)].map(|it| b.binary(Op::FMul, inverse, it));
+    let root = multiply_add(b, [remainder(b, square, rough, rough), half, rough]);
     (root, is_small(b, remainder(b, square, root, root), root, root, 1.0))
 }

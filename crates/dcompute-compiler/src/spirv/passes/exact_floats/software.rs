@@ -69,14 +69,18 @@ fn to_float(b: &Builder, integer: Value) -> Value {
     b.cast(Op::SiToFp, integer, b.f32_type())
 }
 
+/// The quotient of two integers as a float. `divisor` must be positive.
+fn estimate_quotient(b: &Builder, dividend: Value, divisor: Value) -> Value {
+    b.binary(Op::FMul, to_float(b, dividend), super::estimate_inverse(b, to_float(b, divisor)))
+}
+
 fn scaled_to_integer(b: &Builder, float: Value, factor: f64) -> Value {
     b.cast(Op::FpToSi, b.binary(Op::FMul, float, float.ty().float(factor)), b.int(32))
 }
 
 /// An integer that is `rest / unit` rounded down, or 1 less. The quotient must lie from -64 to 64.
 fn correction(b: &Builder, rest: Value, unit: Value) -> Value {
-    let quotient = b.binary(Op::FDiv, to_float(b, rest), to_float(b, unit));
-    quotient.allow_approximation();
+    let quotient = estimate_quotient(b, rest, unit);
     let positive = b.binary(Op::FAdd, quotient, b.f32_type().float(63.5));
     b.sub(b.cast(Op::FpToSi, positive, b.int(32)), 64)
 }
@@ -93,8 +97,7 @@ pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Value {
     let [x, y] = [dividend, divisor].map(|it| Parts::of(b, it));
     let is_less = b.resize(b.compare(Test::Ult, x.mantissa, y.mantissa), 32);
     let top = b.shl(x.mantissa, is_less);
-    let rough = b.binary(Op::FDiv, to_float(b, top), to_float(b, y.mantissa));
-    rough.allow_approximation();
+    let rough = estimate_quotient(b, top, y.mantissa);
     let rest = |quotient| b.sub(b.shl(top, 24), b.mul(quotient, y.mantissa));
     let rough = scaled_to_integer(b, rough, f64::from(1 << 24));
     let quotient = b.add(rough, correction(b, rest(rough), y.mantissa));
