@@ -86,7 +86,11 @@ impl<'c> Module<'c> {
         llvm!(LLVMPassBuilderOptionsSetInlinerThreshold(options.as_mut_ptr(), threshold));
         let text = CString::new(pipeline).expect("pipelines have no NUL");
         let machine = machine.map_or(std::ptr::null_mut(), |machine| machine.0.as_mut_ptr());
+        // LLVM would warn on standard error of each wish to unroll that it could not meet.
+        let context = llvm!(LLVMGetModuleContext(self.raw()));
+        llvm!(LLVMContextSetDiagnosticHandler(context, Some(drop_warnings), std::ptr::null_mut()));
         let error = llvm!(LLVMRunPasses(self.raw(), text.as_ptr(), machine, options.as_mut_ptr()));
+        llvm!(LLVMContextSetDiagnosticHandler(context, None, std::ptr::null_mut()));
         assert!(error.is_null(), "LLVM refused the pipeline `{pipeline}`");
     }
 
@@ -204,6 +208,14 @@ impl<'c> Module<'c> {
             align => align.into(),
         };
         (self.size_of(ty) * count, align)
+    }
+}
+
+/// An error still ends the process, as it does by default.
+extern "C" fn drop_warnings(diagnostic: LLVMDiagnosticInfoRef, _: *mut c_void) {
+    let severity = llvm!(LLVMGetDiagInfoSeverity(diagnostic));
+    if severity == inkwell::llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
+        panic!("LLVM failed: {}", super::message(llvm!(LLVMGetDiagInfoDescription(diagnostic))));
     }
 }
 
