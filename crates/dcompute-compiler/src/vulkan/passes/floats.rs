@@ -140,6 +140,11 @@ fn round_natively(call: Value) {
     }
     let is_round = call.llvm_intrinsic().is_some_and(|name| name == "round");
     let input = if is_round { b.binary(Op::FAdd, x, with_sign(ty.float(under_half))) } else { x };
+    // lavapipe (26) leaves an `f64` above 2^24 as it is, where it should truncate.
+    let (name, input) = match name {
+        "trunc" if ty.bits() == 64 => ("floor", b.call_named("llvm.fabs.f64", ty, &[input])),
+        _ => (name, input),
+    };
     call.replace_and_erase(with_sign(b.call_pure(
         &format!("{ROUNDING}{name}.{}", ty.bits()),
         ty,
