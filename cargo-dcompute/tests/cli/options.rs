@@ -34,6 +34,28 @@ fn std_may_be_on_for_the_host_alone() {
 }
 
 #[test]
+fn the_cpu_refuses_a_kernel_that_would_call_an_inexact_method_of_std() {
+    let project = Project::new();
+    add_library(&project, ", default-features = false");
+    project.append("app/Cargo.toml", "shapes = { path = \"../shapes\" }\n");
+    project.replace(
+        "kernels/src/lib.rs",
+        "+= shapes::double(a) * x;",
+        "= (1.0 + shapes::double(a) * x / 1e4).acosh();",
+    );
+    let on_vulkan = project.tool(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
+    project.cargo(&["run", "-q"]).fails_with(&[
+        "kernel `saxpy`",
+        "links `std`",
+        "`math::acosh(x)`",
+    ]);
+
+    project.replace("kernels/src/lib.rs", "*y = (", "*y = math::acosh(");
+    project.replace("kernels/src/lib.rs", ".acosh()", "");
+    assert_eq!(project.tool(&["run", "-q"]).passes(), on_vulkan.replace("vulkan", "cpu"));
+}
+
+#[test]
 fn std_in_device_code_is_named_with_its_feature() {
     let project = Project::new();
     add_library(&project, "");

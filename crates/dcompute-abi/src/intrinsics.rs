@@ -43,6 +43,8 @@ macro_rules! with_intrinsics {
                 IsFast: safe fn is_fast() -> bool, [];
                 /// Whether the kernel has no `float` option.
                 IsStrict: safe fn is_strict() -> bool, [];
+                /// Says that the kernel calls a float method whose namesake in `std` is far off.
+                FarOffInStd: safe fn far_off_in_std(only_under_mingw: bool), [LiteralFirst];
                 /// Adds with relaxed ordering, and gives the old value.
                 AtomicAdd: unsafe fn atomic_add(target: *mut f32, value: f32) -> f32, [];
                 /// The shared array that the `TypeId` at `identity` stands for.

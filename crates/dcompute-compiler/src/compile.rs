@@ -109,6 +109,7 @@ fn optimize(
         (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
         optimized.push((target, job.run_shared_passes().map(|own| hand_over(&job, own.as_ref()))));
         (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
+        shared.far_off_in_std = job.far_off_in_std;
         shared.could_format_more |= job.could_format_more;
     }
     optimized.append(&mut extra);
@@ -117,6 +118,7 @@ fn optimize(
         entry: signature.entry_name(),
         block: signature.block,
         cooperates: shared.cooperates,
+        far_off_in_std: shared.far_off_in_std,
         parameters: signature.parameters.clone(),
         panics: shared.panics.finish(),
         modules: Vec::new(),
@@ -132,8 +134,9 @@ fn lower(
     signature: &Signature,
     settings: &Settings,
 ) -> Result<Lowered> {
+    let signature = signature.of_module(optimized.guard.as_ref());
     let (context, target) = (Context::create(), optimized.target);
-    let mut job = Job::for_target(&context, optimized, signature, settings);
+    let mut job = Job::for_target(&context, optimized, &signature, settings);
     job.run(backend(target).passes)?;
     lines::simplify_names(&job);
     let code = (backend(target).emit)(&mut job, target)?;

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::ir::{Context, Machine, Module, Value};
 use crate::{Library, Signature, passes, passes::panics::Tables};
 use dcompute_manifest::guard::Guard;
-use dcompute_manifest::{Need, target::Target};
+use dcompute_manifest::{FarOff, Need, target::Target};
 use std::{collections::BTreeSet, path::Path};
 
 /// The name of the function that a launch starts.
@@ -59,6 +59,8 @@ pub struct Job<'c> {
     pub target: Option<Target>,
     /// Whether it can reach a barrier or a subgroup operation on any target.
     pub cooperates: bool,
+    /// Where the methods of `std` would give it wrong results on the CPU.
+    pub far_off_in_std: Option<FarOff>,
     /// Whether a panic's message loses a part only because [`Settings::formats_panics`] is off.
     pub could_format_more: bool,
     /// How many blocks of a launch, along x, one of the driver's stands for.
@@ -82,6 +84,7 @@ impl<'c> Job<'c> {
             panics: Tables::default(),
             target: None,
             cooperates: false,
+            far_off_in_std: None,
             could_format_more: false,
             items_per_thread: 1,
             guard: None,

@@ -6,6 +6,7 @@ use crate::ir::{Context, Data, Linkage, Machine, Module, Value};
 use crate::library::{Library, link_missing};
 use dcompute_abi::record::*;
 use dcompute_manifest::Parameter;
+use dcompute_manifest::guard::Guard;
 use dcompute_manifest::panic_table::Location;
 use std::mem::offset_of;
 
@@ -60,6 +61,13 @@ pub struct Test {
 }
 
 impl Signature {
+    /// The signature of one of the kernel's modules, to which a guard may add a parameter.
+    pub(crate) fn of_module(&self, guard: Option<&Guard>) -> Self {
+        let mut signature = self.clone();
+        signature.parameters.extend(guard.and_then(Guard::parameter));
+        signature
+    }
+
     /// The name without `r#`.
     pub fn plain_name(&self) -> &str {
         self.name.trim_start_matches("r#")

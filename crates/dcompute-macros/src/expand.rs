@@ -59,6 +59,7 @@ pub fn generic_glue(function: &ItemFn, options: &Options, parameters: &[Paramete
 /// For `instantiate!`. The instance is a type of this crate, so that this crate's profile compiles it.
 pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
     let (handle, record) = (handle(name), record(name, name.span(), &TokenStream::new()));
+    let sees_std = sees_std();
     let kernel = quote_spanned!(generic.span()=> <#generic as ::dcompute::__private::Kernel>);
     quote! {
         #[doc(hidden)]
@@ -71,6 +72,7 @@ pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
             const MIN_BLOCKS: u32 = #kernel::MIN_BLOCKS;
             const FLOAT: ::dcompute::__private::FloatMode = #kernel::FLOAT;
             const IS_UNSAFE: bool = #kernel::IS_UNSAFE;
+            #sees_std
             const DOCS: &'static str = #kernel::DOCS;
 
             #[inline(never)]
@@ -118,6 +120,7 @@ fn implement(
             }
         }
     });
+    let sees_std = sees_std();
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
     let min_blocks = options.min_blocks.as_ref().map_or(quote!(0), |count| quote!(#count));
     let (float, docs, run) = (
@@ -132,10 +135,25 @@ fn implement(
             const MIN_BLOCKS: u32 = #min_blocks;
             const FLOAT: ::dcompute::__private::FloatMode = #float;
             const IS_UNSAFE: bool = #is_unsafe;
+            #sees_std
             const DOCS: &'static str = #docs;
             #run
         }
         #(#members)*
+    }
+}
+
+/// The constant `SEES_STD`. Its module keeps the user's traits out of scope.
+fn sees_std() -> TokenStream {
+    quote! {
+        const SEES_STD: bool = {
+            mod probe {
+                #[allow(unused_imports)]
+                use ::dcompute::__private::WithoutStd as _;
+                pub(super) const SEES_STD: bool = ::dcompute::__private::is_from_std(|| 1f32.cbrt());
+            }
+            probe::SEES_STD
+        };
     }
 }
 

@@ -8,6 +8,8 @@
 //! Intervals hold true integers. A kernel's value equals one of them but for wrapping at its width, so
 //! sums and products need no care. An operation that sees a value's sign or order takes a [`Node::Cast`].
 
+use crate::Parameter;
+use dcompute_abi::record::ParameterKind;
 use serde::{Deserialize, Serialize};
 
 /// The index of an earlier node.
@@ -219,20 +221,70 @@ pub struct Guard {
     pub nodes: Vec<Node>,
     /// Each node that must lie within limits, with the least and the greatest number that it may be.
     pub demands: Vec<(Id, i64, i64)>,
+    /// Each node that must be one number, whose [`Reciprocal`] the module takes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub divisors: Vec<Id>,
+}
+
+/// What turns a division into a product, by Granlund and Montgomery's method: the quotient of a `u32` called
+/// `n` is `((n * factor >> 32) + n) >> shift`, computed without overflow.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Reciprocal {
+    /// The low 32 bits of the 33-bit multiplier.
+    pub factor: u32,
+    /// The divisor's logarithm, rounded up.
+    pub shift: u32,
+}
+
+impl Reciprocal {
+    /// A greater divisor would need a shift by 32.
+    pub const MAX_DIVISOR: u32 = 1 << 31;
+
+    fn of(divisor: i128) -> Option<Self> {
+        let divisor =
+            (1..=Self::MAX_DIVISOR.into()).contains(&divisor).then_some(divisor as u64)?;
+        let shift = divisor.next_power_of_two().ilog2();
+        Some(Self { factor: ((1 << (32 + shift)) / divisor + 1) as u32, shift })
+    }
 }
 
 impl Guard {
-    /// Whether the module may serve the launch whose numbers `launch` gives.
-    pub fn holds(&self, launch: impl Fn(Input) -> Option<u64>) -> bool {
+    /// The numbers of a launch that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        self.nodes
+            .iter()
+            .filter_map(|node| if let Node::Input(it) = *node { Some(it) } else { None })
+    }
+
+    /// The parameter that the module takes after the kernel's own: an array of its divisors' reciprocals.
+    pub fn parameter(&self) -> Option<Parameter> {
+        (!self.divisors.is_empty()).then(|| Parameter {
+            name: "reciprocals".into(),
+            kind: ParameterKind::Value,
+            size: self.divisors.len() * size_of::<Reciprocal>(),
+            align: align_of::<Reciprocal>(),
+            image: None,
+        })
+    }
+
+    /// If the module may serve the launch whose numbers `launch` gives, the value of [`Self::parameter`].
+    pub fn admit(&self, launch: impl Fn(Input) -> Option<u64>) -> Option<Vec<Reciprocal>> {
         let mut intervals = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             intervals.push(node.evaluate(&intervals, &launch));
         }
-        self.demands.iter().all(|&(id, least, most)| match intervals.get(usize::from(id)) {
-            Some(Some([low, high])) => i128::from(least) <= *low && *high <= i128::from(most),
-            Some(None) => true,
-            None => false,
-        })
+        for &(id, least, most) in &self.demands {
+            let is_within =
+                |[low, high]: [i128; 2]| i128::from(least) <= low && high <= i128::from(most);
+            intervals.get(usize::from(id))?.is_none_or(is_within).then_some(())?;
+        }
+        let reciprocal = |&id: &Id| {
+            // Any number will do for a division that no thread reaches.
+            let [low, high] = intervals.get(usize::from(id))?.unwrap_or([1, 1]);
+            Reciprocal::of(low).filter(|_| low == high)
+        };
+        self.divisors.iter().map(reciprocal).collect()
     }
 }
 
@@ -301,8 +353,40 @@ mod tests {
     }
 
     #[test]
-    fn a_damaged_guard_does_not_hold() {
-        assert!(!Guard { nodes: vec![Add(5, 6)], demands: vec![(0, 0, 9)] }.holds(|_| None));
-        assert!(!Guard { nodes: vec![], demands: vec![(0, 0, 9)] }.holds(|_| None));
+    fn a_damaged_guard_admits_no_launch() {
+        let guard = |nodes, demands, divisors| Guard { nodes, demands, divisors }.admit(|_| None);
+        assert!(guard(vec![Add(5, 6)], vec![(0, 0, 9)], vec![]).is_none());
+        assert!(guard(vec![], vec![(0, 0, 9)], vec![]).is_none());
+        assert!(guard(vec![], vec![], vec![0]).is_none());
+    }
+
+    #[test]
+    fn a_divisor_must_be_one_number_that_has_a_reciprocal() {
+        let nodes =
+            vec![Constant(3), Constant(4), Span(0, 1), Constant(0), Constant((1 << 31) + 1)];
+        let admits = |id| {
+            Guard { nodes: nodes.clone(), demands: vec![], divisors: vec![id] }
+                .admit(|_| None)
+                .is_some()
+        };
+        assert_eq!([0, 1, 2, 3, 4].map(admits), [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn a_reciprocal_divides_exactly_on_both_sides_of_the_last_multiple() {
+        let near_powers =
+            (1..=31).flat_map(|log| (0..40).map(move |less| (1u64 << log).saturating_sub(less)));
+        let after_powers = (1..31).flat_map(|log| (1..40).map(move |more| (1 << log) + more));
+        for divisor in (1..5000).chain(near_powers).chain(after_powers).filter(|&it| it > 0) {
+            let Reciprocal { factor, shift } = Reciprocal::of(divisor.into()).unwrap();
+            let last = u64::from(u32::MAX) / divisor * divisor;
+            for n in [0, divisor - 1, divisor, last - 1, last, u32::MAX.into()] {
+                assert_eq!(
+                    (((n * u64::from(factor)) >> 32) + n) >> shift,
+                    n / divisor,
+                    "{n} / {divisor}"
+                );
+            }
+        }
     }
 }

@@ -45,12 +45,25 @@ pub struct Kernel {
     pub block: Option<[u32; 3]>,
     /// Whether it can reach a barrier or a subgroup operation.
     pub cooperates: bool,
+    /// Where the methods of `std` would give it wrong results on the CPU.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub far_off_in_std: Option<FarOff>,
     /// Its parameters.
     pub parameters: Vec<Parameter>,
     /// What its panic records refer to.
     pub panics: PanicTable,
     /// One module per target, and then any that are specialised.
     pub modules: Vec<Module>,
+}
+
+/// The platforms on which a float method of `std` is further off than the device library's bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FarOff {
+    /// `sin`, `cos`, `sin_cos`, `powf` and `mul_add`, which MinGW's C library computes.
+    UnderMingw,
+    /// `acosh` and `atanh`, by hundreds of ULP near 1.
+    Everywhere,
 }
 
 /// One parameter of a kernel.

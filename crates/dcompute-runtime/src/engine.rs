@@ -181,6 +181,8 @@ pub struct Kernel {
     /// Those of the files that hold constants.
     pub data: Arc<[manifest::DataFile]>,
     pub native: Entry,
+    /// Whether the float methods that `native` calls may be those of `std`.
+    pub sees_std: bool,
 }
 
 impl Kernel {

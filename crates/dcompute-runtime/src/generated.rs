@@ -19,17 +19,18 @@ pub use proofs::*;
 pub struct Native {
     entry: Entry,
     parameters: &'static [ParameterRecord],
+    sees_std: bool,
 }
 
 impl Native {
     /// The kernel beside which `#[kernel]` put `K`.
     pub const fn of<K: dcompute::__private::Kernel>() -> Self {
-        Self { entry: K::entry, parameters: K::PARAMETERS }
+        Self { entry: K::entry, parameters: K::PARAMETERS, sees_std: K::SEES_STD }
     }
 
     /// A `#[dcompute::test]`.
     pub const fn test(entry: Entry) -> Self {
-        Self { entry, parameters: &[] }
+        Self { entry, parameters: &[], sees_std: false }
     }
 
     fn takes(&self, parameters: &[Parameter]) -> bool {
@@ -145,10 +146,11 @@ impl Program {
                     description.name
                 )
             };
-            let native = native.ok_or_else(|| outdated(differs()))?.entry;
+            let &Native { entry: native, sees_std, .. } =
+                native.ok_or_else(|| outdated(differs()))?;
             let identity = (std::ptr::from_ref(embedded).addr(), index);
             let (files, data) = (embedded.files, data.clone());
-            Ok(Arc::new(Kernel { identity, description, files, data, native }))
+            Ok(Arc::new(Kernel { identity, description, files, data, native, sees_std }))
         };
         let kernels =
             manifest.kernels.into_iter().enumerate().map(kernel).collect::<Result<_>>()?;

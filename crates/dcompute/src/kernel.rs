@@ -19,6 +19,8 @@ pub unsafe trait Kernel {
     const FLOAT: FloatMode;
     /// Whether it is an `unsafe fn`.
     const IS_UNSAFE: bool;
+    /// Whether its crate links `std`, whose float methods then hide those of `Float`.
+    const SEES_STD: bool;
     /// Its documentation.
     const DOCS: &'static str;
 
@@ -87,6 +89,19 @@ pub const fn record<K: Kernel>(site: Site, test: &'static [TestRecord]) -> Kerne
         parameters: List::new(K::PARAMETERS),
         test: List::new(test),
     }
+}
+
+/// `1f32.cbrt()` is this trait's method only in a crate that does not link `std`.
+pub trait WithoutStd: Sized {
+    /// Returns nothing, unlike its namesake.
+    fn cbrt(self) {}
+}
+
+impl WithoutStd for f32 {}
+
+/// Takes a function that calls `cbrt`.
+pub const fn is_from_std<Result>(_: fn() -> Result) -> bool {
+    size_of::<Result>() > 0
 }
 
 /// Checks the `block` of a `#[kernel]`. The macro raises the error, so that it points at user code.

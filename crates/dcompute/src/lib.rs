@@ -74,7 +74,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::cells::half_open;
-    pub use crate::kernel::{Kernel, Site, Valid, block, record};
+    pub use crate::kernel::{Kernel, Site, Valid, WithoutStd, block, is_from_std, record};
     pub use crate::parameter::*;
     pub use crate::platform::{for_each_thread, print};
     #[cfg(not(target_arch = "nvptx64"))]

@@ -65,7 +65,7 @@ impl Nest {
         }
         let [inner, other] = [self.index(depth - 1), self.index(0)];
         let (small, limit) = (self.small(4, false), self.random.usize(9..18));
-        match self.random.u8(..16) {
+        match self.random.u8(..18) {
             0 | 1 => format!("{inner}.wrapping_add({other})"),
             2 | 3 => format!("{inner}.wrapping_mul({small}).wrapping_add({other})"),
             4 => format!("{inner}.wrapping_add({})", self.random.usize(1..4)),
@@ -81,8 +81,27 @@ impl Nest {
             12 => format!("({inner} as {} as usize)", self.pick(&["u8", "i8", "u32", "i32"])),
             13 => format!("(input[{inner}] as usize % {limit})"),
             14 => format!("(if {other} % 2 == 0 {{ {inner} }} else {{ {small} }})"),
+            15 => format!(
+                "input[..{small} + {limit}].partition_point(|&x| x as usize % {limit} < {inner})"
+            ),
+            16 => self.search(&inner, &format!("{small} + {limit}")),
             _ => inner,
         }
+    }
+
+    /// A binary search, or a loop that looks like one but lets its range move past `end`.
+    fn search(&mut self, key: &str, end: &str) -> String {
+        let middle = self.pick(&["(low + high) / 2", "low + (high - low) / 2"]);
+        let rise = self.pick(&[
+            "low = middle + 1",
+            "low = middle + 1",
+            "(low, high) = (middle + 9, high + 4)",
+        ]);
+        format!(
+            "({{ let (key, mut low, mut high) = ({key}, 0, {end});\n\
+             while low < high {{ let middle = {middle};\n\
+             if (input[middle] as usize % 8) < key {{ {rise} }} else {{ high = middle }} }}\nlow }})"
+        )
     }
 
     fn statement(&mut self, depth: u32, loop_percent: u8) -> Node {

@@ -56,8 +56,9 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
     let checks_on_host = is_specialized.then(|| &general_checks - &checks);
     let advice = advice::of(&shared);
 
-    let context = Context::create();
-    let mut job = Job::for_target(&context, shared.hand_over(target), &kernel.signature, settings);
+    let (context, signature) =
+        (Context::create(), kernel.signature.of_module(shared.guard.as_ref()));
+    let mut job = Job::for_target(&context, shared.hand_over(target), &signature, settings);
     job.run(backend(target).passes)?;
     let code = match target {
         Target::Nvptx { .. } => listing::ptx(&mut job, target)?,

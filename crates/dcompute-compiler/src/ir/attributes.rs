@@ -56,6 +56,14 @@ impl Value {
         self.attach(Slot::Function, attribute);
     }
 
+    /// Gives this function the attributes that the function `original` has in `slot`.
+    pub(super) fn copy_attributes(self, original: Value, slot: Slot) {
+        let count = llvm!(LLVMGetAttributeCountAtIndex(original.0, slot.index()));
+        let mut attributes = vec![std::ptr::null_mut(); count as usize];
+        llvm!(LLVMGetAttributesAtIndex(original.0, slot.index(), attributes.as_mut_ptr()));
+        attributes.into_iter().for_each(|attribute| self.attach(slot, attribute));
+    }
+
     /// Promises that this call returns a number in the range.
     pub fn bound_result(self, Range { start, end }: Range<u64>) {
         let (context, bits) = (self.ty().context(), self.ty().bits());

@@ -1,6 +1,7 @@
 //! Modules.
 
-use super::{Builder, Context, Kind, Linkage, Machine, Type, Value, list};
+use super::{Builder, Context, Kind, Linkage, Machine, Slot, Type, Value, list};
+use inkwell::llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMSetSubprogram};
 use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{bit_reader::*, core::*, linker::LLVMLinkModules2, prelude::*, target::*};
 use inkwell::{memory_buffer::MemoryBuffer, passes::PassBuilderOptions};
@@ -160,6 +161,22 @@ impl<'c> Module<'c> {
     }
 
     /// Adds a variable whose contents start unspecified.
+    /// Replaces `function`, which nothing may call, by one that takes a `ty` last. Gives the new one.
+    pub fn add_parameter(&self, function: Value, ty: Type) -> Value {
+        let (name, old) = (function.name(), function.parameters());
+        let types = Vec::from_iter(old.iter().map(|parameter| parameter.ty()).chain([ty]));
+        let longer = self.add_function("", function.value_type().return_type().function(&types));
+        longer.set_linkage(function.linkage());
+        let slots = (0..old.len()).map(Slot::Parameter).chain([Slot::Function, Slot::Return]);
+        slots.for_each(|slot| longer.copy_attributes(function, slot));
+        llvm!(LLVMSetSubprogram(longer.0, LLVMGetSubprogram(function.0)));
+        function.blocks().into_iter().for_each(|block| block.move_to(longer));
+        old.into_iter().zip(longer.parameters()).for_each(|(old, new)| old.replace_uses(new));
+        function.erase_global();
+        longer.set_name(&name);
+        longer
+    }
+
     pub fn add_variable(&self, ty: Type, space: u32) -> Value {
         let array = llvm!(LLVMAddGlobalInAddressSpace(self.raw(), ty.0, c"array".as_ptr(), space));
         llvm!(LLVMSetInitializer(array, ty.undef().0));

@@ -5,7 +5,7 @@ use crate::intrinsic::{self, Effect, Native, Portable};
 use crate::ir::{AtomicOp, Builder, GENERIC, Module, SHARED, Value};
 use crate::job::Job;
 use dcompute_abi::{image::ImageType, intrinsics::Family, record::FloatMode};
-use dcompute_manifest::target::Target;
+use dcompute_manifest::{FarOff, target::Target};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -60,6 +60,12 @@ pub fn threads_per_block(builder: &Builder, block: Option<[u32; 3]>) -> Value {
 }
 
 pub fn run(job: &mut Job) -> Result<()> {
+    for call in job.module.calls_to(Portable::FarOffInStd) {
+        let far_off =
+            if call.operand(0).is_zero() { FarOff::Everywhere } else { FarOff::UnderMingw };
+        job.far_off_in_std = job.far_off_in_std.max(Some(far_off));
+        call.erase();
+    }
     for function in job.module.functions().into_iter().filter(|it| is_ours(&it.name())) {
         intrinsic::annotate(function);
         for call in function.calls() {
@@ -99,9 +105,10 @@ fn replacement(job: &Job, call: Value) -> Option<Value> {
         Portable::Freeze8 | Portable::Freeze16 | Portable::Freeze32 | Portable::Freeze64 => {
             builder.freeze(call.operand(0))
         }
-        // These are left to `allocate_shared_arrays`, and to the passes `launch-header`,
+        // These are left to `run`, to `allocate_shared_arrays`, and to the passes `launch-header`,
         // `inline-ptx`, `unroll-hints` and `decode-panics`.
-        Portable::SharedArray
+        Portable::FarOffInStd
+        | Portable::SharedArray
         | Portable::PerThreadArray
         | Portable::Extent
         | Portable::Report

@@ -11,6 +11,7 @@ use crate::engine::{Engine, Input, Kernel, News, Queue, Shape, StreamId};
 use crate::{Backend, Properties, Result, gpu::Driver, testing::SANITIZE};
 use dcompute::__private::scheduler::SUBGROUP_SIZE;
 use dcompute_abi::image::MAX_AXIS;
+use dcompute_manifest::FarOff;
 use std::sync::Arc;
 
 /// A launch has finished when it returns, so only what it reported is left to wait for.
@@ -46,6 +47,22 @@ impl Cpu {
     }
 }
 
+/// Rust prefers a method of `std` to a trait's, and nothing can change that. So a kernel that would get a
+/// wrong result from one is refused.
+fn check_float_methods(kernel: &Kernel) -> Result<()> {
+    let (methods, example) = match kernel.description.far_off_in_std.filter(|_| kernel.sees_std) {
+        Some(FarOff::Everywhere) => ("`acosh` or `atanh`", "acosh"),
+        Some(FarOff::UnderMingw) if cfg!(all(windows, target_env = "gnu")) => {
+            ("`sin`, `cos`, `sin_cos`, `powf` or `mul_add`", "sin")
+        }
+        _ => return Ok(()),
+    };
+    Err(kernel.refusal(format!(
+        "it calls {methods} as a method, and a dependency of its crate links `std`, whose inexact \
+         method the CPU would run; call the function, as in `math::{example}(x)`"
+    )))
+}
+
 impl Engine for Cpu {
     fn queue(&mut self) -> &mut dyn Queue {
         &mut self.queue
@@ -62,6 +79,7 @@ impl Engine for Cpu {
         shape: Shape,
         inputs: &[Input],
     ) -> Result<()> {
+        check_float_methods(kernel)?;
         match self.news.failure {
             Some(_) => Ok(()),
             // SAFETY: the caller's promise.

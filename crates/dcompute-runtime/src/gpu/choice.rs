@@ -8,19 +8,27 @@ use rustc_hash::FxHashMap;
 use std::mem::discriminant;
 
 /// Each guard's last verdict and the numbers that it was reached for, since most launches repeat those.
-/// The key is the kernel's identity and the module's index.
 #[derive(Default)]
-pub struct Verdicts(FxHashMap<((usize, usize), usize), Verdict>);
+pub struct Verdicts(FxHashMap<Key, Verdict>);
+
+/// A kernel's identity, and the index of one of its modules.
+pub type Key = ((usize, usize), usize);
 
 struct Verdict {
     numbers: Vec<(guard::Input, Option<u64>)>,
-    holds: bool,
+    /// Present if the guard admits the launch.
+    reciprocals: Option<Vec<guard::Reciprocal>>,
 }
 
 impl Verdicts {
+    /// For the launch that a specialised module has just been chosen for.
+    pub fn reciprocals(&self, key: Key) -> &[guard::Reciprocal] {
+        self.0[&key].reciprocals.as_ref().expect("its guard has admitted the launch")
+    }
+
     fn holds(
         &mut self,
-        key: ((usize, usize), usize),
+        key: Key,
         guard: &guard::Guard,
         launch: impl Fn(guard::Input) -> Option<u64>,
     ) -> bool {
@@ -29,17 +37,11 @@ impl Verdicts {
             .get(&key)
             .filter(|last| last.numbers.iter().all(|&(it, number)| launch(it) == number))
         {
-            return last.holds;
+            return last.reciprocals.is_some();
         }
-        let inputs = guard
-            .nodes
-            .iter()
-            .filter_map(|node| if let guard::Node::Input(it) = *node { Some(it) } else { None });
-        let verdict = Verdict {
-            numbers: inputs.map(|it| (it, launch(it))).collect(),
-            holds: guard.holds(&launch),
-        };
-        self.0.entry(key).insert_entry(verdict).get().holds
+        let numbers = guard.inputs().map(|it| (it, launch(it))).collect();
+        let verdict = Verdict { numbers, reciprocals: guard.admit(&launch) };
+        self.0.entry(key).insert_entry(verdict).get().reciprocals.is_some()
     }
 }
 

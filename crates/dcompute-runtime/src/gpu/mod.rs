@@ -21,7 +21,7 @@ use dcompute_abi::launch::{LaunchHeader, SCRATCH_BYTES, SHARED_GRANULE};
 use dcompute_abi::{image::pack_size, record::ParameterKind};
 use dcompute_manifest::opencl::{Argument, arguments, entry_point};
 use dcompute_manifest::target::Target;
-use dcompute_manifest::{Need, ParameterLayout, constant_symbol};
+use dcompute_manifest::{Need, ParameterLayout, constant_symbol, guard::Guard};
 use report::Mailbox;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
@@ -111,6 +111,7 @@ pub struct Dispatch<'a> {
 
 struct Loaded {
     kernel: Arc<Kernel>,
+    key: choice::Key,
     handle: usize,
     constants: u64,
     items_per_thread: u32,
@@ -131,8 +132,8 @@ pub struct Gpu<D> {
     device: Properties,
     mailbox: Mailbox,
     loaded: Vec<Loaded>,
-    /// The index in `loaded`, by the identity of the kernel and the index of its module.
-    indices: FxHashMap<((usize, usize), usize), usize>,
+    /// Each module's index in `loaded`.
+    indices: FxHashMap<choice::Key, usize>,
     verdicts: choice::Verdicts,
     uploads: Uploads,
     /// The last launch's parameter block, kept for its allocation.
@@ -178,9 +179,11 @@ impl<D: Driver> Gpu<D> {
             Some(constants) => self.uploads.address(&mut self.driver, kernel, constants)?,
             None => 0,
         };
-        let layout = ParameterLayout::of(&kernel.description.parameters);
+        let mut parameters = kernel.description.parameters.clone();
+        parameters.extend(module.guard.as_ref().and_then(Guard::parameter));
+        let layout = ParameterLayout::of(&parameters);
         let (mut fields, mut banks) = (vec![0], Vec::new());
-        for (index, parameter) in kernel.description.parameters.iter().enumerate() {
+        for (index, parameter) in parameters.iter().enumerate() {
             fields.extend(
                 (0..parameter.field_count()).map(|field| layout.offsets[index] + 8 * field),
             );
@@ -192,8 +195,9 @@ impl<D: Driver> Gpu<D> {
         self.indices.insert(key, self.loaded.len());
         let (kernel, shared_bytes, bank_user) = (kernel.clone(), module.shared_bytes, MAIN_STREAM);
         self.loaded.push(Loaded {
-            arguments: arguments(&kernel.description.parameters),
+            arguments: arguments(&parameters),
             kernel,
+            key,
             handle,
             constants,
             items_per_thread: module.items_per_thread.get(),
@@ -319,6 +323,9 @@ impl<D: Driver> Engine for Gpu<D> {
         unsafe { loaded.fill_banks(&mut self.driver, stream, inputs)? };
         let parameters = &mut self.parameters;
         let bindings = loaded.pack(&self.driver, inputs, parameters);
+        if let Some(&offset) = loaded.layout.offsets.get(inputs.len()) {
+            put(parameters, offset, bytes_of(self.verdicts.reciprocals(loaded.key)));
+        }
         let (serial, extent, blocks) = (self.mailbox.next_serial(), shape.extent, shape.blocks());
         let spans = [loaded.items_per_thread, 1, 1];
         let starts =

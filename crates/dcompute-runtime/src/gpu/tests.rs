@@ -119,6 +119,7 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         entry: name.into(),
         block: Some([64, 1, 1]),
         cooperates: false,
+        far_off_in_std: None,
         parameters: vec![],
         panics: Default::default(),
         modules: vec![module],

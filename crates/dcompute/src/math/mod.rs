@@ -18,8 +18,13 @@ macro_rules! polynomial {
 }
 use polynomial;
 
+// Where `std` is linked, its methods hide those of `Float` on the CPU. A kernel that calls one that is far
+// off there is marked, so that the CPU back end can refuse it.
+const EVERYWHERE: bool = false;
+const UNDER_MINGW: bool = true;
+
 macro_rules! functions {
-    ($($(#[$docs:meta])* fn $name:ident($($argument:ident: $ty:tt),*) -> $result:tt;)*) => {
+    ($($(#[$docs:meta])* fn $name:ident($($argument:ident: $ty:tt),*) -> $result:tt $(, std is far off $where:ident)?;)*) => {
         /// `f32` or `f64`, with the float methods of `std` and a few more.
         pub trait Float:
             crate::Number
@@ -32,12 +37,22 @@ macro_rules! functions {
             + Rem<Output = Self>
             + Neg<Output = Self>
         {
+            #[doc(hidden)]
+            type Functions: private::Functions<Self>;
+
             $($(#[$docs])* fn $name(self, $($argument: functions!(@type Self $ty)),*)
                 -> functions!(@type Self $result);)*
         }
 
-        functions!(@implement f32 single $($name($($argument: $ty),*) $result)*);
-        functions!(@implement f64 double $($name($($argument: $ty),*) $result)*);
+        mod private {
+            /// The same functions, with no kernel marked for calling them.
+            pub trait Functions<F> {
+                $(fn $name(x: F, $($argument: functions!(@type F $ty)),*) -> functions!(@type F $result);)*
+            }
+        }
+
+        functions!(@implement f32 single $($name($($argument: $ty),*) $result [$($where)?])*);
+        functions!(@implement f64 double $($name($($argument: $ty),*) $result [$($where)?])*);
 
         $(
             $(#[$docs])*
@@ -45,15 +60,26 @@ macro_rules! functions {
             pub fn $name<F: Float>(x: F, $($argument: functions!(@type F $ty)),*)
                 -> functions!(@type F $result)
             {
-                x.$name($($argument),*)
+                <F::Functions as private::Functions<F>>::$name(x, $($argument),*)
             }
         )*
     };
-    (@implement $F:ident $module:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt)*) => {
-        impl Float for $F {$(
+    (@implement $F:ident $module:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt [$($where:ident)?])*) => {
+        impl Float for $F {
+            type Functions = Self;
+            $(
+                #[inline]
+                fn $name(self, $($argument: $ty),*) -> $result {
+                    $(hardware::far_off_in_std($where);)?
+                    $module::$name(self, $($argument),*)
+                }
+            )*
+        }
+
+        impl private::Functions<$F> for $F {$(
             #[inline]
-            fn $name(self, $($argument: $ty),*) -> $result {
-                $module::$name(self, $($argument),*)
+            fn $name(x: Self, $($argument: $ty),*) -> $result {
+                $module::$name(x, $($argument),*)
             }
         )*}
     };
@@ -94,9 +120,9 @@ functions! {
     /// The logarithm to base 10.
     fn log10() -> Self;
     /// The sine of an angle in radians.
-    fn sin() -> Self;
+    fn sin() -> Self, std is far off UNDER_MINGW;
     /// The cosine of an angle in radians.
-    fn cos() -> Self;
+    fn cos() -> Self, std is far off UNDER_MINGW;
     /// The tangent of an angle in radians.
     fn tan() -> Self;
     /// The inverse sine.
@@ -114,15 +140,15 @@ functions! {
     /// The inverse hyperbolic sine.
     fn asinh() -> Self;
     /// The inverse hyperbolic cosine.
-    fn acosh() -> Self;
+    fn acosh() -> Self, std is far off EVERYWHERE;
     /// The inverse hyperbolic tangent.
-    fn atanh() -> Self;
+    fn atanh() -> Self, std is far off EVERYWHERE;
     /// The sine and the cosine.
-    fn sin_cos() -> (Self, Self);
+    fn sin_cos() -> (Self, Self), std is far off UNDER_MINGW;
     /// Raises to an integer power.
     fn powi(exponent: i32) -> Self;
     /// Raises to a power.
-    fn powf(exponent: Self) -> Self;
+    fn powf(exponent: Self) -> Self, std is far off UNDER_MINGW;
     /// The logarithm to any base.
     fn log(base: Self) -> Self;
     /// The length of the vector with these two components.
@@ -130,7 +156,7 @@ functions! {
     /// The angle of the point that has this as its y, and `other` as its x.
     fn atan2(other: Self) -> Self;
     /// Multiplies and adds, with one rounding.
-    fn mul_add(factor: Self, addend: Self) -> Self;
+    fn mul_add(factor: Self, addend: Self) -> Self, std is far off UNDER_MINGW;
     /// The quotient that goes with `rem_euclid`.
     fn div_euclid(divisor: Self) -> Self;
     /// The remainder that is not negative.

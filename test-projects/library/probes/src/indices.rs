@@ -32,3 +32,20 @@ pub fn column_sums(table: &[u32], width: usize, #[item] sum: &mut u32) {
         *sum += row[global_index()];
     }
 }
+
+/// The dividend is data, so it may take all 32 bits.
+#[kernel(block = 32)]
+pub fn buckets(count: u32, #[item] hash: &u32, #[item] out: &mut [u32; 2]) {
+    *out = [hash / count, hash % count];
+}
+
+/// Where `key` belongs among `sorted`: by `core`'s search, and by one that trusts `end`.
+#[kernel(block = 32)]
+pub fn ranks(sorted: &[u32], end: usize, #[item] key: &u32, #[item] out: &mut [u64; 2]) {
+    let (mut low, mut high) = (0, end);
+    while low < high {
+        let middle = (low + high) / 2;
+        if sorted[middle] < *key { low = middle + 1 } else { high = middle }
+    }
+    *out = [sorted.partition_point(|it| it < key) as u64, low as u64];
+}

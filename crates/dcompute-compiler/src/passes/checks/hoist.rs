@@ -5,10 +5,14 @@
 //!
 //! Only a check that every round makes is hoisted. One under a condition often relies on that
 //! condition to pass, and would always send the loop to the copy.
+//!
+//! A branch to a cold path leaves the loop in the same way, if no round changes its condition. The test
+//! of the base in `x.powf(y)` is one, in a loop over `y`.
 
 use super::{Check, intervals::Guard};
+use crate::analysis::facts::Fact;
 use crate::analysis::loops::{Loop, Loops};
-use crate::ir::{Block, Builder, Copies, Unrolling, Value};
+use crate::ir::{Block, Builder, Copies, Test, Unrolling, Value};
 use crate::{error::Result, job::Job, passes::loops::find};
 use rustc_hash::FxHashSet;
 
@@ -57,7 +61,15 @@ fn split(loops: &Loops, this: &Loop) -> Option<Copies> {
     };
     let checks = this.blocks.iter().filter_map(|&block| Check::of(block)).filter(runs_always);
     let guard = |check: Check| Some((check, Guard::prove(&builder, loops, this, check)?));
-    let (checks, guards): (Vec<_>, Vec<_>) = checks.filter_map(guard).unzip();
+    let (mut checks, mut guards): (Vec<_>, Vec<_>) = checks.filter_map(guard).unzip();
+    let other_blocks = this.blocks.iter().filter(|&&block| Check::of(block).is_none());
+    for branch in other_blocks.filter_map(|&block| Check::of_cold_path(block)).filter(runs_always) {
+        let Fact(condition, passes_if) = branch.fact();
+        if loops.is_invariant(condition, this) {
+            checks.push(branch);
+            guards.push(builder.compare(Test::Eq, builder.freeze(condition), u64::from(passes_if)));
+        }
+    }
     if checks.is_empty() {
         return None;
     }

@@ -16,7 +16,7 @@ use super::panics::report;
 use crate::analysis::facts::Fact;
 use crate::ir::{Block, Op};
 
-/// A block that ends in a branch to a panic.
+/// A block that ends in a branch to a panic, or to other code that seldom runs.
 #[derive(Clone, Copy)]
 pub struct Check {
     block: Block,
@@ -31,6 +31,14 @@ impl Check {
             block.terminator().is(Op::Branch) && !block.terminator().operand(0).is_constant();
         let panics = [first, second].map(report::leads_to_claim);
         (is_open && panics[0] != panics[1]).then_some(Self { block, passes_if: panics[1] })
+    }
+
+    /// A branch whose one side the source has marked with `cold_path`.
+    fn of_cold_path(block: Block) -> Option<Self> {
+        let passes_if = block.unlikely_successor()? == block.successors()[1];
+        let is_open =
+            block.terminator().is(Op::Branch) && !block.terminator().operand(0).is_constant();
+        is_open.then_some(Self { block, passes_if })
     }
 
     /// What holds if it passes.

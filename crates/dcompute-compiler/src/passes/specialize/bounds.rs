@@ -10,7 +10,7 @@ use crate::analysis::loops::Loops;
 use crate::ir::{Block, Kind, Op, Test, Value};
 use crate::job::Job;
 use dcompute_manifest::guard::{Id, Node};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// After this many steps, each further bound is unknown.
 const FUEL: usize = 40_000;
@@ -26,9 +26,12 @@ pub struct Bounds<'a, 'c> {
     /// Each condition, with the scope that it adds to.
     conditions: Vec<(Comparison, Scope)>,
     /// The scope that an edge leads into.
-    edges: FxHashMap<(Block, Block), Scope>,
+    pub edges: FxHashMap<(Block, Block), Scope>,
     pub blocks: FxHashMap<Block, Scope>,
-    known: FxHashMap<(Value, Scope), Id>,
+    pub known: FxHashMap<(Value, Scope), Id>,
+    /// The headers of the loops that have been tried as searches.
+    pub searches: FxHashSet<Block>,
+    pub search_variables: FxHashMap<Value, Id>,
     fuel: usize,
 }
 
@@ -38,7 +41,7 @@ pub fn is_integer(value: Value) -> bool {
 
 impl<'a, 'c> Bounds<'a, 'c> {
     pub fn new(job: &'a Job<'c>, loops: &'a Loops) -> Self {
-        let (conditions, edges, blocks, known) = Default::default();
+        let (conditions, edges, blocks, known, searches, search_variables) = Default::default();
         Self {
             job,
             loops,
@@ -47,12 +50,14 @@ impl<'a, 'c> Bounds<'a, 'c> {
             edges,
             blocks,
             known,
+            searches,
+            search_variables,
             fuel: FUEL,
         }
     }
 
     /// `scope`, and that `fact` holds.
-    fn assume(&mut self, scope: Scope, fact: Fact) -> Scope {
+    pub fn assume(&mut self, scope: Scope, fact: Fact) -> Scope {
         fact.parts().into_iter().fold(scope, |outer, part @ Fact(condition, holds)| {
             let itself = Comparison {
                 left: condition,
@@ -90,7 +95,7 @@ impl<'a, 'c> Bounds<'a, 'c> {
         }
     }
 
-    fn edge(&self, from: Block, to: Block) -> Scope {
+    pub fn edge(&self, from: Block, to: Block) -> Scope {
         self.edges.get(&(from, to)).or(self.blocks.get(&from)).copied().flatten()
     }
 
@@ -210,6 +215,10 @@ impl<'a, 'c> Bounds<'a, 'c> {
                 }
                 None => Node::Add(self.of(input(0), scope), self.of(input(1), scope)),
             },
+            Op::Sub if input(1).is(Op::LShr) && input(1).operand(0) == input(0) => {
+                let whole = self.exact(input(0), scope, false);
+                return Some(self.program.up_to(whole));
+            }
             Op::Sub => Node::Sub(self.of(input(0), scope), self.of(input(1), scope)),
             Op::Mul => Node::Mul(self.of(input(0), scope), self.of(input(1), scope)),
             Op::Xor if input(1).as_signed() == Some(-1) => {
@@ -241,7 +250,9 @@ impl<'a, 'c> Bounds<'a, 'c> {
                 });
                 return Some(self.either(value, &[then, otherwise], scope));
             }
-            Op::Phi if self.loops.carrying(value).is_some() => return self.counter(value),
+            Op::Phi if self.loops.carrying(value).is_some() => {
+                return self.counter(value).or_else(|| self.search_variable(value));
+            }
             Op::Phi => {
                 let arms = value
                     .incoming()

@@ -9,7 +9,7 @@ use dcompute_manifest::guard::{Id, Node};
 
 /// A phi in a loop's header, to which each round adds the same step.
 #[derive(Clone, Copy)]
-struct Counter {
+pub struct Counter {
     phi: Value,
     start: Value,
     step: Value,
@@ -54,7 +54,7 @@ impl Bounds<'_, '_> {
         )
     }
 
-    fn as_counter(&self, phi: Value, this: &Loop) -> Option<Counter> {
+    pub fn as_counter(&self, phi: Value, this: &Loop) -> Option<Counter> {
         self.loops.carrying(phi).filter(|around| around.header == this.header)?;
         let (start, next) = (phi.incoming_from(this.entry), phi.incoming_from(this.latch));
         let is_subtracted = next.is(Op::Sub);

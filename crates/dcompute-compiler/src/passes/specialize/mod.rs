@@ -6,6 +6,7 @@
 //!
 //! - A check that passes in every thread is removed. It has moved to the host.
 //! - Indices that fit an `i32` are computed in 32 bits.
+//! - A division by a number of the launch is a product with its reciprocal.
 //! - A buffer whose elements lie 8 or 16 bytes apart is aligned to that, so that they move in one access.
 //! - A launch that seems to have one dimension has one.
 //!
@@ -17,6 +18,8 @@ mod inputs;
 mod narrow;
 mod one_dimension;
 mod program;
+mod reciprocals;
+mod searches;
 mod threads;
 
 use super::alignment::{self, Address, WIDEST};
@@ -29,6 +32,7 @@ use crate::ir::{Op, Slot, Test, Value};
 use crate::{error::Result, job::Job};
 use bounds::{Bounds, Scope, is_integer};
 use dcompute_manifest::guard::{Id, Input, Node};
+use reciprocals::{Divisions, is_division};
 use rustc_hash::FxHashMap;
 
 /// A larger kernel would take too long to compile twice.
@@ -45,8 +49,7 @@ pub fn may_gain(job: &Job) -> bool {
     let instructions = job.kernel().instructions();
     let is_costly = |it: &Value| {
         it.is(Op::Branch) && Check::of(it.block()).is_some()
-            || matches!(it.op(), Some(Op::UDiv | Op::URem | Op::SDiv | Op::SRem))
-                && it.ty().bits() == 64
+            || is_division(*it) && (it.ty().bits() == 64 || !it.operand(1).is_constant())
     };
     instructions.len() <= MAX_INSTRUCTIONS
         && job.signature.test.is_none()
@@ -65,6 +68,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     let (mut checks, mut narrowed, mut gain, mut cost) =
         (Vec::new(), Vec::new(), 12 * usize::from(is_flat), 0);
     let mut threads = threads::Threads::new(job.signature.block);
+    let mut divisions = Divisions::new(job);
     for axis in [1, 2].into_iter().filter(|_| is_flat) {
         let extent = bounds.program.add(Node::Input(Input::Extent(axis)));
         bounds.program.demand(extent, 1, 1);
@@ -81,7 +85,9 @@ pub fn run(job: &mut Job) -> Result<()> {
         });
         for instruction in block.instructions() {
             let is_moot = proven.is_some() && instruction.users() == [block.terminator()];
-            if !is_moot
+            if divisions.admit(&mut bounds, instruction, scope) {
+                gain += weight * reciprocals::SAVING;
+            } else if !is_moot
                 && wanted.contains(&instruction)
                 && let Some(saving) = narrow::admit(&mut bounds, instruction, scope)
             {
@@ -104,7 +110,7 @@ pub fn run(job: &mut Job) -> Result<()> {
         let misalignment = bounds.program.add(address);
         bounds.program.demand(misalignment, 0, 0);
     }
-    let guard = bounds.program.finish();
+    let guard = bounds.program.finish(divisions.divisors.clone());
     if guard.nodes.len() > MAX_NODES || alignments.is_empty() && gain * LEAST_SHARE < cost {
         return Ok(());
     }
@@ -113,6 +119,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     for (_, position, align) in alignments {
         job.kernel().add_number_attribute(Slot::Parameter(position), "align", align);
     }
+    divisions.rewrite(job);
     job.guard = Some(guard);
     // `instcombine` would widen an operation again while its operands still go through casts.
     job.llvm(

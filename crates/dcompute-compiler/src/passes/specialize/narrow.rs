@@ -5,6 +5,7 @@
 //! same operation on truncated operands, whose result is extended; LLVM then cancels the pairs.
 
 use super::bounds::{Bounds, Scope};
+use super::reciprocals::is_division;
 use crate::analysis::graph::Graph;
 use crate::ir::{Builder, Kind, Op, Value};
 use rustc_hash::FxHashSet;
@@ -80,11 +81,7 @@ pub fn admit(bounds: &mut Bounds, instruction: Value, scope: Scope) -> Option<us
         |&&[least, most]: &&[i64; 2]| ids.iter().all(|&id| program.seems_within(id, least, most));
     let &[least, most] = ranges.iter().find(fits)?;
     ids.iter().for_each(|&id| program.demand(id, least, most));
-    let saving = if matches!(instruction.op(), Some(Op::UDiv | Op::URem | Op::SDiv | Op::SRem)) {
-        20
-    } else {
-        1
-    };
+    let saving = if is_division(instruction) { 20 } else { 1 };
     Some(if ids.iter().any(|&id| program.traits(id).has_input) { saving } else { 0 })
 }
 

@@ -5,7 +5,8 @@
 //! A wrong guess costs speed, but never makes a result wrong.
 
 use dcompute_manifest::guard::{Guard, Id, Input, Interval, Node};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// Every length and argument of each sample. The second reaches code that small sizes skip.
 const SAMPLE_SIZES: [u64; 2] = [40, 1100];
@@ -153,6 +154,10 @@ impl Program {
         self.traits[usize::from(id)].is_uniform |= id != 0;
     }
 
+    pub fn mark_loose(&mut self, id: Id) {
+        self.traits[usize::from(id)].is_loose = true;
+    }
+
     pub fn traits(&self, id: Id) -> Traits {
         self.traits[usize::from(id)]
     }
@@ -167,6 +172,18 @@ impl Program {
             .is_some_and(|[low, high]| i128::from(least) <= low && high <= i128::from(most))
     }
 
+    /// Tries launches whose lengths and arguments all differ, so that no coincidence passes for a rule.
+    pub fn seems_never_negative(&self, id: Id) -> bool {
+        let guard = self.guard(vec![(id, 0, i64::MAX)], Vec::new());
+        let inputs = Vec::from_iter(guard.inputs());
+        let numbers: [fn(u64) -> u64; 3] =
+            [|rank| 2 + rank, |rank| 50 + 30 * rank, |rank| 9000 / (1 + rank)];
+        numbers.iter().all(|number| {
+            let rank = |input| inputs.iter().position(|&it| it == input);
+            guard.admit(|input| Some(number(rank(input)? as u64))).is_some()
+        })
+    }
+
     pub fn demand(&mut self, id: Id, least: i64, most: i64) {
         if !matches!(self.nodes[usize::from(id)], Node::Constant(number) if (least..=most).contains(&number))
         {
@@ -174,25 +191,27 @@ impl Program {
         }
     }
 
-    /// The demands, with only the nodes that they need.
-    pub fn finish(mut self) -> Guard {
-        let mut needed = FxHashSet::from_iter(self.demands.iter().map(|demand| demand.0));
-        for (id, node) in self.nodes.iter_mut().enumerate().rev() {
-            if needed.contains(&(id as Id)) {
-                node.visit_operands(|operand| _ = needed.insert(*operand));
+    pub fn finish(&self, divisors: Vec<Id>) -> Guard {
+        self.guard(self.demands.clone(), divisors)
+    }
+
+    /// A guard with only the nodes that `demands` and `divisors` need.
+    fn guard(&self, mut demands: Vec<(Id, i64, i64)>, mut divisors: Vec<Id>) -> Guard {
+        let mut pending =
+            Vec::from_iter(demands.iter().map(|demand| demand.0).chain(divisors.clone()));
+        let mut needed = BTreeMap::new();
+        while let Some(id) = pending.pop() {
+            let mut node = self.nodes[usize::from(id)];
+            if needed.insert(id, node).is_none() {
+                node.visit_operands(|operand| pending.push(*operand));
             }
         }
-        let (mut guard, mut numbers) = (Guard::default(), FxHashMap::default());
-        for (id, mut node) in (0..).zip(self.nodes).filter(|(id, _)| needed.contains(id)) {
-            node.visit_operands(|operand| *operand = numbers[operand]);
-            numbers.insert(id, guard.nodes.len() as Id);
-            guard.nodes.push(node);
-        }
-        guard
-            .demands
-            .extend(self.demands.iter().map(|&(id, least, most)| (numbers[&id], least, most)));
-        guard.demands.sort_unstable();
-        guard.demands.dedup();
-        guard
+        let numbers = FxHashMap::from_iter(needed.keys().copied().zip(0..));
+        let renumber = |id: &mut Id| *id = numbers[id];
+        needed.values_mut().for_each(|node| node.visit_operands(renumber));
+        demands.iter_mut().map(|demand| &mut demand.0).chain(&mut divisors).for_each(renumber);
+        demands.sort_unstable();
+        demands.dedup();
+        Guard { nodes: needed.into_values().collect(), demands, divisors }
     }
 }

@@ -15,6 +15,9 @@ pub(crate) fn fuses(_: f32) -> u32 {
     0
 }
 
+#[inline]
+pub(crate) fn far_off_in_std(_only_under_mingw: bool) {}
+
 pub(crate) use libm::fmaf as fused;
 
 macro_rules! never_called {

@@ -6,7 +6,9 @@ use gpu::runtime::{Error, Result};
 #[test]
 fn these_kernels_have_specialised_modules() {
     let manifest = include_str!("../../../gpu/modules/probes.json");
-    for kernel in ["windows", "rows_and_columns", "reverse_quads", "column_sums"] {
+    for kernel in
+        ["windows", "rows_and_columns", "reverse_quads", "column_sums", "buckets", "ranks"]
+    {
         assert!(manifest.contains(&format!("probes.{kernel}.specialized.sm_75.ptx")), "{kernel}");
     }
 }
@@ -78,6 +80,36 @@ fn an_unrolled_loop_over_chunks_makes_every_round() -> Result<()> {
         let expected =
             (0..5).map(|column| (0..length / 5).map(|row| 5 * row + column).sum::<u32>());
         assert_eq!(sums.to_vec()?, Vec::from_iter(expected));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_division_by_an_argument_is_exact_for_every_size_of_divisor() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let mut out = device.zeros(6)?;
+    for count in [1, 2, 3, 7, 641, 1 << 16, (1 << 31) - 1, 1 << 31, (1 << 31) + 1, u32::MAX] {
+        let last = u32::MAX / count * count;
+        let hashes = [0, count - 1, count, last - 1, last, u32::MAX];
+        kernels.buckets(6, count, &device.upload(&hashes)?, &mut out)?;
+        assert_eq!(out.to_vec()?, hashes.map(|hash| [hash / count, hash % count]));
+    }
+    kernels.buckets(6, 0, &device.zeros(6)?, &mut out)?;
+    assert!(device.synchronize().unwrap_err().to_string().contains("divide by zero"));
+    Ok(())
+}
+
+#[test]
+fn a_binary_search_finds_each_place_and_panics_past_the_end() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (keys, mut out) = (device.upload(&Vec::from_iter(0..50))?, device.zeros(50)?);
+    for length in [0, 1, 2, 7, 20] {
+        let sorted = device.upload(&Vec::from_iter((0..length as u32).map(|it| 2 * it)))?;
+        kernels.ranks(50, &sorted, length, &keys, &mut out)?;
+        let expected = (0..50u64).map(|key| [key.div_ceil(2).min(length as u64); 2]);
+        assert_eq!(out.to_vec()?, Vec::from_iter(expected));
+        kernels.ranks(50, &sorted, length + 1, &keys, &mut out)?;
+        assert!(device.synchronize().unwrap_err().to_string().contains("out of bounds"));
     }
     Ok(())
 }

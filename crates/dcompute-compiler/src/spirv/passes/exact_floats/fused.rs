@@ -57,6 +57,11 @@ fn is_small(b: &Builder, rest: Value, factor: Value, result: Value, share: f64) 
     b.and(b.and(tests[0], tests[1]), tests[2])
 }
 
+/// One step of Newton's method towards `1 / divisor`.
+fn refine_inverse(b: &Builder, divisor: Value, inverse: Value) -> Value {
+    multiply_add(b, [remainder(b, divisor.ty().float(1.0), divisor, inverse), inverse, inverse])
+}
+
 /// `1 / divisor`, to about 21 bits in `f32` and to nearly all in `f64`.
 fn rough_inverse(b: &Builder, divisor: Value) -> Value {
     let (ty, bits) = (divisor.ty(), b.bits_of(divisor));
@@ -71,7 +76,7 @@ fn rough_inverse(b: &Builder, divisor: Value) -> Value {
     let mantissa = b.or(b.shl(b.and(top, 0xf_ffff), 3), 1f32.to_bits() as u64);
     let inverse = b.cast(Op::FpExt, estimate_inverse(b, b.reinterpret(mantissa, b.f32_type())), ty);
     let power = b.shl(b.resize(b.sub(b.i32(2046 << 20), b.and(top, 0xfff0_0000)), 64), 32);
-    let refine = |it| multiply_add(b, [remainder(b, ty.float(1.0), divisor, it), it, it]);
+    let refine = |inverse| refine_inverse(b, divisor, inverse);
     refine(refine(b.binary(Op::FMul, inverse, b.reinterpret(power, ty))))
 }
 
@@ -84,8 +89,7 @@ pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
 
 /// `1 / x` within about 1 ULP, for an `f32` of moderate size.
 pub fn reciprocal(b: &Builder, x: Value) -> Value {
-    let rough = rough_inverse(b, x);
-    multiply_add(b, [remainder(b, x.ty().float(1.0), x, rough), rough, rough])
+    refine_inverse(b, x, rough_inverse(b, x))
 }
 
 /// `1 / sqrt(square)`, to about 21 bits in `f32` and 41 in `f64`.

@@ -9,7 +9,7 @@ mod plan;
 mod rewrite;
 mod scope;
 
-use crate::analysis::loops::Loops;
+use crate::analysis::{graph::Graph, loops::Loops};
 use crate::intrinsic::Native;
 use crate::ir::{Builder, Op, Ordering, SHARED, Slot, Value};
 use crate::passes::{panics::skip, suspend::hoist_locals};
@@ -25,7 +25,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         return Ok(());
     }
     let name = if scope::orders_global_memory(job) { ALIGNED_BARRIER } else { SHARED_BARRIER };
-    if !attempt(job, Skipping::Together)? && !attempt(job, Skipping::Apart)? {
+    let may_repeat = !Graph::of(job.kernel()).latches().is_empty();
+    if !(may_repeat && attempt(job, Skipping::Together)?) && !attempt(job, Skipping::Apart)? {
         return Ok(());
     }
     job.module.calls_to(Native::Converge).into_iter().for_each(Value::erase);
