@@ -21,6 +21,7 @@ pub fn twins() -> Result<Vec<u8>> {
         include_str!("../cuda/everyday.cu"),
         include_str!("../cuda/simulations.cu"),
         include_str!("../cuda/signals.cu"),
+        include_str!("../cuda/media.cu"),
     );
     let options: &[_] =
         if twins::FLOAT == "fast" { &["-ptx", "--use_fast_math"] } else { &["-ptx"] };

@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod everyday;
+pub mod media;
 pub mod signals;
 pub mod simulations;
 

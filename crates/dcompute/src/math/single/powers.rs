@@ -15,7 +15,7 @@ pub fn powf(x: f32, y: f32) -> f32 {
     };
     // The hardware's functions need no help with an exponent that is not finite, unless the base is 1.
     let is_ordinary = match hardware::is_fast() {
-        true => x.is_normal() & (x > 0.0) & (x != 1.0),
+        true => (0x80_0000..0x7f80_0000).contains(&x.to_bits()) & (x != 1.0),
         false => (1..0x7f80_0000).contains(&x.to_bits()) & y.is_finite(),
     };
     if is_ordinary {

@@ -19,6 +19,7 @@ macro_rules! entries {
 
 pub mod classics;
 mod everyday;
+mod media;
 mod signals;
 mod simulations;
 
@@ -27,6 +28,7 @@ pub const GROUPS: &[(&str, &[Entry])] = &[
     ("everyday", everyday::ALL),
     ("simulations", simulations::ALL),
     ("signals", signals::ALL),
+    ("media", media::ALL),
 ];
 
 /// The names of the groups and of the workloads.
