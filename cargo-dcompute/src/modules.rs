@@ -11,11 +11,11 @@ use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Context, Result, anyhow, bail};
 use dcompute_compiler::{Compiled, ConstantData, DataLinker, Error, Failure, Inspection, Kernel};
-use dcompute_compiler::{Library, Settings, Test, compile, find_kernels, inspect};
+use dcompute_compiler::{Library, Settings, Signature, Test, compile, find_kernels, inspect};
 use dcompute_manifest::target::Target;
 use dcompute_manifest::{self as manifest, Constants, FORMAT, Manifest};
 use rayon::prelude::*;
-use std::{path::PathBuf, sync::OnceLock};
+use std::{sync::OnceLock, thread};
 
 /// The name under which a kernel's cache entry holds its part of the manifest.
 const DESCRIPTION: &str = "description";
@@ -67,8 +67,8 @@ pub struct Compiler<'a> {
     goal: Goal,
     keeps_lines: bool,
     shell: Shell,
-    /// Those of `rlibs`, then `alloc`, `core` and `compiler_builtins`. Read only if a crate has changed.
-    libraries: Vec<(PathBuf, OnceLock<Result<Library, Error>>)>,
+    /// The bitcode of each of `rlibs`. It is read only if a crate has changed.
+    libraries: Vec<OnceLock<Result<Library, Error>>>,
     progress: Progress,
 }
 
@@ -82,32 +82,32 @@ impl<'a> Compiler<'a> {
         shell: Shell,
     ) -> Self {
         let rlibs = &*built.rlibs;
-        let sysroot = ["alloc", "core", "compiler_builtins"].map(|name| toolchain.library(name));
-        let paths = rlibs.iter().map(|rlib| rlib.path.clone().into()).chain(sysroot);
-        let libraries = paths.map(|path| (path, OnceLock::new())).collect();
+        let libraries = rlibs.iter().map(|_| OnceLock::new()).collect();
         let progress = Progress::new(shell.quiet);
         Self { workspace, toolchain, built, rlibs, goal, keeps_lines, shell, libraries, progress }
     }
 
-    fn libraries(&self) -> Result<Vec<&Library>> {
-        self.toolchain.load_llvm()?;
-        let read = self.libraries.par_iter().map(|(path, cell)| {
-            cell.get_or_init(|| Library::read(path)).as_ref().map_err(|e| anyhow!("{e}{DAMAGED}"))
+    /// The kernels and tests of the crate whose rlib is at `index`. See [`find_kernels`].
+    pub fn kernels(
+        &self,
+        index: usize,
+        preview: impl FnOnce(&[&Signature]),
+    ) -> Result<Vec<Kernel>> {
+        let [alloc, core, _] = self.toolchain.libraries()?;
+        let read = self.rlibs.par_iter().zip(&self.libraries).map(|(rlib, cell)| {
+            cell.get_or_init(|| Library::read(rlib.path.as_ref()))
+                .as_ref()
+                .map_err(|e| anyhow!("{e}{DAMAGED}"))
         });
-        read.collect()
-    }
-
-    /// The kernels and tests of the crate whose rlib is at `index`.
-    pub fn kernels(&self, index: usize) -> Result<Vec<Kernel>> {
-        let libraries = self.libraries()?;
-        let (_builtins, libraries) = libraries.split_last().expect("the sysroot has it");
-        Ok(find_kernels(libraries[index], libraries)?)
+        let libraries = [read.collect::<Result<_>>()?, vec![alloc, core]].concat();
+        Ok(find_kernels(libraries[index], &libraries, preview)?)
     }
 
     fn settings(&self, DeviceCrate { config, .. }: &DeviceCrate) -> Result<Settings<'_>> {
+        let [.., builtins] = self.toolchain.libraries()?;
         let for_messages = if self.goal == Goal::Kernels { 0 } else { DEBUG_STACK_SIZE };
         Ok(Settings {
-            builtins: self.libraries()?.pop().expect("the sysroot has it"),
+            builtins,
             stack_size: config.stack_size + for_messages,
             formats_panics: true,
             lines_under: self.keeps_lines.then_some(self.workspace.root.as_ref()),
@@ -153,40 +153,43 @@ impl<'a> Compiler<'a> {
             return Ok(files);
         }
 
-        let mut kernels = self.kernels(index)?;
-        let tests = kernels.iter().filter(|kernel| kernel.signature.test.is_some());
-        let test_list = String::from_iter(tests.map(|test| harness::path(&test.signature) + "\n"));
         let is_testing = self.goal == Goal::Tests;
-        kernels.retain(|kernel| kernel.signature.test.is_some() == is_testing);
-        if kernels.is_empty() && test_list.is_empty() && !is_testing {
-            let name = &package.name;
-            self.progress.suspend(|| {
-                shell::warning(format_args!(
-                    "the device crate `{name}` has no `#[kernel]` function"
-                ))
-            });
-        }
-        let signatures: Vec<_> = kernels.iter().map(|kernel| &kernel.signature).collect();
-        let resolve = || match is_testing {
-            true => Ok(Default::default()),
-            false => names::resolve(
-                &Probe {
-                    toolchain: self.toolchain,
-                    libraries: self.built,
-                    library: &self.rlibs[index],
-                },
-                &signatures,
-            ),
-        };
-
-        let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-        let count = counted(kernels.len(), if is_testing { "test" } else { "kernel" });
-        let what = format!("{} ({count} for {targets})", package.name);
-        self.progress.suspend(|| self.shell.status(verb, what));
         let settings = Settings { formats_panics: !is_testing, ..self.settings(device_crate)? };
         let mut batch = Batch { device_crate, settings, cache: &cache, setup: &setup };
-        let (resolved, compiled) = self.compile_batch(&batch, &Vec::from_iter(&kernels), resolve);
-        let ((types, mut errors), (mut entries, kernel_errors)) = (resolved?, compiled?);
+        let (test_list, kernels, (mut entries, kernel_errors), resolved) =
+            thread::scope(|scope| {
+                // rustc answers questions about the parameters' types while the kernels are compiled.
+                let mut resolving = None;
+                let mut kernels = self.kernels(index, |all| {
+                    let signatures = Vec::from_iter(
+                        all.iter().filter(|it| it.test.is_none()).map(|&it| it.clone()),
+                    );
+                    let probe = Probe {
+                        toolchain: self.toolchain,
+                        libraries: self.built,
+                        library: &self.rlibs[index],
+                    };
+                    let resolve = move || names::resolve(&probe, &Vec::from_iter(&signatures));
+                    resolving = (!is_testing).then(|| scope.spawn(resolve));
+                })?;
+                let tests = kernels.iter().filter(|kernel| kernel.signature.test.is_some());
+                let test_list =
+                    String::from_iter(tests.map(|test| harness::path(&test.signature) + "\n"));
+                if kernels.is_empty() && !is_testing {
+                    let warning = format_args!(
+                        "the device crate `{}` has no `#[kernel]` function",
+                        package.name
+                    );
+                    self.progress.suspend(|| shell::warning(warning));
+                }
+                kernels.retain(|kernel| kernel.signature.test.is_some() == is_testing);
+                self.announce(verb, device_crate, kernels.len());
+                let outcomes = self.compile_batch(&batch, &Vec::from_iter(&kernels))?;
+                let resolved =
+                    resolving.map(|thread| thread.join().expect("resolving does not panic"));
+                anyhow::Ok((test_list, kernels, outcomes, resolved.transpose()?))
+            })?;
+        let (types, mut errors) = resolved.unwrap_or_default();
         errors.extend(kernel_errors);
         // Formatting is much code, which can take a driver minutes. So a test runs without it, and
         // has a second kernel with it for when its panic's message proves incomplete.
@@ -196,7 +199,7 @@ impl<'a> Compiler<'a> {
         }
         batch.settings.formats_panics = true;
         let again = Vec::from_iter(formatting.iter().map(|&index| &kernels[index]));
-        let (more_entries, more_errors) = self.compile_batch(&batch, &again, || ()).1?;
+        let (more_entries, more_errors) = self.compile_batch(&batch, &again)?;
         entries.extend(more_entries);
         errors.extend(more_errors);
         if !errors.is_empty() {
@@ -209,6 +212,7 @@ impl<'a> Compiler<'a> {
             );
         }
         let (manifest, files) = link(name, entries)?;
+        let signatures = Vec::from_iter(kernels.iter().map(|kernel| &kernel.signature));
         let mut files = match is_testing {
             true => harness::files(name, &signatures, &formatting, &manifest, files)?,
             false => launches::files(name, &signatures, &types, &forbidden, &manifest, files)?,
@@ -219,6 +223,18 @@ impl<'a> Compiler<'a> {
         Ok(files)
     }
 
+    fn announce(
+        &self,
+        verb: &str,
+        DeviceCrate { config, package, .. }: &DeviceCrate,
+        count: usize,
+    ) {
+        let targets = config.targets.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let count = counted(count, if self.goal == Goal::Tests { "test" } else { "kernel" });
+        let what = format!("{} ({count} for {targets})", package.name);
+        self.progress.suspend(|| self.shell.status(verb, what));
+    }
+
     fn report(&self, error: &Diagnostic, library: &Rlib) {
         let root = &self.workspace.root;
         match self.shell.json {
@@ -227,30 +243,23 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Gives the result of `meanwhile`, and the kernels' cache entries and errors.
-    fn compile_batch<T: Send>(
-        &self,
-        batch: &Batch,
-        kernels: &[&Kernel],
-        meanwhile: impl FnOnce() -> T + Send,
-    ) -> (T, Result<Outcomes>) {
+    fn compile_batch(&self, batch: &Batch, kernels: &[&Kernel]) -> Result<Outcomes> {
         self.progress.add_kernels(kernels.len());
         let mut outcomes = Vec::from_iter(kernels.iter().map(|_| None));
-        let result = rayon::scope(|scope| {
+        rayon::scope(|scope| {
             for (kernel, outcome) in kernels.iter().zip(&mut outcomes) {
                 scope.spawn(move |scope| self.compile_kernel(scope, batch, kernel, outcome));
             }
-            meanwhile()
         });
         let (mut entries, mut errors) = (Vec::new(), Vec::new());
         for outcome in outcomes {
             match outcome.expect("the scope has waited for every kernel") {
                 Ok(Ok(entry)) => entries.push(entry),
                 Ok(Err(own)) => errors.extend(own),
-                Err(error) => return (result, Err(error)),
+                Err(error) => return Err(error),
             }
         }
-        (result, Ok((entries, errors)))
+        Ok((entries, errors))
     }
 
     /// Fills `outcome` in before `scope` ends. A kernel goes into the cache as soon as it is

@@ -215,7 +215,8 @@ fn compile_as<'a>(
     let (mut built, mut failures) = (Vec::new(), Vec::new());
     for (toolchain, crates) in by_toolchain(crates) {
         let toolchain = Toolchain::prepare(toolchain, workspace, options, shell)?;
-        let libraries = front_end::build(workspace, &crates, &toolchain, options, shell)?;
+        let libraries = toolchain
+            .preload_during(|| front_end::build(workspace, &crates, &toolchain, options, shell))?;
         let rlibs = &*libraries.rlibs;
         let compiler =
             Compiler::new(workspace, &toolchain, &libraries, goal, options.line_info, shell);

@@ -43,7 +43,9 @@ fn describe(
             Compiler::new(workspace, &toolchain, &libraries, Goal::of(options), true, shell);
         for each in crates {
             let index = build::library_index(&libraries.rlibs, each)?;
-            for kernel in compiler.kernels(index)?.iter().filter(|it| it.signature.test.is_none()) {
+            for kernel in
+                compiler.kernels(index, |_| ())?.iter().filter(|it| it.signature.test.is_none())
+            {
                 let (signature, plain) = (&kernel.signature, kernel.signature.plain_name());
                 let [short, full] =
                     [&each.name, &signature.module].map(|it| format!("{it}::{plain}"));

@@ -23,13 +23,6 @@ pub struct Verdict {
 }
 
 impl Probe<'_> {
-    /// Those of `types` that do not resolve outside the library.
-    pub fn unnameable<'t>(&self, types: &[&'t str]) -> Result<HashSet<&'t str>> {
-        let items =
-            Vec::from_iter(types.iter().map(|ty| format!("const _: Option<&{ty}> = None;")));
-        Ok(self.compile(&items)?.refused.into_iter().map(|index| types[index]).collect())
-    }
-
     /// Each of `items` must be one line. They can name `generated`, as the host crate does.
     pub fn compile(&self, items: &[String]) -> Result<Verdict> {
         let Self { toolchain, libraries, library } = self;

@@ -1,13 +1,15 @@
 //! All that a device build needs from Rust: rustc, cargo, our sysroot, and LLVM.
 
-use super::{RUSTC_FLAGS, TRIPLE, sysroot, wrapper::UNSTABLE_FLAGS};
+use super::{DAMAGED, RUSTC_FLAGS, TRIPLE, sysroot, wrapper::UNSTABLE_FLAGS};
 use crate::cache::{digest, stamp};
 use crate::rustc::{Rustc, USE_ANOTHER};
 use crate::shell::{Shell, capture};
 use crate::{cli::Options, workspace::Workspace};
 use anyhow::{Context, Result, anyhow};
 use dcompute_compiler::{LLVM_VARIABLE, Library, self_check};
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{
+    env, fs, path::PathBuf, process::Command, sync::OnceLock, sync::mpsc, thread, time::Duration,
+};
 
 pub struct Toolchain {
     pub rustc: Rustc,
@@ -17,6 +19,7 @@ pub struct Toolchain {
     pub identity: String,
     /// A process holds one LLVM. It is that of the workspace's newest rustc, which reads all bitcode.
     llvm_owner: Rustc,
+    libraries: OnceLock<[Library; 3]>,
 }
 
 impl Toolchain {
@@ -37,11 +40,17 @@ impl Toolchain {
         let tool = stamp(&env::current_exe()?)?;
         let identity = digest((tool, &rustc.description, &llvm_owner.description, chosen_llvm));
 
-        let toolchain = Self { sysroot: sysroot::folder(&rustc)?, rustc, identity, llvm_owner };
+        let toolchain = Self {
+            sysroot: sysroot::folder(&rustc)?,
+            rustc,
+            identity,
+            llvm_owner,
+            libraries: OnceLock::new(),
+        };
         let certificate = toolchain.sysroot.join(format!("checked-{}", toolchain.identity));
         if !certificate.exists() {
             // Before the long build of `core`, which is of no use without LLVM.
-            toolchain.load_llvm()?;
+            toolchain.llvm_owner.load_llvm()?;
         }
         sysroot::ensure(&toolchain.rustc, options.offline || options.frozen, shell)?;
         if !certificate.exists() {
@@ -55,14 +64,35 @@ impl Toolchain {
         Ok(toolchain)
     }
 
-    /// Loading takes time, so a build with nothing to do never calls this.
-    pub fn load_llvm(&self) -> Result<()> {
-        self.llvm_owner.load_llvm().map(drop)
+    /// Loads LLVM, and reads the sysroot's `alloc`, `core` and `compiler_builtins`. That takes time, so a
+    /// build with nothing to do never calls this.
+    pub fn libraries(&self) -> Result<&[Library; 3]> {
+        if let Some(libraries) = self.libraries.get() {
+            return Ok(libraries);
+        }
+        self.llvm_owner.load_llvm()?;
+        let [alloc, core, builtins] = ["alloc", "core", "compiler_builtins"].map(|name| {
+            Library::read(&sysroot::library(&self.sysroot, name))
+                .map_err(|e| anyhow!("{e}{DAMAGED}"))
+        });
+        let libraries = [alloc?, core?, builtins?];
+        Ok(self.libraries.get_or_init(|| libraries))
     }
 
-    /// The sysroot's `core`, `alloc` or `compiler_builtins`.
-    pub fn library(&self, name: &str) -> PathBuf {
-        sysroot::library(&self.sysroot, name)
+    /// Runs `build`. If that takes so long that something must have changed, another thread calls
+    /// [`Self::libraries`] meanwhile.
+    pub fn preload_during<T>(&self, build: impl FnOnce() -> T) -> T {
+        const LONGER_THAN_A_NO_OP: Duration = Duration::from_millis(300);
+        thread::scope(|scope| {
+            let (_is_running, end) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                if end.recv_timeout(LONGER_THAN_A_NO_OP) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    // Whoever needs them gets the error again.
+                    let _ = self.libraries();
+                }
+            });
+            build()
+        })
     }
 
     /// A call of rustc that compiles a library for the device, outside cargo.
@@ -74,7 +104,7 @@ impl Toolchain {
     }
 
     fn check(&self) -> Result<()> {
-        self.load_llvm()?;
+        let [_, core, builtins] = self.libraries()?;
         let folder = tempfile::tempdir()?;
         let [source, compiled] =
             ["self_check.rs", "self_check.rlib"].map(|it| folder.path().join(it));
@@ -83,8 +113,6 @@ impl Toolchain {
         rustc.env("RUSTC_BOOTSTRAP", "1").args(RUSTC_FLAGS).args(UNSTABLE_FLAGS);
         capture(rustc.arg(source).arg("-o").arg(&compiled))
             .context("the self-check does not compile")?;
-        let files = [compiled, self.library("core"), self.library("compiler_builtins")];
-        let [own, core, builtins] = files.map(|file| Library::read(&file));
-        Ok(self_check::run(&[&own?, &core?], &builtins?)?)
+        Ok(self_check::run(&[&Library::read(&compiled)?, core], builtins)?)
     }
 }

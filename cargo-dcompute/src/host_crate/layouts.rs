@@ -4,7 +4,8 @@
 //! rustc if the struct lacks `#[repr(C)]`. It can do so only for the fields that it can name.
 
 use super::names::absolute;
-use crate::{front_end::probe::Probe, rustc::USE_ANOTHER};
+use crate::front_end::probe::{Probe, Verdict};
+use crate::rustc::USE_ANOTHER;
 use anyhow::{Result, ensure};
 use cargo_metadata::diagnostic::Diagnostic;
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,22 +30,24 @@ pub struct Layouts {
     pub unverifiable: BTreeSet<String>,
 }
 
-/// `roots` has the host crate's spelling of each parameter type, by its `type_name`.
-pub fn find(probe: &Probe, roots: &BTreeMap<&str, &str>) -> Result<Layouts> {
+/// Has rustc lay `types` out. It refuses those that do not resolve outside the library.
+pub fn measure(probe: &Probe, types: &[&str]) -> Result<Verdict> {
+    let sizes = types.iter().map(|ty| format!("const _: usize = size_of::<{ty}>();"));
+    probe.compile(&Vec::from_iter(sizes.chain([SAMPLE.into()])))
+}
+
+/// `roots` has the host crate's spelling of each parameter type, by its `type_name`. All must be `measured`.
+pub fn find(probe: &Probe, roots: &BTreeMap<&str, &str>, measured: &Verdict) -> Result<Layouts> {
     // Only a type with a path can have fields.
     let roots = BTreeMap::from_iter(roots.iter().filter(|(name, _)| name.contains("::")));
     if roots.is_empty() {
         return Ok(Layouts::default());
     }
-    let mut sizes =
-        Vec::from_iter(roots.values().map(|ty| format!("const _: usize = size_of::<{ty}>();")));
-    sizes.push(SAMPLE.into());
-    let verdict = probe.compile(&sizes)?;
-    let mut structs = parse_type_sizes(&verdict.type_sizes);
+    let mut structs = parse_type_sizes(&measured.type_sizes);
     let mut offsets = structs.remove("Sample").into_iter().flatten().map(|(_, offset)| offset);
     ensure!(
         offsets.any(|offset| offset > 0)
-            && verdict.warnings.iter().filter_map(struct_without_layout).eq(["Sample"]),
+            && measured.warnings.iter().filter_map(struct_without_layout).eq(["Sample"]),
         "this cargo-dcompute cannot read what rustc {} says of types\n{USE_ANOTHER}",
         probe.toolchain.rustc.version
     );

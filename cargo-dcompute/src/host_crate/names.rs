@@ -39,14 +39,19 @@ pub fn absolute(name: &str) -> String {
 pub fn resolve(probe: &Probe, kernels: &[&Signature]) -> Result<(Resolved, Vec<Diagnostic>)> {
     let names = kernels.iter().flat_map(|kernel| &kernel.type_names).map(|name| absolute(name));
     let candidates = BTreeSet::from_iter(names.chain(kernels.iter().map(|kernel| handle(kernel))));
-    let hidden = probe.unnameable(&Vec::from_iter(candidates.iter().map(String::as_str)))?;
+    let candidates = Vec::from_iter(candidates.iter().map(String::as_str));
+    let mut measured = layouts::measure(probe, &candidates)?;
+    let hidden = HashSet::from_iter(measured.refused.iter().map(|&index| candidates[index]));
     let types = Vec::from_iter(kernels.iter().map(|kernel| leaf_types(kernel, &hidden)));
 
     let mut roots = BTreeMap::new();
     for (kernel, types) in kernels.iter().zip(&types).rev() {
         roots.extend(kernel.type_names.iter().zip(types).map(|(name, ty)| (&**name, &*ty.shown)));
     }
-    let layouts = layouts::find(probe, &roots)?;
+    if roots.keys().any(|name| hidden.contains(&*absolute(name))) {
+        measured = layouts::measure(probe, &Vec::from_iter(roots.values().copied()))?;
+    }
+    let layouts = layouts::find(probe, &roots, &measured)?;
     let mut errors =
         Vec::from_iter((0..kernels.len()).filter_map(|it| naming_error(kernels, it, &hidden)));
     for name in &layouts.unverifiable {

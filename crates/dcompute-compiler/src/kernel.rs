@@ -92,8 +92,13 @@ pub struct Kernel {
     pub bitcode: Vec<u8>,
 }
 
-/// The kernels and tests that `device_crate` defines, sorted by name.
-pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result<Vec<Kernel>> {
+/// The kernels and tests that `device_crate` defines, sorted by name. `preview` sees their signatures
+/// before the slow step that gives each a module.
+pub fn find_kernels(
+    device_crate: &Library,
+    dependencies: &[&Library],
+    preview: impl FnOnce(&[&Signature]),
+) -> Result<Vec<Kernel>> {
     let context = Context::create();
     let module = Module::empty(&context);
     let is_record = |global: Value| global.is_variable() && global.section() == RECORD_SECTION;
@@ -112,6 +117,7 @@ pub fn find_kernels(device_crate: &Library, dependencies: &[&Library]) -> Result
         )
     })?;
     kernels.sort_by(|(a, _), (b, _)| (a.plain_name(), &a.module).cmp(&(b.plain_name(), &b.module)));
+    preview(&Vec::from_iter(kernels.iter().map(|(signature, _)| signature)));
     for (index, (_, entry)) in kernels.iter().enumerate() {
         entry.set_name(&format!("{RUST_ENTRY}.{index}"));
     }

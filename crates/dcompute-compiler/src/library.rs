@@ -2,8 +2,9 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{Context, Linkage, Module};
-use object::read::archive::ArchiveFile;
+use object::read::{ReadCache, archive::ArchiveFile};
 use rustc_hash::FxHashSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// The bitcode of one crate.
@@ -21,13 +22,14 @@ impl Library {
     /// Reads an `.rlib` that rustc built for `nvptx64-nvidia-cuda`.
     pub fn read(path: &Path) -> Result<Self> {
         let unreadable = |error: &dyn std::fmt::Display| unreadable(path, error);
-        let bytes = std::fs::read(path).map_err(|error| unreadable(&error))?;
-        let archive = ArchiveFile::parse(&*bytes).map_err(|error| unreadable(&error))?;
+        // Most of the file is rustc's metadata, which is never read.
+        let file = ReadCache::new(File::open(path).map_err(|error| unreadable(&error))?);
+        let archive = ArchiveFile::parse(&file).map_err(|error| unreadable(&error))?;
         let mut units = Vec::new();
         for member in archive.members() {
             let member = member.map_err(|error| unreadable(&error))?;
             if member.name().ends_with(b".rcgu.o") {
-                let bitcode = member.data(&*bytes).map_err(|error| unreadable(&error))?;
+                let bitcode = member.data(&file).map_err(|error| unreadable(&error))?;
                 let context = Context::create();
                 let module = Module::parse_lazily(&context, bitcode).map_err(|e| unreadable(&e))?;
                 let globals = module.globals().into_iter();
