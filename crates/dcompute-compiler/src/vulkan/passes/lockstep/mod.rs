@@ -26,7 +26,9 @@ pub fn run(job: &mut Job) -> Result<()> {
     }
     let name = if scope::orders_global_memory(job) { ALIGNED_BARRIER } else { SHARED_BARRIER };
     let may_repeat = !Graph::of(job.kernel()).latches().is_empty();
-    if !(may_repeat && attempt(job, Skipping::Together)?) && !attempt(job, Skipping::Apart)? {
+    let is_aligned =
+        may_repeat && attempt(job, Skipping::Together)? || attempt(job, Skipping::Apart)?;
+    if !is_aligned {
         return Ok(());
     }
     job.module.calls_to(Native::Converge).into_iter().for_each(Value::erase);
