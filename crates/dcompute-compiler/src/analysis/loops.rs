@@ -110,7 +110,18 @@ impl Loops {
     /// The conditions of the branches that an iteration of `within` must pass to reach `block`, each
     /// with the value that leads there.
     pub fn guards(&self, block: Block, within: &Loop) -> Vec<(Value, bool)> {
-        let header = self.graph.numbers[&within.header];
+        self.guards_after(self.graph.numbers[&within.header], block)
+    }
+
+    /// The value that `condition` must have had for `block` to be reached, if a branch shows it.
+    pub fn decided(&self, condition: Value, block: Block) -> Option<bool> {
+        self.guards_after(0, block)
+            .into_iter()
+            .find(|guard| guard.0 == condition)
+            .map(|guard| guard.1)
+    }
+
+    fn guards_after(&self, first: usize, block: Block) -> Vec<(Value, bool)> {
         let dominator = |&node: &usize| Some(self.nest.dominators[node]);
         let nodes = std::iter::successors(Some(self.graph.numbers[&block]), dominator);
         let guard = |node: usize| {
@@ -118,7 +129,7 @@ impl Loops {
             let last = Some(self.graph.blocks[from].terminator()).filter(|it| it.is(Op::Branch))?;
             Some((last.branch_condition()?, self.graph.successors[from][0] == node))
         };
-        nodes.take_while(|&node| node > header).filter_map(guard).collect()
+        nodes.take_while(|&node| node > first).filter_map(guard).collect()
     }
 
     pub fn is_invariant(&self, value: Value, within: &Loop) -> bool {

@@ -4,6 +4,8 @@
 ; CHECK: br i1
 ; CHECK-NOT: {{double|fdiv}}
 ; CHECK: phi float
+; CHECK-NEXT: br
+; CHECK: phi float
 ; CHECK: call double @vk.fma.64
 ; CHECK: call double @sqrt(double %{{[0-9]+}})
 ; CHECK: [[FLOOR:%.*]] = call float @vk.round_floor.32(float %x)

@@ -84,6 +84,19 @@ fn a_fast_power_keeps_signs_and_zeros() {
     assert!((sine / cosine - 0.546_302_5).abs() < 1e-3);
 }
 
+#[dcompute::test(float = "fast")]
+fn a_fast_quotient_is_within_two_ulp_and_keeps_zeros_and_infinities() {
+    let divide = |x: f32, y: f32| core::hint::black_box(x) / core::hint::black_box(y);
+    for step in 1..2000 {
+        let (x, y) = (1e-3 * (step * 7919 % 2003) as f32, -0.37 * (step * step) as f32);
+        let exact = (f64::from(x) / f64::from(y)) as f32;
+        assert!(divide(x, y).to_bits().abs_diff(exact.to_bits()) <= 2, "{x} / {y}");
+    }
+    assert!(divide(3.0, 0.0) == f32::INFINITY && divide(3.0, -0.0) == f32::NEG_INFINITY);
+    assert_eq!(divide(3.0, f32::NEG_INFINITY).to_bits(), (-0f32).to_bits());
+    assert!(divide(0.0, 0.0).is_nan() && divide(1.0, f32::NAN).is_nan() && divide(3.0, 2.0) == 1.5);
+}
+
 #[kernel]
 pub fn widen_half(#[item] half: &u16, #[item] float: &mut u32) {
     *float = f16::from_bits(*half).to_f32().to_bits();

@@ -45,6 +45,10 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
                 instruction.replace_and_erase(fused())
             }
             Some(operation) => give_two_forms(instruction, operation, mode),
+            None if instruction.is(Op::FDiv) => {
+                let [dividend, divisor] = [0, 1].map(|side| instruction.operand(side));
+                instruction.replace_and_erase(fused::divide_roughly(b, dividend, divisor));
+            }
             None if instruction.is_call_of(Native::Fused) => instruction.replace_and_erase(fused()),
             None if instruction.is_call_of(Native::FastReciprocal) => {
                 instruction.replace_and_erase(fused::reciprocal(b, instruction.operand(0)));
@@ -76,32 +80,51 @@ pub fn make_exact(job: &mut Job) -> Result<()> {
 fn give_two_forms(instruction: Value, operation: Operation, mode: FloatMode) {
     let (b, input) = (&Builder::before(instruction), |index| instruction.operand(index));
     let fuses = b.call_pure(FUSES, b.int(1), &[]);
+    let is_checked = mode == FloatMode::Strict && instruction.ty().bits() == 32;
     let (short, is_right) = match operation {
         Operation::Divide => fused::divide(b, input(0), input(1)),
         Operation::SquareRoot => fused::square_root(b, input(0)),
-        Operation::MultiplyAdd if mode == FloatMode::Strict && instruction.ty().bits() == 32 => {
+        Operation::MultiplyAdd if is_checked => {
             fused::multiply_add_unflushed(b, [0, 1, 2].map(input))
         }
         Operation::MultiplyAdd => (fused::multiply_add(b, [0, 1, 2].map(input)), fuses),
     };
-    let long = |b: &Builder| {
-        let input = |index| flush_as_the_device_does(b, input(index));
-        match operation {
-            _ if instruction.ty().bits() == 64 => {
-                let count = instruction.operands().filter(|it| it.ty() == instruction.ty()).count();
-                let (inputs, copy) = (Vec::from_iter((0..count).map(input)), b.copy(instruction));
-                inputs.into_iter().enumerate().for_each(|(index, it)| copy.set_operand(index, it));
-                copy
-            }
-            Operation::Divide => software::divide(b, input(0), input(1)),
-            Operation::SquareRoot => software::square_root(b, input(0)),
-            Operation::MultiplyAdd => software::multiply_add(b, [0, 1, 2].map(input)),
+    let rest = take_if(instruction, (short, b.and(fuses, is_right)));
+
+    // Zeros are common in data, and the proofs of the short forms fail for them.
+    let (b, input) = (&Builder::before(rest), |index| rest.operand(index));
+    let for_zero = match operation {
+        Operation::Divide => Some(fused::divide_zero(b, input(0), input(1))),
+        Operation::SquareRoot => Some((input(0), fused::is_zero(b, input(0)))),
+        Operation::MultiplyAdd => {
+            is_checked.then(|| fused::add_to_zero_product(b, [0, 1, 2].map(input)))
         }
     };
-    let chosen = instruction.choose_before(&[b.and(fuses, is_right)], |b, arm| {
-        Some(if arm == 0 { short } else { long(b) })
+    let rest =
+        for_zero.map_or(rest, |(result, is_right)| take_if(rest, (result, b.and(fuses, is_right))));
+
+    let b = &Builder::before(rest);
+    let inputs = Vec::from_iter(
+        rest.operands().filter(|it| it.ty() == rest.ty()).map(|it| flush_as_the_device_does(b, it)),
+    );
+    if rest.ty().bits() == 64 {
+        return inputs.into_iter().enumerate().for_each(|(index, it)| rest.set_operand(index, it));
+    }
+    rest.replace_and_erase(match operation {
+        Operation::Divide => software::divide(b, inputs[0], inputs[1]),
+        Operation::SquareRoot => software::square_root(b, inputs[0]),
+        Operation::MultiplyAdd => software::multiply_add(b, [0, 1, 2].map(|index| inputs[index])),
+    });
+}
+
+/// Replaces `instruction` by the attempt's result where that is right. Gives the copy that runs elsewhere.
+fn take_if(instruction: Value, (result, is_right): fused::Attempt) -> Value {
+    let mut copy = None;
+    let chosen = instruction.choose_before(&[is_right], |b, arm| {
+        Some(if arm == 0 { result } else { *copy.insert(b.copy(instruction)) })
     });
     instruction.replace_and_erase(chosen.expect("both arms have a value"));
+    copy.expect("the second arm has made it")
 }
 
 /// The software forms test bits. On a device that takes subnormal numbers for zero, they would disagree

@@ -87,6 +87,39 @@ pub fn divide(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
     (quotient, is_small(b, remainder(b, dividend, divisor, quotient), divisor, quotient, 0.5))
 }
 
+pub fn is_zero(b: &Builder, value: Value) -> Value {
+    b.compare(Test::Eq, b.shl(b.bits_of(value), 1), 0)
+}
+
+/// A zero over any number but a zero or a NaN is a zero, with the sign of the product.
+pub fn divide_zero(b: &Builder, dividend: Value, divisor: Value) -> Attempt {
+    let ty = divisor.ty();
+    let sign = b.and(b.xor(b.bits_of(dividend), b.bits_of(divisor)), 1 << (ty.bits() - 1));
+    let is_number = b.compare_floats(FloatTest::Olt, ty.float(0.0), magnitude(b, divisor));
+    (b.reinterpret(sign, ty), b.and(is_zero(b, dividend), is_number))
+}
+
+/// A product with a zero is exact, so it makes no difference whether the sum is fused with it.
+pub fn add_to_zero_product(b: &Builder, [one, other, addend]: [Value; 3]) -> Attempt {
+    (
+        b.binary(Op::FAdd, b.binary(Op::FMul, one, other), addend),
+        b.or(is_zero(b, one), is_zero(b, other)),
+    )
+}
+
+/// An `f32` quotient within 2 ULP, as `float = "fast"` allows.
+pub fn divide_roughly(b: &Builder, dividend: Value, divisor: Value) -> Value {
+    let (ty, rough) = (divisor.ty(), rough_inverse(b, divisor));
+    if divisor.is_constant() {
+        return b.binary(Op::FMul, dividend, rough);
+    }
+    // For an estimate of zero or infinity the error is not finite. Any small number then keeps the estimate.
+    let error = remainder(b, ty.float(1.0), divisor, rough);
+    let error = b.call_named("llvm.minnum.f32", ty, &[error, ty.float(0.5)]);
+    let error = b.call_named("llvm.maxnum.f32", ty, &[error, ty.float(-0.5)]);
+    b.binary(Op::FMul, dividend, multiply_add(b, [error, rough, rough]))
+}
+
 /// `1 / x` within about 1 ULP, for an `f32` of moderate size.
 pub fn reciprocal(b: &Builder, x: Value) -> Value {
     refine_inverse(b, x, rough_inverse(b, x))
