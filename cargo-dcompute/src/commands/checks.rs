@@ -11,7 +11,9 @@ pub struct Checks(BTreeMap<graph::Key, (bool, bool)>);
 impl Checks {
     pub fn of(device_crate: &DeviceCrate, libraries: &Libraries) -> Self {
         let (own, ours) = (graph::key(&device_crate.package), libraries.graph.ours());
-        let reached = libraries.graph.closure([&own]).into_iter().filter(|key| !ours.contains(key));
+        // `cfg-if` is only a macro. A profile of its own would rebuild much of the application.
+        let has_checks = |key: &&graph::Key| !ours.contains(key) && key.0 != "cfg-if";
+        let reached = libraries.graph.closure([&own]).into_iter().filter(has_checks);
         let profiles =
             reached.filter_map(|key| Some((key, &libraries.rlib(key)?.artifact.profile)));
         Self(

@@ -93,10 +93,29 @@ pub fn with_modules(
     manifest: &Manifest,
     mut modules: Files,
 ) -> Result<Files> {
-    modules.insert(manifest_file(name), (serde_json::to_string_pretty(manifest)? + "\n").into());
+    modules.insert(manifest_file(name), manifest_text(manifest)?.into());
     modules.extend([sources::checksums(name, &modules)]);
     let modules = modules.into_iter().map(|(file, contents)| (format!("modules/{file}"), contents));
     Ok(modules.chain([(path(name), code.into())]).collect())
+}
+
+/// Each field of a module gets one line. A guard has hundreds of nodes, and with a line for each number most
+/// of the file would be spaces, which every application would embed and parse.
+fn manifest_text(manifest: &Manifest) -> Result<String> {
+    const INDENT_OF_A_MODULES_FIELD: usize = 10;
+    let mut text = String::new();
+    for line in serde_json::to_string_pretty(manifest)?.lines() {
+        let rest = line.trim_start();
+        let closes = rest.starts_with([']', '}']);
+        if line.len() - rest.len() + usize::from(closes) > INDENT_OF_A_MODULES_FIELD {
+            text.pop();
+            text += rest;
+        } else {
+            text += line;
+        }
+        text.push('\n');
+    }
+    Ok(text)
 }
 
 fn takes_pointer(kernel: &Signature) -> bool {

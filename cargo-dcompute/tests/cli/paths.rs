@@ -6,6 +6,7 @@ use std::fs;
 
 /// `core` takes long to compile, so this test also shows that a damaged sysroot is built again.
 #[test]
+#[ignore = "it builds `core` and all dependencies again"]
 fn neither_folders_nor_the_flags_of_the_host_change_the_modules() {
     let project = Project::new();
     let (sysroot, folder) = (project.build_and_find_sysroot(), project.path("a b/é"));

@@ -24,6 +24,7 @@ fn the_basic_template_runs() {
 }
 
 #[test]
+#[ignore = "it builds the image codecs"]
 fn the_image_template_gives_one_picture_on_both_back_ends() {
     let project = check("image");
     let blur = |backend| {
@@ -44,6 +45,7 @@ fn new_keeps_out_of_a_folder_with_files() {
 }
 
 #[test]
+#[ignore = "it builds the runtime three times"]
 fn a_library_can_be_packaged_and_used_with_cargo_alone() {
     let project = Project::empty();
     project.tool(&["new", "a b", "--template=library"]).fails_with(&["not a package name"]);

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{Context, Linkage, Module};
-use object::read::{ReadCache, archive::ArchiveFile};
+use object::read::{ReadCache, ReadRef, archive::ArchiveFile};
 use rustc_hash::FxHashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,10 @@ impl Library {
         let mut units = Vec::new();
         for member in archive.members() {
             let member = member.map_err(|error| unreadable(&error))?;
+            let (start, size) = member.file_range();
+            if !file.len().is_ok_and(|length| start + size <= length) {
+                return Err(unreadable(&"the file is cut short"));
+            }
             if member.name().ends_with(b".rcgu.o") {
                 let bitcode = member.data(&file).map_err(|error| unreadable(&error))?;
                 let context = Context::create();

@@ -10,7 +10,8 @@ use dcompute::__private::{Entry, Form, ParameterRecord};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
 use dcompute_manifest::{FORMAT, Manifest, Parameter, constant_capacity};
 use serde_json::Value;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, btree_map};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use dcompute::__private::{Buffered, ParameterAt, RawArgument, forbid_features};
 pub use proofs::*;
@@ -65,6 +66,10 @@ pub struct Embedded {
 
 /// Reads a manifest of any released format.
 fn read_manifest(text: &str) -> Result<Manifest, String> {
+    // Going through a `Value` takes several times as long.
+    if let Ok(manifest @ Manifest { format: FORMAT, .. }) = serde_json::from_str(text) {
+        return Ok(manifest);
+    }
     let damaged = |error| format!("the host crate's manifest is damaged: {error}");
     let mut json: Value = serde_json::from_str(text).map_err(damaged)?;
     if json["format"] == 1 {
@@ -122,24 +127,35 @@ impl<'a> Argument<'a> {
     }
 }
 
+type Kernels = Arc<[Arc<Kernel>]>;
+
 /// The kernels of one device crate, on one device.
 #[derive(Clone)]
 pub struct Program {
     device: Device,
-    kernels: Arc<[Arc<Kernel>]>,
+    kernels: Kernels,
     /// What absent buffers point into. OpenCL takes no address outside an allocation.
     placeholder: Arc<OnceLock<Buffer<u8>>>,
 }
 
-impl Program {
-    /// Reads the manifest. A kernel's module goes to the driver at its first launch.
-    pub fn load(device: &Device, embedded: &'static Embedded) -> Result<Self> {
+impl Embedded {
+    /// Reads the manifest once in each process, as nothing in it depends on a device.
+    fn kernels(&'static self) -> Result<Kernels> {
+        static KNOWN: Mutex<BTreeMap<usize, Kernels>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().expect("no holder panics");
+        Ok(match known.entry(std::ptr::from_ref(self).addr()) {
+            btree_map::Entry::Occupied(entry) => entry.get().clone(),
+            btree_map::Entry::Vacant(entry) => entry.insert(self.read_kernels()?).clone(),
+        })
+    }
+
+    fn read_kernels(&'static self) -> Result<Kernels> {
         let outdated = |reason| Error::Outdated { reason };
-        let manifest = read_manifest(embedded.manifest).map_err(outdated)?;
+        let manifest = read_manifest(self.manifest).map_err(outdated)?;
         let data: Arc<[_]> = manifest.data.into();
         let kernel = |(index, description): (usize, dcompute_manifest::Kernel)| {
             let native =
-                embedded.natives.get(index).filter(|native| native.takes(&description.parameters));
+                self.natives.get(index).filter(|native| native.takes(&description.parameters));
             let differs = || {
                 format!(
                     "kernel `{}` has other parameters on the host than in its modules",
@@ -148,13 +164,22 @@ impl Program {
             };
             let &Native { entry: native, sees_std, .. } =
                 native.ok_or_else(|| outdated(differs()))?;
-            let identity = (std::ptr::from_ref(embedded).addr(), index);
-            let (files, data) = (embedded.files, data.clone());
+            let identity = (std::ptr::from_ref(self).addr(), index);
+            let (files, data) = (self.files, data.clone());
             Ok(Arc::new(Kernel { identity, description, files, data, native, sees_std }))
         };
-        let kernels =
-            manifest.kernels.into_iter().enumerate().map(kernel).collect::<Result<_>>()?;
-        Ok(Self { device: device.clone(), kernels, placeholder: Arc::default() })
+        manifest.kernels.into_iter().enumerate().map(kernel).collect()
+    }
+}
+
+impl Program {
+    /// A kernel's module goes to the driver at its first launch.
+    pub fn load(device: &Device, embedded: &'static Embedded) -> Result<Self> {
+        Ok(Self {
+            device: device.clone(),
+            kernels: embedded.kernels()?,
+            placeholder: Arc::default(),
+        })
     }
 
     /// Queues the kernel at `index`.
