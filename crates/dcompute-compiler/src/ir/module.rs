@@ -160,7 +160,6 @@ impl<'c> Module<'c> {
         Value(llvm!(LLVMAddFunction(self.raw(), name.as_ptr(), signature.0)))
     }
 
-    /// Adds a variable whose contents start unspecified.
     /// Replaces `function`, which nothing may call, by one that takes a `ty` last. Gives the new one.
     pub fn add_parameter(&self, function: Value, ty: Type) -> Value {
         let (name, old) = (function.name(), function.parameters());
@@ -177,6 +176,7 @@ impl<'c> Module<'c> {
         longer
     }
 
+    /// Adds a variable whose contents start unspecified.
     pub fn add_variable(&self, ty: Type, space: u32) -> Value {
         let array = llvm!(LLVMAddGlobalInAddressSpace(self.raw(), ty.0, c"array".as_ptr(), space));
         llvm!(LLVMSetInitializer(array, ty.undef().0));

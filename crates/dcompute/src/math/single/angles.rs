@@ -1,6 +1,6 @@
 //! The trigonometric functions, and their inverses.
 
-use super::{ROUNDER, sqrt, two_to};
+use super::{ROUNDER, add_exact_product, sqrt, two_to};
 use crate::math::{hardware, polynomial};
 use core::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI};
 
@@ -18,10 +18,9 @@ fn reduce(x: f32) -> (u32, f32) {
     let x = x.abs();
     let rounded = x * FRAC_2_PI + ROUNDER;
     let n = rounded - ROUNDER;
-    (
-        rounded.to_bits(),
-        x - n * 1.570_312_5 - n * 4.837_513e-4 - n * 7.549_533_6e-8 - n * 2.563_344e-12,
-    )
+    let less = |rest, part: f32| add_exact_product(n, -part, rest);
+    let rest = less(less(less(x, 1.570_312_5), 4.837_513e-4), 7.549_533_6e-8);
+    (rounded.to_bits(), rest - n * 2.563_344e-12)
 }
 
 /// Payne and Hanek's method: it multiplies by those 96 bits of `2 / pi` that matter at `x`'s exponent.

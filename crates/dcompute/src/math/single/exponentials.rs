@@ -1,6 +1,6 @@
 //! Exponentials, and the hyperbolic functions.
 
-use super::{LN_2_PARTS, ROUNDER, reciprocal, scale, two_to};
+use super::{LN_2_PARTS, ROUNDER, add_exact_product, reciprocal, scale, two_to};
 use crate::math::{hardware, polynomial};
 use core::f32::consts::LOG2_E;
 
@@ -9,7 +9,7 @@ use core::f32::consts::LOG2_E;
 fn reduce(high: f32, low: f32) -> (i32, f32, f32) {
     let rounded = (high + low) * LOG2_E + ROUNDER;
     let (n, bits) = (rounded - ROUNDER, rounded.to_bits().wrapping_sub(ROUNDER.to_bits()));
-    (bits as i32, high - n * LN_2_PARTS[0], low - n * LN_2_PARTS[1])
+    (bits as i32, add_exact_product(n, -LN_2_PARTS[0], high), low - n * LN_2_PARTS[1])
 }
 
 /// `exp(high + low)` as a factor near 1 and a power of two.

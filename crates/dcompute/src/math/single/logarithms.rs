@@ -1,6 +1,6 @@
 //! Logarithms, and the inverse hyperbolic functions.
 
-use super::{LN_2_PARTS, head, reciprocal, sqrt, two_to};
+use super::{LN_2_PARTS, add_exact_product, head, reciprocal, sqrt, two_to};
 use crate::math::{hardware, polynomial};
 use core::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_2, LOG10_E};
 
@@ -17,7 +17,8 @@ fn split(x: f32) -> (f32, f32) {
     let is_subnormal = x.to_bits() < f32::MIN_POSITIVE.to_bits();
     let (x, shift) = if is_subnormal { (x.to_bits() as f32, -149.0) } else { (x, 0.0) };
     let n = nearest_exponent(x);
-    (n as f32 * two_to(-23) + shift, f32::from_bits(x.to_bits().wrapping_sub(n as u32)) - 1.0)
+    let factor = f32::from_bits(x.to_bits().wrapping_sub(n as u32));
+    (add_exact_product(n as f32, two_to(-23), shift), factor - 1.0)
 }
 
 /// `ln(1 + f) - f`
@@ -31,7 +32,7 @@ fn curvature(f: f32) -> f32 {
 /// `ln(2^n * (1 + f)) + tiny`
 #[inline]
 fn join(n: f32, f: f32, tiny: f32) -> f32 {
-    n * LN_2_PARTS[0] + (f + (curvature(f) + (n * LN_2_PARTS[1] + tiny)))
+    add_exact_product(n, LN_2_PARTS[0], f + (curvature(f) + (n * LN_2_PARTS[1] + tiny)))
 }
 
 /// `logarithm`, unless `x` is zero, negative or not finite.
@@ -62,7 +63,7 @@ pub fn log2(x: f32) -> f32 {
     let (n, f) = split(x);
     let [high, low] = [1.442_871_1, -1.760_528_5e-4];
     let rest = ((f - head(f)) + curvature(f)) * LOG2_E + head(f) * low;
-    unless_special(x, n + (head(f) * high + rest))
+    unless_special(x, n + add_exact_product(head(f), high, rest))
 }
 
 #[inline]
@@ -74,7 +75,7 @@ pub fn log10(x: f32) -> f32 {
     let ([high, low], [n_high, n_low]) =
         ([0.434_326_17, -3.168_997e-5], [0.301_033_02, -3.024_355_5e-6]);
     let rest = ((f - head(f)) + curvature(f)) * LOG10_E + head(f) * low + n * n_low;
-    unless_special(x, n * n_high + (head(f) * high + rest))
+    unless_special(x, add_exact_product(n, n_high, add_exact_product(head(f), high, rest)))
 }
 
 #[inline]

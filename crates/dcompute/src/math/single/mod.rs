@@ -28,6 +28,12 @@ fn head(x: f32) -> f32 {
     f32::from_bits(x.to_bits() & !0xfff)
 }
 
+/// `x * y + z`, where the product is exact. Fusing it then changes no bit, so even strict floats allow that.
+#[inline]
+fn add_exact_product(x: f32, y: f32, z: f32) -> f32 {
+    if super::hardware::is_strict() { super::hardware::maybe_fused(x, y, z) } else { x * y + z }
+}
+
 /// 2 to the power `n`, which must lie from -126 to 127.
 #[inline]
 fn two_to(n: i32) -> f32 {

@@ -20,6 +20,11 @@ pub(crate) fn far_off_in_std(_only_under_mingw: bool) {}
 
 pub(crate) use libm::fmaf as fused;
 
+#[inline]
+pub(crate) fn maybe_fused(x: f32, y: f32, z: f32) -> f32 {
+    x * y + z
+}
+
 macro_rules! never_called {
     ($($name:ident)*) => {$(
         pub(crate) fn $name(_: f32) -> f32 {

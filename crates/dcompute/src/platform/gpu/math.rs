@@ -5,6 +5,12 @@ pub(crate) use super::intrinsics::{
     fast_cos, fast_exp2, fast_log2, fast_reciprocal, fast_sin, fast_tanh,
 };
 
+unsafe extern "C" {
+    /// `x * y + z`, which PTX fuses and SPIR-V does not.
+    #[link_name = dcompute_abi::intrinsic_symbol!(llvm "fmuladd.f32")]
+    pub(crate) safe fn maybe_fused(x: f32, y: f32, z: f32) -> f32;
+}
+
 macro_rules! from_llvm {
     ($module:ident, $F:ident) => {
         pub(crate) mod $module {
