@@ -109,6 +109,11 @@ impl Value {
         llvm!(LLVMSetNSW(self.0, 1));
     }
 
+    /// Of the same instructions.
+    pub fn has_no_signed_wrap(self) -> bool {
+        llvm!(LLVMGetNSW(self.0)) != 0
+    }
+
     /// Whether it calls something that other threads must call too, so that a copy would differ.
     pub fn is_convergent(self) -> bool {
         let callee = self.called_function();
@@ -249,6 +254,10 @@ impl Value {
 
     pub fn is_in_bounds(self) -> bool {
         llvm!(LLVMIsInBounds(self.0)) != 0
+    }
+
+    pub fn forget_in_bounds(self) {
+        llvm!(LLVMSetIsInBounds(self.0, 0));
     }
 
     pub fn gep_source_type(self) -> Type {

@@ -26,6 +26,7 @@ pub mod locks;
 pub mod loops;
 pub mod panics;
 mod prepare;
+mod signed_indices;
 pub mod specialize;
 pub mod suspend;
 pub mod undefined;
@@ -79,6 +80,7 @@ pub const LATE: &[Pass] = &[
     ("merge-checks", checks::merge::run),
     ("coarsen", coarsen::run),
     ("skip-after-panic", panics::skip::run),
+    ("signed-indices", signed_indices::run),
     ("fences", atomics::separate_fences),
     ("limit-memory", limits::memory),
 ];

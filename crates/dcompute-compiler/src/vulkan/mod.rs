@@ -25,6 +25,7 @@ pub const BACKEND: Backend = Backend {
         ("spirv-composites", composites::run),
         ("spirv-narrow-atomics", narrow_atomics::run),
         ("spirv-fuse", fuse::run),
+        ("vulkan-offsets", strides::separate_offsets),
         ("spirv-memory", memory::run),
         ("vulkan-strides", strides::run),
         ("spirv-load-buffers", parameters::load_buffers),

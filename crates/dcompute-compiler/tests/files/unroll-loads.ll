@@ -1,9 +1,12 @@
 ; CHECK: !{!"llvm.loop.unroll.count", i32 4}
+declare i32 @thread()
+
 define void @__dcompute_kernel(ptr %values, i32 %count) {
 entry:
+  %first = call i32 @thread()
   br label %loop
 loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %i = phi i32 [ %first, %entry ], [ %next, %loop ]
   %place = getelementptr float, ptr %values, i32 %i
   %x0 = load float, ptr %place
   %x1 = fmul float %x0, %x0

@@ -84,3 +84,18 @@ pub fn pointers_in_disguise(input: &[u32], seed: u32) -> u32 {
     }
     mix(first, second)
 }
+
+/// Steps from the middle of a slice, by narrow sums that wrap to negative numbers.
+pub fn offsets_that_wrap(input: &[u32], seed: u32) -> u32 {
+    let middle = input[..64].as_ptr().cast::<u8>().wrapping_add(128);
+    let [small, medium] = words(input, seed);
+    let (byte, half) = (small as i8, black_box((medium % 100) as i16 ^ i16::MAX));
+    // SAFETY: both sums lie from -128 to 127, and so lead to one of the 256 bytes.
+    let found = unsafe {
+        [
+            *middle.offset(byte.wrapping_add(100).into()),
+            *middle.offset(half.wrapping_add(i16::MAX).into()),
+        ]
+    };
+    mix_words(seed, &found.map(u32::from))
+}

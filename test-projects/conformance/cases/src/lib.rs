@@ -33,7 +33,7 @@ macro_rules! with_all_cases {
             operations: every_operation_at_every_width, double_precision, idioms, single_precision,
                 wide_conversions, float_classes, atomics_on_locals, large_statics, opaque_values;
             addresses: tagged_pointers, xor_linked_list, large_alignments, pointer_comparisons,
-                pointers_in_disguise;
+                pointers_in_disguise, offsets_that_wrap;
             dynamic: upcasts_and_downcasts, unsized_tails, async_tasks, nested_trait_objects;
             library: unicode_text, c_strings, integer_functions, median_of_floats,
                 hints_and_lazy_values;

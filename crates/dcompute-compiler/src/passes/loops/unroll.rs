@@ -1,7 +1,8 @@
 //! Chooses the loops that LLVM unrolls, and bounds the code that unrolling adds.
 //!
-//! [`constant_loops`] unrolls each small nest of loops whose counts are constant. It also unrolls the loops that index a small local array, so that its elements can lie in
-//! registers. That takes every index to become constant. So the loops are unrolled only if all
+//! [`constant_loops`] unrolls each small nest of loops whose counts are constant. It also unrolls the
+//! loops that index a small local array, so that its elements can lie in registers.
+//! That takes every index to become constant. So the loops are unrolled only if all
 //! addresses in the array, and the loops' ends, follow from constants and from the counters of such
 //! loops. LLVM obeys that request at any cost, so we count the iterations first, and serve the
 //! cheapest arrays until the kernel would become huge.
@@ -120,6 +121,7 @@ pub fn overlap_loads(job: &mut Job) -> Result<()> {
             && trip_counts::of(&job.module, &loops, &FxHashSet::from_iter([this.header]), HUGE)
                 .is_none()
             && has_counter(&loops, this)
+            && !is_left_to_the_driver(this)
     };
     loops
         .all
@@ -128,6 +130,28 @@ pub fn overlap_loads(job: &mut Job) -> Result<()> {
         .take(MAX_LOOPS)
         .for_each(|this| this.latch.set_unrolling(Unrolling::Times(4)));
     Ok(())
+}
+
+/// Whether the loop has no branch, and all threads seem to read the same addresses in it, as in a sum over
+/// all bodies. NVIDIA's compilers unroll such a loop further by themselves, but only if we have not.
+fn is_left_to_the_driver(this: &Loop) -> bool {
+    // These two have a branch to a slow path in the machine code.
+    let branches =
+        |it: Value| it.is(Op::FDiv) || it.llvm_intrinsic().is_some_and(|name| name == "sqrt");
+    if this.blocks.len() > 1 || this.instructions().any(branches) {
+        return false;
+    }
+    let mut pending = Vec::from_iter(this.instructions().filter(|it| it.is(Op::Load)));
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        // Only a call tells a thread which one it is.
+        if value.is(Op::Call) && value.llvm_intrinsic().is_none() || seen.len() > MAX_VALUES {
+            return false;
+        }
+        let is_computed = |input: &Value| input.op().is_some() && !input.is_constant();
+        pending.extend(value.operands().filter(is_computed).filter(|&input| seen.insert(input)));
+    }
+    true
 }
 
 /// Whether its latch compares a counter with a fixed end.
