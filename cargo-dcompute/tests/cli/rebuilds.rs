@@ -23,6 +23,7 @@ fn forget(project: &Project) {
 }
 
 #[test]
+#[ignore = "it builds eleven times, with two sysroots"]
 fn after_each_change_the_rebuild_equals_a_clean_build() {
     let project = Project::new();
     project.write("sizes/Cargo.toml", "[package]\nname = \"sizes\"\nedition = \"2024\"\n");
@@ -87,6 +88,7 @@ fn an_edit_compiles_only_the_kernel_that_it_changes() {
 }
 
 #[test]
+#[ignore = "it builds 50 crates"]
 fn among_50_device_crates_editing_one_rebuilds_one() {
     let project = Project::new();
     let source = "#![no_std]\n#[dcompute::kernel]\npub fn fill(#[item] x: &mut u32) { *x = 100; }";

@@ -2,7 +2,8 @@ use gpu::Published;
 use gpu::runtime::{Buffer, Device, Result};
 
 macro_rules! tests {
-    ($($name:ident)*) => {$(
+    ($($(#[$condition:meta])? $name:ident)*) => {$(
+        $(#[$condition])?
         #[test]
         fn $name() -> Result<()> {
             let device = Device::best()?;

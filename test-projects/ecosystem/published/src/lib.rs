@@ -11,14 +11,16 @@ pub mod uses;
 macro_rules! with_all_uses {
     ($each:ident) => {
         $each! {
-            libm_single libm_double glam_transforms nalgebra_solves complex_roots
+            libm_single libm_double glam_transforms complex_roots
             half_precision xoshiro_streams heapless_collections
+            #[cfg(feature = "slow")] nalgebra_solves
         }
     };
 }
 
 macro_rules! kernels {
-    ($($name:ident)*) => {$(
+    ($($(#[$condition:meta])? $name:ident)*) => {$(
+        $(#[$condition])?
         #[dcompute::kernel(block = 64)]
         pub fn $name(#[item] results: &mut uses::Results) {
             *results = uses::$name(dcompute::global_id().x as u32);

@@ -3,7 +3,6 @@
 use core::fmt::Write;
 use glam::{Mat4, Quat, Vec3};
 use half::{bf16, f16};
-use nalgebra::{Matrix3, Matrix4, Vector3};
 use num_complex::Complex64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{Xoroshiro64StarStar, Xoshiro128PlusPlus, Xoshiro256StarStar};
@@ -63,7 +62,9 @@ pub fn glam_transforms(seed: u32) -> Results {
     [moved.x, moved.y, moved.z, back.x, back.y, back.z, model.determinant(), turn.w].map(f64::from)
 }
 
+#[cfg(feature = "slow")]
 pub fn nalgebra_solves(seed: u32) -> Results {
+    use nalgebra::{Matrix3, Matrix4, Vector3};
     let entries = numbers::<16>(seed).map(f64::from);
     let (matrix, right) = (Matrix3::from_row_slice(&entries[..9]), Vector3::new(1.0, 2.0, 3.0));
     let by_lu = matrix.lu().solve(&right).expect("it is regular");
