@@ -2,6 +2,7 @@
 
 mod approximations;
 mod atomics;
+mod clamps;
 mod constants;
 mod converted_bits;
 mod copies;
@@ -19,7 +20,7 @@ mod tables;
 mod wide_loads;
 
 use crate::error::{Error, Result};
-use crate::ir::{Kind, Machine};
+use crate::ir::Machine;
 use crate::job::{Backend, Job};
 use crate::passes::{limits, undefined};
 use dcompute_manifest::target::Target;
@@ -40,17 +41,10 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-negated-shifts", negated_shifts::run),
         ("nvptx-exits", exits::separate),
         ("nvptx-retry-loops", retry_loops::run),
-        ("nvptx-undefined", define_narrow_phis),
+        ("nvptx-undefined", undefined::define_phis),
     ],
     emit,
 };
-
-/// `ptxas` (13.0) has lost a defined 16-bit value in programs where another was undefined on some path.
-/// It packs such registers in pairs, which is the likely cause.
-fn define_narrow_phis(job: &mut Job) -> Result<()> {
-    undefined::define_phis(job, |ty| matches!(ty.kind(), Kind::Int(2..=16)));
-    Ok(())
-}
 
 /// The oldest PTX version that knows the GPU, so that the oldest drivers can load the module.
 fn ptx_version(capability: u32) -> u32 {
@@ -92,5 +86,5 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
     let mend = |line| narrow_stores::truncate_first(line).or_else(|| negation::keep_wrap(line));
     let lines = ptx.lines().map(|line| mend(line).unwrap_or_else(|| line.into()) + "\n");
-    Ok(converted_bits::separate(&String::from_iter(lines)).into())
+    Ok(clamps::separate(&converted_bits::separate(&String::from_iter(lines))).into())
 }

@@ -21,7 +21,7 @@ macro_rules! with_all_cases {
                 stack_linked_nodes, const_tables, references_in_consts;
             numbers: narrow_saturating_arithmetic, overflow_flags, wide_128_bit_arithmetic,
                 bit_counts_at_every_width, shifts_and_rotations, float_casts_saturate,
-                nan_comparisons;
+                nan_comparisons, nan_between_limits;
             control: labelled_loops, big_match_interpreter, short_circuit_and_if_values,
                 closure_captures, const_generic_operators, drop_order, cell_and_refcell,
                 maybe_uninit_stack, str_split_and_parse, small_block_hash;

@@ -116,6 +116,14 @@ pub fn float_casts_saturate(input: &[u32], seed: u32) -> u32 {
     })
 }
 
+/// A NaN becomes the limit that is applied first, whereas a GPU's saturation makes 0 of it.
+pub fn nan_between_limits(input: &[u32], seed: u32) -> u32 {
+    let [a, b, c] = words(input, seed).map(|w| [f32::NAN, 0.25, 3.0, -2.0][w as usize % 4]);
+    #[expect(clippy::manual_clamp, reason = "`clamp` would keep a NaN")]
+    let limited = [a.min(1.0).max(0.0), b.max(0.0).min(1.0)].map(f32::to_bits);
+    mix_words(c.min(1.0) as u32, &limited)
+}
+
 /// Float comparisons, `partial_cmp`, `min`, `max` and `abs` when an operand may be NaN.
 pub fn nan_comparisons(input: &[u32], seed: u32) -> u32 {
     // Never zero, because `min` and `max` may return either of two equal zeros.

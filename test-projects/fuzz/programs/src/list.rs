@@ -14,6 +14,7 @@ macro_rules! with_all_programs {
             seed_172
             seed_181
             seed_325
+            seed_402985
             seed_425
             seed_1187
         }

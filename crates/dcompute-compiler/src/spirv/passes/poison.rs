@@ -17,8 +17,7 @@ pub fn run(job: &mut Job) -> Result<()> {
             }
         }
     }
-    crate::passes::undefined::define_phis(job, |_| true);
-    Ok(())
+    crate::passes::undefined::define_phis(job)
 }
 
 fn is_masked(amount: Value, most: u64) -> bool {

@@ -13,12 +13,15 @@
 //! | A loop that leaves its buffer or never ends | A 64-bit counter that is compared with a constant near `i64::MAX` | Loses the device |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
+//! That back end is also in `ptxas`, which makes a saturation of `x.min(1.0).max(0.0)`, and so takes a NaN to 0.
+//!
 //! Mesa turns two conversions, from a 64-bit integer to `f64` and on to `f32`, into one that rounds only once.
 //!
 //! So one operand of each gets mixed with a zero that no driver can know.
 
 use crate::analysis::graph::Graph;
 use crate::ir::{Builder, Kind, Op, Value};
+use crate::spirv::calls::{MAX, MIN};
 use crate::spirv::passes::parameters::read;
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::LaunchHeader;
@@ -63,6 +66,10 @@ pub fn hide(job: &mut Job) -> Result<()> {
                 let double = instruction.operand(0);
                 instruction
                     .set_operand(0, b.reinterpret(hidden(b, b.bits_of(double)), double.ty()));
+            }
+            (Some(Op::Call), _) if may_be_saturation(instruction) => {
+                let one = hidden(b, b.i32(1f32.to_bits().into()));
+                instruction.set_operand(1, b.reinterpret(one, ty));
             }
             (Some(Op::Or), _) if joins.contains(&instruction) => {
                 instruction.set_operand(0, hidden(b, instruction.operand(0)));
@@ -160,6 +167,14 @@ fn may_be_wide_integer(float: Value) -> bool {
         Some(Op::UiToFp | Op::SiToFp) => float.operand(0).ty().bits() == 64,
         op => matches!(op, Some(Op::Phi | Op::Select | Op::BitCast)),
     }
+}
+
+/// Whether `call` is `x.min(1.0)`, and its result is compared again.
+fn may_be_saturation(call: Value) -> bool {
+    let calls = |it: Value, name: &str| it.called_name().is_some_and(|callee| callee == name);
+    calls(call, MIN)
+        && call.operand(1).as_float() == Some(1.0)
+        && call.users().into_iter().any(|user| calls(user, MAX) || user.is(Op::FCmp))
 }
 
 /// Whether `difference` is `0 - x`, and is more than the count of a shift or a rotation.
