@@ -147,6 +147,7 @@ fn lower(
         shared_bytes: job.shared_bytes as usize,
         private_bytes: job.private_bytes as usize,
         scratch_bytes: job.scratch_bytes as usize,
+        fusible_operations: job.fusible_operations,
         needs: job.needs,
         constants: None,
         guard: job.guard,

@@ -70,6 +70,7 @@ pub struct Job<'c> {
     pub shared_bytes: u64,
     pub private_bytes: u64,
     pub scratch_bytes: u64,
+    pub fusible_operations: usize,
     pub needs: BTreeSet<Need>,
     pub constants: Option<ConstantData>,
 }
@@ -91,6 +92,7 @@ impl<'c> Job<'c> {
             shared_bytes: 0,
             private_bytes: 0,
             scratch_bytes: 0,
+            fusible_operations: 0,
             needs: BTreeSet::new(),
             constants: None,
         }

@@ -154,6 +154,9 @@ pub struct Module {
     /// On Vulkan, the scratch memory that each thread of a dispatch takes. Elsewhere it is zero.
     #[serde(default)]
     pub scratch_bytes: usize,
+    /// On Vulkan, how many of the last `NoContraction` decorations are on operations that may be fused.
+    #[serde(default)]
+    pub fusible_operations: usize,
     /// The optional device features that it uses.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub needs: BTreeSet<Need>,
@@ -208,6 +211,8 @@ pub enum Need {
     Subgroups,
     /// Surfaces whose texels are single bytes.
     ByteSurfaces,
+    /// Fences among all threads of the device, which every ordering but `Relaxed` takes.
+    DeviceFences,
 }
 
 impl fmt::Display for Need {
@@ -222,6 +227,7 @@ impl fmt::Display for Need {
             Self::ExactFloat64 => "IEEE rounding, infinities, NaNs and signed zeros in `f64`",
             Self::Subgroups => "subgroup ballots and shuffles",
             Self::ByteSurfaces => "surfaces of single bytes",
+            Self::DeviceFences => "fences and ordered atomics among all its threads",
         })
     }
 }

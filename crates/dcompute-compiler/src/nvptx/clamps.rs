@@ -18,9 +18,10 @@ fn capped_at_one(statement: &str) -> Option<&str> {
     (matches!(opcode, "min.f32" | "selp.f32" | "selp.b32") && has_one).then_some(result)
 }
 
-pub fn separate(ptx: &str) -> String {
+/// Gives a function that rewrites those lines of `ptx` that need it.
+pub fn separator(ptx: &str) -> impl Fn(&str) -> Option<String> {
     let capped = FxHashSet::from_iter(ptx.lines().filter_map(capped_at_one));
-    let mend = |line: &str| {
+    move |line| {
         let (opcode, operands) = split(line)?;
         let [result, input, limit] = *Vec::from_iter(operands.split(", ")) else { return None };
         let compares =
@@ -31,12 +32,12 @@ pub fn separate(ptx: &str) -> String {
                  {opcode} {result}, %same, {limit}; }}"
             )
         })
-    };
-    ptx.lines().map(|line| mend(line).unwrap_or_else(|| line.into()) + "\n").collect()
+    }
 }
 
 #[test]
 fn only_a_lower_limit_after_an_upper_one_gets_the_addition() {
+    let separate = |ptx: &str| super::statement::rewrite(ptx, separator(ptx));
     let (upper, lower) =
         ("\tmin.f32 \t%r2, %r1, 0f3F800000;\n", "\tmax.f32 \t%r3, %r2, 0f00000000;\n");
     let separated = "\t{ .reg .b32 %same; add.rn.f32 %same, %r2, 0f80000000; \

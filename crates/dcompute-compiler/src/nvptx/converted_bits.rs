@@ -14,25 +14,26 @@ fn conversion(statement: &str) -> Option<([&str; 2], [&str; 2])> {
     Some(([to, from], operands.split_once(", ")?.into()))
 }
 
-pub fn separate(ptx: &str) -> String {
+/// Gives a function that rewrites those lines of `ptx` that need it.
+pub fn separator(ptx: &str) -> impl Fn(&str) -> Option<String> {
     let is_integer = |ty: &str| ty.starts_with(['s', 'u']);
     let conversions = ptx.split([';', '\n']).filter_map(conversion);
     let read_as_integers = FxHashSet::from_iter(
         conversions.filter(|([_, from], _)| is_integer(from)).map(|(_, [_, input])| input),
     );
-    let mend = |line: &str| match conversion(line) {
+    move |line| match conversion(line) {
         Some(([to @ ("f32" | "f64"), from], [result, _]))
             if is_integer(from) && read_as_integers.contains(result) =>
         {
-            format!("{line} add.rn.{to} {result}, {result}, 0.0;\n")
+            Some(format!("{line} add.rn.{to} {result}, {result}, 0.0;"))
         }
-        _ => format!("{line}\n"),
-    };
-    ptx.lines().map(mend).collect()
+        _ => None,
+    }
 }
 
 #[test]
 fn only_a_float_whose_bits_are_converted_gets_the_addition() {
+    let separate = |ptx: &str| super::statement::rewrite(ptx, separator(ptx));
     let (first, second) = ("\tcvt.rn.f32.u32 \t%r2, %r1;", "\tcvt.u64.u32 \t%rd1, %r2;\n");
     let separated = format!("{first} add.rn.f32 %r2, %r2, 0.0;\n{second}");
     assert_eq!(separate(&format!("{first}\n{second}")), separated);

@@ -84,7 +84,10 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     }
     let machine = Machine::new(capability, ptx_version(capability), !is_huge);
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
-    let mend = |line| narrow_stores::truncate_first(line).or_else(|| negation::keep_wrap(line));
-    let lines = ptx.lines().map(|line| mend(line).unwrap_or_else(|| line.into()) + "\n");
-    Ok(clamps::separate(&converted_bits::separate(&String::from_iter(lines))).into())
+    let mend =
+        |line: &str| narrow_stores::truncate_first(line).or_else(|| negation::keep_wrap(line));
+    let ptx = statement::rewrite(&ptx, mend);
+    // These must also see the conversions that the first two have added.
+    let (bits, clamps) = (converted_bits::separator(&ptx), clamps::separator(&ptx));
+    Ok(statement::rewrite(&ptx, |line| bits(line).or_else(|| clamps(line))).into())
 }

@@ -180,13 +180,19 @@ impl Writer {
         id
     }
 
+    /// A variable of the function.
+    pub fn local(&mut self, holds: Word, initial: Option<Word>) -> Word {
+        let (ty, id) = (self.pointer(StorageClass::Function, holds), self.id());
+        let operands = [vec![StorageClass::Function.into()], ids(initial.as_slice())].concat();
+        self.locals.push(Instruction::new(Op::Variable, Some(ty), Some(id), operands));
+        id
+    }
+
     pub fn variable(&mut self, class: StorageClass, holds: Word) -> Word {
-        let ty = Some(self.pointer(class, holds));
         if class == StorageClass::Function {
-            let id = self.id();
-            self.locals.push(Instruction::new(Op::Variable, ty, Some(id), vec![class.into()]));
-            return id;
+            return self.local(holds, None);
         }
+        let ty = Some(self.pointer(class, holds));
         let id = self.declare(Op::Variable, ty, vec![class.into()]);
         self.interface.push(id);
         id

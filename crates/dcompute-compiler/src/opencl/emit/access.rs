@@ -63,6 +63,7 @@ impl Emitter<'_> {
                 Ordering::LLVMAtomicOrderingAcquireRelease => Semantics::ACQUIRE_RELEASE,
                 _ => Semantics::SEQUENTIALLY_CONSISTENT,
             };
+            self.out.needs.insert(Need::DeviceFences);
             self.out
                 .order(Op::MemoryBarrier, &[Scope::Device as u32, on_all_memory(order)])
                 .map(drop)

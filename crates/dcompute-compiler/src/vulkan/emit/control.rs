@@ -2,18 +2,25 @@
 //!
 //! Structuring adds paths that never run, so a definition may no longer dominate its uses. Such
 //! values, and all phis, go through variables, which every driver turns back into registers.
+//!
+//! No such variable is ever undefined, not even on those paths. NVIDIA's driver (580) gives one register
+//! to values that are undefined on some paths, and then reads one where another was set.
 
 use super::Emitter;
 use crate::analysis::liveness::use_blocks;
 use crate::error::{Error, Result};
-use crate::ir::{self, Kind, Value};
+use crate::ir::{self, Kind, Type, Value};
 use crate::spirv::writer::ids;
 use crate::vulkan::structure::{Condition, Statement, Structure};
-use rspirv::spirv::{LoopControl, Op, SelectionControl, StorageClass, Word};
+use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 use std::ops::Range;
 
 /// SPIR-V's limit on nested constructs.
 const MAX_DEPTH: usize = 1023;
+
+/// What a variable holds where no one reads it. A choice between a value and 0, 1 or -1 could be one of
+/// the idioms that NVIDIA's driver compiles wrongly.
+const FILLER: u8 = 42;
 
 /// For each node, the positions in the output at which its values are visible, beginning with its own.
 pub struct Scopes(Vec<Range<usize>>);
@@ -70,8 +77,9 @@ struct Surroundings<'a> {
 
 impl Emitter<'_> {
     pub(super) fn body(&mut self, structure: &Structure) -> Result<()> {
-        let uint = self.out.uint(32);
-        let next = self.out.variable(StorageClass::Function, uint);
+        // No edge leads to node 0.
+        let (uint, nowhere) = (self.out.uint(32), self.out.u32(0));
+        let next = self.out.local(uint, Some(nowhere));
         self.statements(
             &structure.statements,
             Surroundings { structure, next, innermost_loop: [0; 2] },
@@ -93,9 +101,17 @@ impl Emitter<'_> {
         self.out.constant(value)
     }
 
+    fn filler(&mut self, ty: Type) -> Result<Word> {
+        self.out.constant(match ty.kind() {
+            Kind::Int(1) => ty.zero(),
+            Kind::Float(_) => ty.float(FILLER.into()),
+            _ => ty.constant(FILLER.into()),
+        })
+    }
+
     fn phi_variable(&mut self, phi: Value) -> Result<Word> {
-        let ty = self.out.scalar(phi.ty())?;
-        Ok(*self.phis.entry(phi).or_insert_with(|| self.out.variable(StorageClass::Function, ty)))
+        let (ty, filler) = (self.out.scalar(phi.ty())?, self.filler(phi.ty())?);
+        Ok(*self.phis.entry(phi).or_insert_with(|| self.out.local(ty, Some(filler))))
     }
 
     fn needs_spill(&self, value: Value, node: usize) -> bool {
@@ -105,13 +121,12 @@ impl Emitter<'_> {
     }
 
     fn spill_variable(&mut self, value: Value) -> Result<Word> {
-        let ty = self.out.scalar(value.ty())?;
-        let create = || self.out.variable(StorageClass::Function, ty);
-        Ok(*self.spills.entry(value).or_insert_with(create))
+        let (ty, filler) = (self.out.scalar(value.ty())?, self.filler(value.ty())?);
+        Ok(*self.spills.entry(value).or_insert_with(|| self.out.local(ty, Some(filler))))
     }
 
-    /// Tells the driver that what a round of a loop leaves in variables is of no use to the next.
-    /// On the paths that never run it would seem to be, and so keep its registers all the way round.
+    /// Overwrites what one iteration of a loop leaves in variables that the next does not read. On the paths
+    /// that never run those values would seem to be live, and keep their registers all through the loop.
     fn forget(&mut self, statements: &[Statement], header: usize) -> Result<()> {
         for statement in statements {
             let mut variables = Vec::new();
@@ -137,9 +152,8 @@ impl Emitter<'_> {
                 _ => {}
             }
             for (variable, value) in variables {
-                let ty = self.out.scalar(value.ty())?;
-                let undefined = self.out.intern(Op::Undef, Some(ty), vec![]);
-                self.out.perform(Op::Store, ids(&[variable, undefined]));
+                let filler = self.filler(value.ty())?;
+                self.out.perform(Op::Store, ids(&[variable, filler]));
             }
         }
         Ok(())
@@ -175,7 +189,7 @@ impl Emitter<'_> {
         self.node = from;
         for phi in self.graph.blocks[to].phis() {
             let input = phi.incoming_from(self.graph.blocks[from]);
-            if !input.is_undefined() && input != phi {
+            if input != phi {
                 let operands = [self.phi_variable(phi)?, self.value(input)?];
                 self.out.perform(Op::Store, ids(&operands));
             }

@@ -62,6 +62,7 @@ impl Writer {
                 Need::Storage16 => Capability::StorageBuffer16BitAccess,
                 Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
                 Need::ByteSurfaces => Capability::StorageImageExtendedFormats,
+                Need::DeviceFences => continue,
                 Need::Subgroups => {
                     capabilities
                         .extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);

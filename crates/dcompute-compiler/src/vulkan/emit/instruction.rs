@@ -40,7 +40,9 @@ impl Emitter<'_> {
         let id = self.out.compute(op, ty, ids(&inputs));
         // On conversions too: Mesa would otherwise fold `x as f32 as f64` to `x`.
         let is_float = |value: Value| matches!(value.ty().kind(), Kind::Float(_));
-        if (is_float(instruction) || is_float(instruction.operand(0)))
+        if matches!(op, Op::FAdd | Op::FSub | Op::FMul) && instruction.may_contract() {
+            self.fusible.push(id);
+        } else if (is_float(instruction) || is_float(instruction.operand(0)))
             && !matches!(op, Op::Bitcast | Op::Select)
         {
             self.out.decorate(id, Decoration::NoContraction, None);

@@ -14,8 +14,9 @@ use crate::error::{Error, Result};
 use crate::ir::Value;
 use crate::spirv::writer::Writer;
 use crate::{job::Job, passes::limits};
-use dcompute_manifest::{Parameter, target::Target};
-use rspirv::spirv::Word;
+use dcompute_abi::record::FloatMode;
+use dcompute_manifest::{Need, Parameter, target::Target};
+use rspirv::spirv::{Decoration, Word};
 use rustc_hash::FxHashMap;
 
 struct Emitter<'a> {
@@ -32,6 +33,8 @@ struct Emitter<'a> {
     columns: FxHashMap<Value, scratch::Column>,
     /// See [`scratch::paddable`].
     paddable: Vec<Value>,
+    /// The sums and products that the kernel's float mode lets a driver fuse.
+    fusible: Vec<Word>,
     scopes: control::Scopes,
     /// See [`Self::start_lane_zero`].
     lane_zero: Word,
@@ -54,6 +57,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         spills: FxHashMap::default(),
         columns: FxHashMap::default(),
         paddable: scratch::paddable(&job.module),
+        fusible: Vec::new(),
         scopes: control::Scopes::of(&structure)?,
         lane_zero: 0,
         node: 0,
@@ -65,7 +69,16 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     emitter.body(&structure)?;
     job.scratch_bytes = scratch.1;
     job.shared_bytes = limits::shared_bytes(&job.module);
+    // Mesa would reorder these as well. They come last, so that the runtime can take the decorations out.
+    for &id in &emitter.fusible {
+        emitter.out.decorate(id, Decoration::NoContraction, None);
+    }
+    job.fusible_operations = emitter.fusible.len();
     job.needs = emitter.out.needs.clone();
+    if job.signature.float == FloatMode::Fast {
+        // The module still asks for these, and the runtime takes that out for a device that lacks them.
+        job.needs.retain(|need| !matches!(need, Need::ExactFloat32 | Need::ExactFloat64));
+    }
     let version = if minor == 2 { 5 } else { 6 };
     Ok(emitter.out.finish(version, &job.signature.entry_name(), job.signature.block))
 }

@@ -13,7 +13,8 @@
 //! | A loop that leaves its buffer or never ends | A 64-bit counter that is compared with a constant near `i64::MAX` | Loses the device |
 //! | A widening signed product | `x as i64 << 31` | Takes the factor as negative |
 //!
-//! That back end is also in `ptxas`, which makes a saturation of `x.min(1.0).max(0.0)`, and so takes a NaN to 0.
+//! `ptxas`, which shares several of these faults, also makes a saturation of `x.min(1.0).max(0.0)`, and so
+//! takes a NaN to 0. That idiom is hidden as a precaution.
 //!
 //! Mesa turns two conversions, from a 64-bit integer to `f64` and on to `f32`, into one that rounds only once.
 //!
