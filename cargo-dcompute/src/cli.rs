@@ -57,20 +57,14 @@ pub enum Command {
         reporting: Reporting,
     },
     /// Build, then run a binary as `cargo run` does
-    Run {
+    Run(Running),
+    /// Run a binary, then print the time of each kernel and copy, and write a trace that Perfetto opens
+    Profile {
+        /// Where to write the trace [default: target/dcompute/trace.json]
+        #[arg(long, value_name = "FILE")]
+        trace: Option<PathBuf>,
         #[command(flatten)]
-        options: Options,
-        #[command(flatten)]
-        profile: Profile,
-        /// The binary to run
-        #[arg(long, value_name = "NAME")]
-        bin: Option<String>,
-        /// The example to run
-        #[arg(long, value_name = "NAME")]
-        example: Option<String>,
-        /// Arguments for the program
-        #[arg(trailing_var_arg = true)]
-        arguments: Vec<OsString>,
+        running: Running,
     },
     /// Build, then run the kernel tests and the workspace's tests on each back end that is present
     Test {
@@ -113,6 +107,23 @@ pub struct Location {
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Running {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub profile: Profile,
+    /// The binary to run
+    #[arg(long, value_name = "NAME")]
+    pub bin: Option<String>,
+    /// The example to run
+    #[arg(long, value_name = "NAME")]
+    pub example: Option<String>,
+    /// Arguments for the program
+    #[arg(trailing_var_arg = true)]
+    pub arguments: Vec<OsString>,
 }
 
 #[derive(Args)]

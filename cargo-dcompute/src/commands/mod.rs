@@ -8,16 +8,17 @@ mod doctor;
 mod init;
 mod inspect;
 mod new;
+mod profile;
 mod test;
 mod watch;
 
 pub use test::SUPERVISE;
 
-use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting};
+use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting, Running};
 use crate::workspace::{Workspace, cargo, feature_arguments, has_feature};
 use crate::{messages, project::Project, shell, shell::Shell};
 use anyhow::Result;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
     let shell = Shell { quiet, verbose, json: false };
@@ -35,15 +36,14 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
         Command::Check { options, reporting } => report(&reporting, &options, shell, |shell| {
             build::check(&Project::open(&options, shell)?, &options, shell)
         })?,
-        Command::Run { options, profile, bin, example, arguments } => {
-            let project = Project::open(&options, shell)?;
-            let compiled = build::run(&project, &for_devices(&options), shell)?;
-            let mut cargo = cargo("run", &options, shell);
-            cargo.args(for_host(&project.workspace, &options, &profile, &compiled.checks));
-            cargo.args(bin.map(|name| format!("--bin={name}")));
-            cargo.args(example.map(|name| format!("--example={name}")));
-            drop(project);
-            return shell::hand_over(cargo.arg("--").args(arguments));
+        Command::Run(running) => return shell::hand_over(&mut build_to_run(running, shell)?.0),
+        Command::Profile { trace, running } => {
+            let (cargo, build_directory) = build_to_run(running, shell)?;
+            return profile::run(
+                cargo,
+                &trace.unwrap_or(build_directory.join("trace.json")),
+                shell,
+            );
         }
         Command::Test { options, profile, testing } => {
             test::run(&options, &profile, &testing, shell)?
@@ -56,6 +56,19 @@ pub fn run(Cli { command, quiet, verbose }: Cli) -> Result<ExitCode> {
         Command::Completions { shell } => completions::run(shell)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Builds the device crates. Gives the `cargo run` that is to follow, and our folder in the target directory.
+fn build_to_run(running: Running, shell: Shell) -> Result<(std::process::Command, PathBuf)> {
+    let Running { options, profile, bin, example, arguments } = running;
+    let project = Project::open(&options, shell)?;
+    let compiled = build::run(&project, &for_devices(&options), shell)?;
+    let mut cargo = cargo("run", &options, shell);
+    cargo.args(for_host(&project.workspace, &options, &profile, &compiled.checks));
+    cargo.args(bin.map(|name| format!("--bin={name}")));
+    cargo.args(example.map(|name| format!("--example={name}")));
+    cargo.arg("--").args(arguments);
+    Ok((cargo, project.workspace.build_directory.clone().into()))
 }
 
 /// Calls `build` once, or after each change.

@@ -22,6 +22,7 @@ mod manual;
 mod messages;
 mod options;
 mod paths;
+mod profile;
 mod project;
 mod rebuilds;
 mod sanitizer;

@@ -1,15 +1,20 @@
 //! Memory on a device.
 
-use crate::engine::{GRANULE, MAIN_STREAM, Placement, StreamId, bytes_of};
+use crate::command::{Command, Part, Route, Transfer};
+use crate::engine::{Allocation, Bytes, GRANULE, Placement, bytes_of};
 use crate::resource::{Owned, Resource, Use};
+use crate::scheduler::{Mode, blocking};
+use crate::stream::Target;
+use crate::timeline::{Access, MAIN_STREAM, StreamId};
 use crate::{Device, Error, Result};
 use bytemuck::{AnyBitPattern, Pod};
 use std::ops::{Deref, DerefMut};
-use std::{fmt, marker::PhantomData, ptr, sync::Arc};
+use std::{fmt, iter, marker::PhantomData, mem::MaybeUninit, ptr, sync::Arc};
 
 /// An array on a device. It dereferences to [`Slice`].
 ///
-/// Dropping it waits for the launches that use it.
+/// Dropping it does not wait. Its memory goes to the device's pool, which hands it out again after the
+/// work that uses it.
 pub struct Buffer<T> {
     region: Region,
     length: usize,
@@ -35,25 +40,90 @@ impl<T> Buffer<T> {
         Self { region: Region { resource, address }, length, elements: PhantomData }
     }
 
-    /// Also gives the host's address of the elements, which is valid if the placement has one.
+    /// A buffer whose bytes may be anything, and its block. Work in `stream` may still use the block.
     pub(crate) fn allocate(
         device: &Device,
         length: usize,
         placement: Placement,
-    ) -> Result<(Self, *mut T)> {
+        stream: Option<StreamId>,
+    ) -> Result<(Self, Allocation)> {
         let bytes = length as u128 * size_of::<T>() as u128;
         let slack = align_of::<T>().saturating_sub(GRANULE) as u128;
-        let size = isize::try_from((bytes + slack).max(1).next_multiple_of(GRANULE as u128));
-        let size = size.map_err(|_| Error::OutOfMemory { bytes })? as usize;
-        let base =
-            device.state().queue().allocate(size, placement).map_err(|error| match error {
-                Error::OutOfMemory { .. } => Error::OutOfMemory { bytes },
-                other => other,
-            })?;
-        let resource = Resource::new(device, Owned::Memory { address: base.address, size });
-        let address = base.address.next_multiple_of(align_of::<T>() as u64);
-        let host = base.host.wrapping_add((address - base.address) as usize);
-        Ok((Self::over(resource.into(), address, length), host.cast()))
+        if bytes + slack > isize::MAX as u128 / 2 {
+            return Err(Error::OutOfMemory { bytes, code: None });
+        }
+        let size = (bytes + slack).max(1) as usize;
+        let block =
+            device.scheduler().allocate(size, placement, stream).map_err(|it| it.wanting(bytes))?;
+        let resource =
+            Resource::new(device, Owned::Memory(block.allocation), bytes as usize, &block.pending);
+        let address = block.allocation.address.next_multiple_of(align_of::<T>() as u64);
+        Ok((Self::over(resource, address, length), block.allocation))
+    }
+
+    /// Makes a buffer, and has `initialize` queue its contents. In a graph it gets them now and in each replay.
+    fn initialized(
+        device: &Device,
+        target: Target,
+        length: usize,
+        initialize: impl Fn(&Self, Target, bool) -> Result<()>,
+    ) -> Result<Self> {
+        let stream = if let Target::Stream(stream) = target { stream } else { MAIN_STREAM };
+        let (buffer, block) = Self::allocate(device, length, Placement::Device, Some(stream))?;
+        initialize(&buffer, Target::Stream(stream), block.is_zeroed)?;
+        if let Target::Graph(_) = target {
+            initialize(&buffer, target, false)?;
+        }
+        Ok(buffer)
+    }
+
+    pub(crate) fn zeros(device: &Device, target: Target, length: usize) -> Result<Self> {
+        Self::initialized(device, target, length, |buffer, target, is_zeroed| {
+            // A block ends at a whole granule.
+            let (address, words) = (buffer.address(), buffer.bytes().div_ceil(4));
+            if is_zeroed || words == 0 {
+                return Ok(());
+            }
+            let clear = [Command::Fill { address, words, word: 0 }];
+            // SAFETY: the words lie in the buffer's block.
+            unsafe { device.submit(target, &clear, iter::once(buffer.as_written())).map(drop) }
+        })
+    }
+
+    pub(crate) fn upload(device: &Device, target: Target, values: &[T]) -> Result<Self>
+    where
+        T: Copy,
+    {
+        Self::initialized(device, target, values.len(), |buffer, target, _| {
+            // SAFETY: the buffer is as long, and no one else has it yet.
+            unsafe { write_bytes(buffer.as_written(), target, buffer.address(), bytes_of(values)) }
+        })
+    }
+}
+
+/// # Safety
+/// The bytes must fit at `address` in the resource, which the caller must be entitled to write.
+unsafe fn write_bytes(written: Use, target: Target, address: u64, bytes: &Bytes) -> Result<()> {
+    let ((resource, access), device) = (written, &written.0.device);
+    match target {
+        _ if bytes.is_empty() => Ok(()),
+        // SAFETY: the caller's promise.
+        Target::Stream(stream) => unsafe {
+            device
+                .scheduler()
+                .write(stream, Some((resource.usage, access)), address, bytes)
+                .map(drop)
+        },
+        Target::Graph(_) => {
+            let kept =
+                Buffer::<MaybeUninit<u8>>::upload(device, Target::Stream(MAIN_STREAM), bytes)?;
+            let copy = Transfer { from: kept.address(), to: address, size: bytes.len() };
+            let uses = [(kept.resource(), Access::Read), written].into_iter();
+            // SAFETY: the caller's promise, and the graph keeps the source.
+            unsafe {
+                device.submit(target, &[Command::Copy(copy, Route::OnDevice)], uses).map(drop)
+            }
+        }
     }
 }
 
@@ -68,7 +138,7 @@ impl<T> Deref for Buffer<T> {
 
 impl<T> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut Slice<T> {
-        // SAFETY: as in `deref`.
+        // SAFETY: a `Slice` is a `Region` followed by elements of no size.
         unsafe {
             &mut *(ptr::slice_from_raw_parts_mut(&mut self.region, self.length) as *mut Slice<T>)
         }
@@ -105,6 +175,12 @@ impl<T> Slice<T> {
         self.len() * size_of::<T>()
     }
 
+    /// The use that a write of all its elements makes of the resource.
+    pub(crate) fn as_written(&self) -> Use<'_> {
+        let is_whole = self.bytes() == self.resource().bytes;
+        (self.resource(), if is_whole { Access::Overwrite } else { Access::Write })
+    }
+
     fn check_length(&self, other: usize) -> Result<()> {
         match self.len() {
             own if own == other => Ok(()),
@@ -114,108 +190,142 @@ impl<T> Slice<T> {
 }
 
 impl<T: AnyBitPattern> Slice<T> {
-    /// Waits for all launches, and copies the elements to the host.
+    /// Copies the elements to the host. It waits for the work that uses the buffer, and for all that this
+    /// thread has launched.
     ///
-    /// If one of those launches panicked, this returns that error instead.
+    /// If a launch that wrote them has failed or was skipped, this returns that error instead, once to each
+    /// thread.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut values = Vec::<T>::new();
-        let no_room = |_| Error::OutOfMemory { bytes: self.bytes() as u128 };
-        values.try_reserve_exact(self.len()).map_err(no_room)?;
-        // SAFETY: there is room for `len` elements, and any bits are a valid `T`.
-        unsafe {
-            self.download(values.as_mut_ptr())?;
-            values.set_len(self.len());
-        }
-        Ok(values)
+        self.device().check_not_recording("a read")?;
+        blocking(self.download(Mode::Blocking))
+    }
+
+    /// As [`Self::to_vec`], as a future for any executor. It waits only for the work that writes the buffer.
+    pub async fn to_vec_async(&self) -> Result<Vec<T>> {
+        self.device().check_not_recording("a read")?;
+        self.download(Mode::Async).await
     }
 
     /// As [`Self::to_vec`], but into `values`, which must be as long.
     pub fn read(&self, values: &mut [T]) -> Result<()> {
-        self.check_length(values.len())?;
-        // SAFETY: as in `to_vec`.
-        unsafe { self.download(values.as_mut_ptr()) }
+        self.check_read(values)?;
+        // SAFETY: the lengths are equal, and any bits are a valid `T`.
+        blocking(
+            self.read_bytes(unsafe { bytes_at(values.as_mut_ptr(), self.len()) }, Mode::Blocking),
+        )
     }
 
-    unsafe fn download(&self, to: *mut T) -> Result<()> {
-        let mut state = self.device().state();
-        state.settle_all()?;
-        // SAFETY: the caller passes room for the elements.
-        unsafe {
-            match std::slice::from_raw_parts_mut(to.cast(), self.bytes()) {
-                [] => Ok(()),
-                bytes => state.queue().read(MAIN_STREAM, self.address(), bytes),
-            }
-        }
+    /// As [`Self::to_vec_async`], but into `values`, which must be as long.
+    pub async fn read_async(&self, values: &mut [T]) -> Result<()> {
+        self.check_read(values)?;
+        // SAFETY: the lengths are equal, and any bits are a valid `T`.
+        let bytes = unsafe { bytes_at(values.as_mut_ptr(), self.len()) };
+        self.read_bytes(bytes, Mode::Async).await
     }
 
-    /// Overwrites the elements with `values`, which must be as many. It waits for earlier launches.
+    fn check_read(&self, values: &[T]) -> Result<()> {
+        self.check_length(values.len()).and_then(|()| self.device().check_not_recording("a read"))
+    }
+
+    async fn download(&self, mode: Mode) -> Result<Vec<T>> {
+        let mut values = Vec::<T>::new();
+        values.try_reserve_exact(self.len()).map_err(|_| Error::no_room(self.bytes()))?;
+        // SAFETY: there is room for `len` elements.
+        let bytes = unsafe { bytes_at(values.as_mut_ptr(), self.len()) };
+        self.read_bytes(bytes, mode).await?;
+        // SAFETY: they are written, and any bits are a valid `T`.
+        unsafe { values.set_len(self.len()) };
+        Ok(values)
+    }
+
+    fn read_bytes(&self, to: &mut Bytes, mode: Mode) -> impl Future<Output = Result<()>> {
+        // SAFETY: the callers pass as many bytes as the slice has.
+        unsafe { self.device().scheduler().read(self.resource().usage, self.address(), to, mode) }
+    }
+
+    /// Queues a write of `values`, which must be as many as the elements. They are copied before it returns.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
+        self.write_in(self.device().main_target("a write")?, values)
+    }
+
+    pub(crate) fn write_in(&mut self, target: Target, values: &[T]) -> Result<()> {
         self.check_length(values.len())?;
-        let mut state = self.device().state();
-        self.resource().enlist(state.queue(), MAIN_STREAM, Use::Write)?;
-        match bytes_of(values) {
-            [] => Ok(()),
-            // SAFETY: the lengths are equal.
-            bytes => unsafe { state.queue().write(MAIN_STREAM, self.address(), bytes) },
-        }
+        // SAFETY: the lengths are equal, and the slice is borrowed mutably.
+        unsafe { write_bytes(self.as_written(), target, self.address(), bytes_of(values)) }
     }
 
     /// Queues a copy of `source`, which must be as long and lie on the same device.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
-        self.copy_on(MAIN_STREAM, source)
+        self.copy_in(self.device().main_target("a copy")?, source)
     }
 
-    pub(crate) fn copy_on(&mut self, stream: StreamId, source: &Self) -> Result<()> {
+    pub(crate) fn copy_in(&mut self, target: Target, source: &Self) -> Result<()> {
         self.check_length(source.len())?;
-        self.device()
-            .check_owns("the source of the copy", source.device())
-            .map_err(Error::invalid)?;
-        let mut state = self.device().state();
-        source.resource().enlist(state.queue(), stream, Use::Read)?;
-        self.resource().enlist(state.queue(), stream, Use::Write)?;
-        match self.bytes() {
-            0 => Ok(()),
-            // SAFETY: the lengths are equal, and the borrows keep the ranges apart.
-            size => unsafe { state.queue().copy(stream, source.address(), self.address(), size) },
-        }
+        let (device, size) = (self.device(), self.bytes());
+        device.check_owns("the source of the copy", source.device()).map_err(Error::invalid)?;
+        let is_for_host = self.resource().is_shared_with_host();
+        let route = match (source.resource().is_shared_with_host(), is_for_host) {
+            _ if size == 0 => return Ok(()),
+            (true, false) => Route::ToDevice(Part::First),
+            (false, true) => Route::ToHost(Part::First),
+            _ => Route::OnDevice,
+        };
+        let copy =
+            Command::Copy(Transfer { from: source.address(), to: self.address(), size }, route);
+        let uses = [(source.resource(), Access::Read), self.as_written()].into_iter();
+        // SAFETY: the lengths are equal, and the borrows keep the ranges apart.
+        let point = unsafe { device.submit(target, &[copy], uses)? };
+        // With a marker here, `host()` need not wait for the stream's later work.
+        let marked = point.filter(|_| matches!(route, Route::ToDevice(_)) || is_for_host);
+        marked.map_or(Ok(()), |point| device.scheduler().lock().timeline.milestone(point).map(drop))
     }
+}
+
+/// # Safety
+/// `start` must have room for `count` elements for as long as the result is used.
+unsafe fn bytes_at<'a, T>(start: *mut T, count: usize) -> &'a mut Bytes {
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts_mut(start.cast(), count * size_of::<T>()) }
 }
 
 impl<T: Pod> Slice<T> {
     /// Sets every element to `value`, after earlier launches.
     pub fn fill(&mut self, value: T) -> Result<()> {
-        self.fill_on(MAIN_STREAM, value)
+        self.fill_in(self.device().main_target("a fill")?, value)
     }
 
-    pub(crate) fn fill_on(&mut self, stream: StreamId, value: T) -> Result<()> {
-        let (pattern, start, size) = (bytemuck::bytes_of(&value), self.address(), self.bytes());
+    pub(crate) fn fill_in(&mut self, target: Target, value: T) -> Result<()> {
+        let (pattern, address, size) = (bytemuck::bytes_of(&value), self.address(), self.bytes());
         if size == 0 {
             return Ok(());
         }
-        let mut state = self.device().state();
-        let queue = state.queue();
-        self.resource().enlist(queue, stream, Use::Write)?;
         let byte = |at: usize| pattern[at % pattern.len()];
         let repeats_one_word = (0..pattern.len()).all(|at| byte(at) == byte(at + 4));
+        let commands = if repeats_one_word && (address | size as u64).is_multiple_of(4) {
+            vec![Command::Fill {
+                address,
+                words: size / 4,
+                word: u32::from_le_bytes([0, 1, 2, 3].map(byte)),
+            }]
+        } else {
+            // SAFETY: the slice has at least one element, and is borrowed mutably.
+            unsafe {
+                write_bytes((self.resource(), Access::Write), target, address, bytes_of(pattern))?
+            };
+            // Each copy doubles what is filled.
+            let filled = iter::successors(Some(pattern.len()), |done| Some(2 * done));
+            let copy = |done: usize| Transfer {
+                from: address,
+                to: address + done as u64,
+                size: done.min(size - done),
+            };
+            filled
+                .take_while(|&done| done < size)
+                .map(|done| Command::Copy(copy(done), Route::OnDevice))
+                .collect()
+        };
         // SAFETY: all ranges lie within the slice, and each copy's two are apart.
-        unsafe {
-            if repeats_one_word && (start | size as u64).is_multiple_of(4) {
-                return queue.fill(
-                    stream,
-                    start,
-                    size / 4,
-                    u32::from_le_bytes([0, 1, 2, 3].map(byte)),
-                );
-            }
-            queue.write(stream, start, bytes_of(pattern))?;
-            let mut done = pattern.len();
-            while done < size {
-                let step = done.min(size - done);
-                queue.copy(stream, start, start + done as u64, step)?;
-                done += step;
-            }
-        }
-        Ok(())
+        unsafe { self.device().submit(target, &commands, iter::once(self.as_written())).map(drop) }
     }
 }
 

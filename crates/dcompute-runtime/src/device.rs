@@ -1,26 +1,41 @@
 //! Choosing and using a device.
 
-use crate::discovery::Provider;
-use crate::engine::{Engine, Placement};
-use crate::{Backend, Buffer, Error, Properties, Result, state::State};
+use crate::scheduler::{Goal, Mode, Scheduler, blocking};
+use crate::stream::Target;
+use crate::timeline::MAIN_STREAM;
+use crate::{Backend, Buffer, Error, MemoryUsage, Properties, Result, Stream};
+use crate::{discovery::Provider, engine::Engine};
 use bytemuck::AnyBitPattern;
-use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::{fmt, sync::Arc};
 
-/// A GPU, or the CPU. A clone is the same device, and any thread may use it.
+/// A GPU, or the CPU. A clone is the same device. Any thread may use it, and none waits for another's wait.
 ///
-/// Its launches and copies run in order, unless they name a [`Stream`](crate::Stream).
+/// Its launches and copies run in order, unless they name a [`Stream`]. When its last handle, buffer and
+/// stream are dropped, it waits for its work.
 #[derive(Clone)]
-pub struct Device(Arc<Shared>);
+pub struct Device(Arc<Owner>);
 
-struct Shared {
-    properties: Properties,
-    state: Mutex<State>,
+/// The scheduler's own thread shares the scheduler, and must not be the one that ends its work.
+struct Owner(Arc<Scheduler>);
+
+// A panic leaves nothing half changed that a later call could see.
+impl UnwindSafe for Owner {}
+impl RefUnwindSafe for Owner {}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.0.close();
+    }
 }
 
 /// The devices of one back end, the preferred ones first, or why it has none.
 fn candidates(backend: Backend) -> Result<Vec<Properties>> {
     (Provider::of(backend)?.list)().map_err(|reason| Error::Unavailable { backend, reason })
+}
+
+fn target_of_new_buffer(recording: &Option<Stream>) -> Target<'_> {
+    recording.as_ref().map_or(Target::Stream(MAIN_STREAM), Stream::own_target)
 }
 
 impl Device {
@@ -39,9 +54,17 @@ impl Device {
             .map_or_else(|| Self::new(Backend::Cpu), Ok)
     }
 
-    /// The best device of one back end, which may be a software driver. It never falls back.
+    /// The best device of one back end, which may be a software driver. It never takes another back end.
+    ///
+    /// If a device cannot start, the next is tried, but a GPU never gives way to a software driver. The error
+    /// is that of the first device.
     pub fn new(backend: Backend) -> Result<Self> {
-        Self::start(candidates(backend)?.remove(0))
+        let mut devices = candidates(backend)?;
+        let first = devices.remove(0);
+        devices.retain(|other| other.is_software == first.is_software);
+        Self::start(first).or_else(|error| {
+            devices.into_iter().find_map(|next| Self::start(next).ok()).ok_or(error)
+        })
     }
 
     /// Every device that can run kernels, the preferred ones first. None is opened.
@@ -69,16 +92,17 @@ impl Device {
     /// `properties` must come straight from its back end: a caller could have raised a limit.
     fn start(properties: Properties) -> Result<Self> {
         let engine = (Provider::of(properties.backend)?.open)(&properties)?;
-        Ok(Self::with_engine(properties, engine))
+        Self::with_engine(properties, engine)
     }
 
-    pub(crate) fn with_engine(properties: Properties, engine: Box<dyn Engine>) -> Self {
-        Self(Arc::new(Shared { properties, state: Mutex::new(State::new(engine)) }))
+    pub(crate) fn with_engine(properties: Properties, engine: Engine) -> Result<Self> {
+        Ok(Self(Arc::new(Owner(Scheduler::start(engine, properties)?))))
     }
 
     /// What the device is, and its limits.
+    #[inline]
     pub fn properties(&self) -> &Properties {
-        &self.0.properties
+        &self.scheduler().properties
     }
 
     /// The back end that runs this device.
@@ -93,29 +117,46 @@ impl Device {
 
     /// A new buffer that holds a copy of `values`.
     pub fn upload<T: AnyBitPattern>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.zeros(values.len())?;
-        buffer.write(values)?;
-        Ok(buffer)
+        Buffer::upload(self, target_of_new_buffer(&self.recording_stream()), values)
     }
 
     /// A new buffer of `length` elements whose bytes are all zero.
     pub fn zeros<T: AnyBitPattern>(&self, length: usize) -> Result<Buffer<T>> {
-        Ok(Buffer::allocate(self, length, Placement::Device)?.0)
+        Buffer::zeros(self, target_of_new_buffer(&self.recording_stream()), length)
     }
 
     /// Waits for all streams, prints what kernels have printed, and returns their first panic as an
     /// error.
     pub fn synchronize(&self) -> Result<()> {
-        self.state().settle_all()
+        self.check_not_recording("a wait")?;
+        blocking(self.scheduler().settle(Goal::Device, Mode::Blocking))
     }
 
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    /// How much of the device's memory is in use, and how much the pool keeps.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.scheduler().memory_usage()
+    }
+
+    /// Gives the memory of dropped buffers and images back to the driver, for other libraries and processes.
+    /// It waits for the work that still uses them.
+    pub fn trim_memory(&self) -> Result<()> {
+        self.scheduler().trim()
+    }
+
+    #[inline]
+    pub(crate) fn scheduler(&self) -> &Scheduler {
+        &self.0.0
+    }
+
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// Says what is wrong, unless `owner` is this device.
+    #[inline]
     pub(crate) fn check_owns(&self, what: impl fmt::Display, owner: &Self) -> Result<(), String> {
-        match Arc::ptr_eq(&self.0, &owner.0) {
+        match self.is(owner) {
             true => Ok(()),
             false => Err(format!(
                 "{what} belongs to another device ({}, on {})",

@@ -10,7 +10,7 @@ pub struct Provider {
     /// Why each device that `list` leaves out is unusable.
     pub objections: fn() -> Vec<String>,
     /// Takes a device that `list` gave.
-    pub open: fn(&Properties) -> Result<Box<dyn Engine>>,
+    pub open: fn(&Properties) -> Result<Engine>,
 }
 
 impl Provider {
@@ -31,16 +31,16 @@ impl Provider {
             Backend::Cpu => Ok(Self {
                 list: || Ok(vec![Cpu::properties()]),
                 objections: Vec::new,
-                open: |_| Ok(Box::new(Cpu::new())),
+                open: |_| Ok(Engine::Cpu(Cpu::new().into())),
             }),
         }
     }
 
     fn gpu<D: Discover>() -> Self {
-        let open = |device: &Properties| -> Result<Box<dyn Engine>> {
+        let open = |device: &Properties| -> Result<Engine> {
             let driver = D::open(device.index)
                 .map_err(|reason| Error::Unavailable { backend: device.backend, reason })?;
-            Ok(Box::new(Gpu::start(driver, device)?))
+            Ok(Engine::Gpu(Box::new(Gpu::new(std::sync::Arc::new(driver)))))
         };
         Self { list: D::list, objections: D::objections, open }
     }

@@ -1,9 +1,12 @@
-//! What a back end does for a [`Device`](crate::Device).
+//! What a back end does for a [`Device`](crate::Device): memory, images and queues.
+//!
+//! A back end knows nothing of who uses which buffer, or of failures. The timeline keeps track of both.
 
-use crate::{Error, Result, Sampler, gpu::Driver};
-use dcompute_abi::{image::ImageType, record::Entry};
-use dcompute_manifest as manifest;
-use std::{mem::MaybeUninit, sync::Arc, time::Duration};
+use crate::command::{Command, Mailbox, Origin};
+use crate::{Error, Result, Sampler, cpu::Cpu, gpu::Gpu};
+use dcompute_abi::image::ImageType;
+use std::alloc::{self, Layout};
+use std::{any::Any, mem::MaybeUninit, ptr, sync::Arc, time::Duration, time::Instant};
 
 /// Bytes that may include a value's padding.
 pub type Bytes = [MaybeUninit<u8>];
@@ -13,73 +16,63 @@ pub fn bytes_of<T: Copy>(values: &[T]) -> &Bytes {
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
+pub fn pointer<T>(address: u64) -> *mut T {
+    ptr::with_exposed_provenance_mut(address as usize)
+}
+
 /// Every allocation is aligned to this, and its size is a multiple of it.
 pub const GRANULE: usize = 16;
 
-/// Streams are numbered in the order of their making.
-pub type StreamId = usize;
+/// An object of one back end, which only that back end looks into.
+pub type Opaque = dyn Any + Send + Sync;
 
-/// The stream that every device starts with.
-pub const MAIN_STREAM: StreamId = 0;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Placement {
-    Device,
-    /// In the host's memory, where the device can reach it.
-    Pinned,
-    /// Wherever the driver finds best for both.
-    Unified,
+/// Gives `object` the type that its back end made it with.
+pub fn own<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("a device sees only objects of its own back end")
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Placement {
+    Device,
+    /// In the host's memory, where kernels can reach it.
+    Pinned,
+    /// Wherever the driver finds best for both the host and kernels.
+    Unified,
+    /// In the host's memory, where copies can reach it.
+    Staging,
+}
+
+#[derive(Clone, Copy)]
 pub struct Allocation {
     pub address: u64,
     /// Where the host sees it, unless it is placed on the device.
-    pub host: *mut u8,
+    pub host: u64,
+    pub size: usize,
+    pub placement: Placement,
+    pub is_zeroed: bool,
 }
 
-/// Every range must lie in one allocation, and not be empty.
-pub trait Memory {
-    /// The main stream zeroes it.
-    fn allocate(&mut self, size: usize, placement: Placement) -> Result<Allocation>;
-    /// No queued work may use the allocation.
-    fn free(&mut self, address: u64, size: usize);
-    /// Waits for the stream.
-    unsafe fn write(&mut self, stream: StreamId, address: u64, from: &Bytes) -> Result<()>;
-    /// Waits for the stream.
-    unsafe fn read(&mut self, stream: StreamId, address: u64, to: &mut Bytes) -> Result<()>;
-    /// The ranges must not overlap.
-    unsafe fn copy(&mut self, stream: StreamId, from: u64, to: u64, size: usize) -> Result<()>;
-    /// The address must be aligned to a word.
-    unsafe fn fill(
-        &mut self,
-        stream: StreamId,
-        address: u64,
-        words: usize,
-        word: u32,
-    ) -> Result<()>;
-}
-
-pub trait Streams {
-    fn add_stream(&mut self) -> Result<()>;
-    fn wait(&mut self, stream: StreamId) -> Result<()>;
-    /// Returns a new event.
-    fn record(&mut self, stream: StreamId) -> Result<u64>;
-    /// Makes later work of `stream` wait.
-    fn hold_until(&mut self, stream: StreamId, event: u64) -> Result<()>;
-    fn is_reached(&mut self, event: u64) -> Result<bool>;
-    /// Waits for both. It is zero if `end` came first.
-    fn time_between(&mut self, start: u64, end: u64) -> Result<Duration>;
-    fn forget(&mut self, event: u64);
-
-    /// Makes later work of `stream` wait for all that `earlier` has now.
-    fn order(&mut self, earlier: StreamId, stream: StreamId) -> Result<()> {
-        if earlier == stream {
-            return Ok(());
+impl Allocation {
+    /// Takes memory from the host's allocator. `size` must be a valid one.
+    pub fn on_host(size: usize, placement: Placement) -> Result<Self> {
+        let layout = Layout::from_size_align(size, GRANULE).map_err(|_| Error::no_room(size))?;
+        // SAFETY: the size is at least a granule.
+        match unsafe { alloc::alloc_zeroed(layout) }.expose_provenance() as u64 {
+            0 => Err(Error::no_room(size)),
+            address => Ok(Self { address, host: address, size, placement, is_zeroed: true }),
         }
-        let event = self.record(earlier)?;
-        let outcome = self.hold_until(stream, event);
-        self.forget(event);
-        outcome
+    }
+
+    /// # Safety
+    /// [`Self::on_host`] must have made it, and nothing may use it any more.
+    pub unsafe fn free_on_host(self) {
+        // SAFETY: it was allocated with this layout.
+        unsafe {
+            alloc::dealloc(
+                pointer(self.host),
+                Layout::from_size_align_unchecked(self.size, GRANULE),
+            )
+        }
     }
 }
 
@@ -103,105 +96,107 @@ impl ImageSpec {
     }
 }
 
+/// A driver's image. No queued work may use it when it is dropped.
+pub trait NativeImage: Any + Send + Sync {
+    /// What a kernel gets for it as the parameter at `index`.
+    fn argument(&self, index: usize) -> u64 {
+        index as u64
+    }
+}
+
+/// What a queue is for, which tells a driver with few hardware queues how to share them out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    ToImage,
-    FromImage,
+pub enum Role {
+    Main,
+    /// Copies that must not wait behind kernels.
+    Transfers,
+    Other,
 }
 
-pub trait Images {
-    /// Its texels must be written before they are read.
-    fn create_image(&mut self, spec: &ImageSpec) -> Result<u64>;
-    /// No queued work may use it.
-    fn destroy_image(&mut self, image: u64);
-    /// All the texels must fit at `address`, which is aligned to a granule.
-    unsafe fn copy_image(
-        &mut self,
-        stream: StreamId,
-        image: u64,
-        address: u64,
-        direction: Direction,
-    ) -> Result<()>;
-}
-
-pub trait Queue: Memory + Streams + Images + Send {}
-
-impl<Q: Memory + Streams + Images + Send> Queue for Q {}
-
-/// What kernels have reported.
-#[derive(Default)]
-pub struct News {
-    pub failure: Option<Error>,
-    pub output: Vec<u8>,
-    pub lost_lines: u32,
-}
-
-/// The sizes of a launch, once they are checked.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub extent: [usize; 3],
-    pub block: [u32; 3],
-    /// The shared memory that the launch-sized arrays take.
-    pub shared_bytes: usize,
-}
-
-impl Shape {
-    /// How many blocks cover the extent.
-    pub fn blocks(&self) -> [u32; 3] {
-        std::array::from_fn(|axis| self.extent[axis].div_ceil(self.block[axis] as usize) as u32)
-    }
-}
-
-pub trait Engine: Send {
-    fn queue(&mut self) -> &mut dyn Queue;
-    /// The GPU's driver. The CPU has none.
-    fn driver(&mut self) -> Option<&mut dyn Driver>;
+/// One open device. Its methods may block, and are called with no lock held.
+pub trait Driver: Any + Send + Sync {
+    fn allocate(&self, size: usize, placement: Placement) -> Result<Allocation>;
     /// # Safety
-    /// There must be one valid input per parameter.
-    unsafe fn launch(
+    /// [`Self::allocate`] must have given it, and nothing may use it any more.
+    unsafe fn free(&self, allocation: Allocation);
+    /// Its texels must be written before they are read.
+    fn create_image(&self, spec: &ImageSpec) -> Result<Arc<dyn NativeImage>>;
+    fn new_queue(&self, role: Role) -> Result<Box<dyn Queue>>;
+    /// Whether a copy can take any address of the host, and not only [`Placement::Staging`].
+    fn copies_any_host_memory(&self) -> bool;
+
+    /// Makes one command that does all of `commands`, if the driver has such a thing.
+    fn instantiate(&self, _commands: &[Command], _: &Arc<Mailbox>) -> Result<Option<Command>> {
+        Ok(None)
+    }
+}
+
+/// Runs commands in order. Its methods are called under the timeline's lock, so none may wait.
+pub trait Queue: Send {
+    /// # Safety
+    /// The command must be valid, and all that it names must last until it has run.
+    unsafe fn run(&mut self, command: &Command, origin: Origin) -> Result<()>;
+    /// Sends all commands so far to the device, and gives a marker for their end.
+    fn mark(&mut self) -> Result<Arc<dyn Marker>>;
+    /// Makes later commands wait for a marker of another queue.
+    fn hold_until(&mut self, marker: &Arc<dyn Marker>) -> Result<()>;
+    /// Has the device note the time at which the commands so far end.
+    fn stamp(&mut self) -> Result<Arc<dyn Stamp>>;
+
+    /// Runs a command between two stamps.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    unsafe fn run_timed(
         &mut self,
-        stream: StreamId,
-        kernel: &Arc<Kernel>,
-        shape: Shape,
-        inputs: &[Input],
-    ) -> Result<()>;
-    /// Waits for `stream`, and tells whether any kernel has reported anything.
-    fn has_news(&mut self, stream: StreamId) -> Result<bool>;
-    /// Waits for the main stream; the others must be idle. After a failure, launches do nothing until
-    /// this is called.
-    fn take_news(&mut self) -> Result<News>;
-}
-
-/// One kernel in all its forms.
-pub struct Kernel {
-    /// The same whenever this kernel of this host crate is loaded.
-    pub identity: (usize, usize),
-    pub description: manifest::Kernel,
-    pub files: &'static [(&'static str, &'static [u8])],
-    /// Those of the files that hold constants.
-    pub data: Arc<[manifest::DataFile]>,
-    pub native: Entry,
-    /// Whether the float methods that `native` calls may be those of `std`.
-    pub sees_std: bool,
-}
-
-impl Kernel {
-    pub fn refusal(&self, reason: String) -> Error {
-        Error::Launch { kernel: self.description.name.clone(), reason }
+        command: &Command,
+        origin: Origin,
+    ) -> Result<[Arc<dyn Stamp>; 2]> {
+        let start = self.stamp()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.run(command, origin)? };
+        Ok([start, self.stamp()?])
     }
-
-    pub fn file(&self, name: &str) -> Result<&'static [u8]> {
-        let file = self.files.iter().find(|(known, _)| *known == name);
-        let missing = || Error::Outdated { reason: format!("the host crate lacks `{name}`") };
-        Ok(file.ok_or_else(missing)?.1)
+    /// Since when it has held commands back, to send them with later ones.
+    fn unsent_since(&self) -> Option<Instant> {
+        None
+    }
+    /// The driver's own handle, where `interop` lends it.
+    fn raw(&self) -> u64 {
+        0
     }
 }
 
-/// One argument.
-#[derive(Clone, Copy)]
-pub enum Input<'a> {
-    Value(&'a Bytes),
-    Buffer { address: u64, length: usize },
-    Shared { offset: usize, length: usize },
-    Image { image: u64, size: [usize; 3] },
+/// A place in a queue.
+pub trait Marker: Any + Send + Sync {
+    fn is_reached(&self) -> Result<bool>;
+    fn wait(&self) -> Result<()>;
+}
+
+/// A reading of the device's clock.
+pub trait Stamp: Any + Send + Sync {
+    /// The device must have passed both. It is zero if `self` came first.
+    fn since(&self, start: &dyn Stamp) -> Result<Duration>;
+}
+
+/// What turns a kernel and its arguments into a command.
+pub enum Engine {
+    Cpu(Arc<Cpu>),
+    Gpu(Box<Gpu>),
+}
+
+impl Engine {
+    pub fn driver(&self) -> Arc<dyn Driver> {
+        match self {
+            Self::Cpu(cpu) => cpu.clone(),
+            Self::Gpu(gpu) => gpu.driver.clone(),
+        }
+    }
+
+    pub fn gpu(&self) -> Option<&Gpu> {
+        match self {
+            Self::Cpu(_) => None,
+            Self::Gpu(gpu) => Some(gpu),
+        }
+    }
 }

@@ -64,27 +64,72 @@ pub enum Error {
         /// How it does not fit.
         reason: String,
     },
-    /// The device has no room for a buffer.
-    #[error("the device has no room for {bytes} bytes")]
+    /// The device has no room, even with the pool's memory given back. It stays usable.
+    #[error("the device has no room{}", for_bytes(*bytes))]
     #[non_exhaustive]
     OutOfMemory {
-        /// The size that was asked for.
+        /// The size that was asked for, or zero if the driver lacked room for something of its own.
         bytes: u128,
+        /// The `CUresult`, `VkResult` or OpenCL error code, if a driver gave one.
+        code: Option<i32>,
     },
-    /// A driver reported an error. If the device is lost, every later call gives one too.
+    /// The device has crashed, hung or gone, with all of its memory. Every later call on it gives this error.
+    #[error("the {backend} device is lost: {reason}")]
+    #[non_exhaustive]
+    DeviceLost {
+        /// Whose driver.
+        backend: Backend,
+        /// The `CUresult`, `VkResult` or OpenCL error code.
+        code: i32,
+        /// What the driver said.
+        reason: String,
+    },
+    /// A driver reported another error.
     #[error("the {backend} driver failed: {reason}")]
     #[non_exhaustive]
     Driver {
         /// Whose driver.
         backend: Backend,
+        /// The `CUresult`, `VkResult` or OpenCL error code, if it gave one.
+        code: Option<i32>,
         /// What it said.
         reason: String,
     },
 }
 
+fn for_bytes(bytes: u128) -> String {
+    if bytes == 0 { " for the driver's own data".into() } else { format!(" for {bytes} bytes") }
+}
+
 impl Error {
     pub(crate) fn invalid(reason: String) -> Self {
         Self::Invalid { reason }
+    }
+
+    pub(crate) fn no_room(bytes: usize) -> Self {
+        Self::OutOfMemory { bytes: bytes as u128, code: None }
+    }
+
+    pub(crate) fn no_thread(backend: Backend, error: impl fmt::Display) -> Self {
+        Self::Driver { backend, code: None, reason: format!("cannot start a thread: {error}") }
+    }
+
+    /// If it is a lack of memory, says how much the user asked for.
+    pub(crate) fn wanting(self, bytes: u128) -> Self {
+        match self {
+            Self::OutOfMemory { code, .. } => Self::OutOfMemory { bytes, code },
+            other => other,
+        }
+    }
+
+    /// If it is a driver's plain error, puts `explain` around what the driver said.
+    pub(crate) fn explained(self, explain: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Driver { backend, code, reason } => {
+                Self::Driver { backend, code, reason: explain(reason) }
+            }
+            other => other,
+        }
     }
 }
 

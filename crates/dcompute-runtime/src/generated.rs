@@ -3,12 +3,14 @@
 
 mod proofs;
 
-use crate::engine::{Input, Kernel, Shape, bytes_of};
-use crate::resource::{Resource, Use};
+use crate::engine::{Engine, bytes_of};
+use crate::kernel::{Input, Kernel, Shape};
+use crate::timeline::{Access, MAIN_STREAM};
 use crate::{Buffer, Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
+use crate::{resource::Resource, stream::Target};
 use dcompute::__private::{Entry, Form, ParameterRecord};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
-use dcompute_manifest::{FORMAT, Manifest, Parameter, constant_capacity};
+use dcompute_manifest::{FORMAT, Manifest, Need, Parameter, constant_capacity};
 use serde_json::Value;
 use std::collections::{BTreeMap, btree_map};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -72,7 +74,8 @@ fn read_manifest(text: &str) -> Result<Manifest, String> {
     }
     let damaged = |error| format!("the host crate's manifest is damaged: {error}");
     let mut json: Value = serde_json::from_str(text).map_err(damaged)?;
-    if json["format"] == 1 {
+    let is_format_1 = json["format"] == 1;
+    if is_format_1 {
         let kernels = json["kernels"].as_array().into_iter().flatten();
         let modules = kernels.filter_map(|kernel| kernel["modules"].as_array()).flatten();
         json["data"] = modules.filter_map(|module| module.get("constants")).cloned().collect();
@@ -80,13 +83,17 @@ fn read_manifest(text: &str) -> Result<Manifest, String> {
         let format = &json["format"];
         return Err(format!("the host crate has format {format}, which this runtime cannot read"));
     }
-    serde_json::from_value(json).map_err(damaged)
+    let mut manifest: Manifest = serde_json::from_value(json).map_err(damaged)?;
+    // Format 1 does not say which modules have fences.
+    let modules = manifest.kernels.iter_mut().flat_map(|kernel| &mut kernel.modules);
+    modules.filter(|_| is_format_1).for_each(|module| module.needs.extend([Need::DeviceFences]));
+    Ok(manifest)
 }
 
 /// One argument of a launch.
 pub struct Argument<'a> {
     input: Input<'a>,
-    resource: Option<&'a Resource>,
+    resource: Option<&'a Arc<Resource>>,
 }
 
 impl<'a> Argument<'a> {
@@ -122,8 +129,8 @@ impl<'a> Argument<'a> {
         Self::image(&surface.0)
     }
 
-    fn image(Image { resource, handle, spec }: &'a Image) -> Self {
-        Self { input: Input::Image { image: *handle, size: spec.size }, resource: Some(resource) }
+    fn image(Image { native, resource, spec }: &'a Image) -> Self {
+        Self { input: Input::Image { image: native, size: spec.size }, resource: Some(resource) }
     }
 }
 
@@ -191,31 +198,63 @@ impl Program {
         &self,
         index: usize,
         launch: Launch,
-        mut arguments: [Argument; N],
+        arguments: [Argument; N],
     ) -> Result<()> {
-        let kernel = &self.kernels[index];
+        let resources = arguments.each_ref().map(|argument| argument.resource);
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_any(index, &launch, &mut arguments.map(|it| it.input), &resources) }
+    }
+
+    /// [`Self::launch`], compiled once for any number of arguments.
+    unsafe fn launch_any(
+        &self,
+        index: usize,
+        launch: &Launch,
+        inputs: &mut [Input],
+        resources: &[Option<&Arc<Resource>>],
+    ) -> Result<()> {
+        let (kernel, scheduler) = (&self.kernels[index], self.device.scheduler());
         let (refusal, parameters) = (|why| kernel.refusal(why), &kernel.description.parameters);
-        let (stream, mut shape) =
-            launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
-        for (argument, parameter) in arguments.iter_mut().zip(parameters) {
-            if let Argument { input: Input::Buffer { address, .. }, resource: None } = argument {
-                *address = self.placeholder()?.next_multiple_of(parameter.align as u64);
+        let mut shape = launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
+        let target = launch.target(&self.device)?;
+        for ((input, resource), parameter) in inputs.iter_mut().zip(resources).zip(parameters) {
+            match (&mut *input, resource) {
+                (Input::Value(_), _) => continue,
+                (Input::Buffer { address, .. }, None) => {
+                    *address = self.placeholder()?.next_multiple_of(parameter.align as u64);
+                }
+                (_, Some(resource)) if !self.device.is(&resource.device) => {
+                    let (noun, name) = (
+                        if parameter.kind.is_buffer() { "buffer" } else { "image" },
+                        &parameter.name,
+                    );
+                    let what = format_args!("the {noun} for `{name}`");
+                    self.device.check_owns(what, &resource.device).map_err(refusal)?;
+                }
+                _ => {}
             }
-            self.admit(argument, parameter, parameters, &mut shape).map_err(refusal)?;
+            self.admit(input, parameter, parameters, &mut shape).map_err(refusal)?;
         }
         if shape.extent.contains(&0) {
             return Ok(());
         }
-        let mut state = self.device.state();
-        state.note_launch();
-        if !state.has_one_stream() {
-            for (argument, parameter) in arguments.iter().zip(parameters) {
-                let kind = if parameter.kind.is_writable() { Use::Write } else { Use::Read };
-                argument.resource.map_or(Ok(()), |it| it.enlist(state.queue(), stream, kind))?;
-            }
+        let command = match &scheduler.engine {
+            Engine::Cpu(cpu) => cpu.prepare(kernel, shape, inputs),
+            Engine::Gpu(gpu) => gpu.prepare(scheduler, kernel, shape, inputs),
+        };
+        let uses = resources.iter().zip(parameters).filter_map(|(resource, parameter)| {
+            Some((
+                (*resource)?,
+                if parameter.kind.is_writable() { Access::Write } else { Access::Read },
+            ))
+        });
+        match &command {
+            // SAFETY: the promise of `launch`'s caller, and the checks above.
+            Ok(command) => unsafe {
+                self.device.submit(target, std::slice::from_ref(command), uses).map(drop)
+            },
+            Err(error) => Err(error.clone()),
         }
-        // SAFETY: the caller's promise, and the checks above.
-        unsafe { state.engine.launch(stream, kernel, shape, &arguments.map(|it| it.input)) }
     }
 
     /// The address of an allocation that has room for any parameter's alignment.
@@ -224,24 +263,21 @@ impl Program {
             return Ok(buffer.address());
         }
         let parameters = self.kernels.iter().flat_map(|kernel| &kernel.description.parameters);
-        let buffer = self.device.zeros(parameters.map(|it| it.align).max().unwrap_or(1))?;
+        let size = parameters.map(|it| it.align).max().unwrap_or(1);
+        let buffer = Buffer::zeros(&self.device, Target::Stream(MAIN_STREAM), size)?;
         Ok(self.placeholder.get_or_init(|| buffer).address())
     }
 
-    /// Checks an argument, and gives a shared array its place.
+    /// Checks an argument's size, and gives a shared array its place.
     fn admit(
         &self,
-        argument: &mut Argument,
+        input: &mut Input,
         Parameter { name, kind, size, .. }: &Parameter,
         all: &[Parameter],
         shape: &mut Shape,
     ) -> Result<(), String> {
-        if let Some(resource) = argument.resource {
-            let noun = if kind.is_buffer() { "buffer" } else { "image" };
-            self.device.check_owns(format_args!("the {noun} for `{name}`"), &resource.device)?;
-        }
         let threads: usize = shape.extent.iter().product();
-        match &mut argument.input {
+        match input {
             Input::Buffer { length, .. } if kind.is_item() && *length != threads => Err(format!(
                 "the `#[item]` buffer for `{name}` has {length} elements, but the launch has {threads} threads"
             )),

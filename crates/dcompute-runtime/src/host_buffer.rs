@@ -1,6 +1,8 @@
 //! Memory that both the host and a device can reach.
 
-use crate::{Buffer, Device, Error, Result, Slice, engine::Placement, resource::Use};
+use crate::engine::{Placement, pointer};
+use crate::scheduler::{Goal, Mode, blocking};
+use crate::{Buffer, Device, Error, Result, Slice, timeline::Access};
 use bytemuck::AnyBitPattern;
 use std::ops::{Deref, DerefMut};
 use std::ptr;
@@ -34,14 +36,25 @@ impl Device {
 
 impl<T: AnyBitPattern> HostBuffer<T> {
     fn new(device: &Device, length: usize, placement: Placement) -> Result<Self> {
-        let (buffer, start) = Buffer::<T>::allocate(device, length, placement)?;
+        let (buffer, block) = Buffer::<T>::allocate(device, length, placement, None)?;
+        let start = pointer::<T>(block.host + (buffer.address() - block.address));
         if !start.is_aligned() {
             let (name, align) = (device.name(), align_of::<T>());
             return Err(Error::invalid(format!(
                 "{name} cannot map memory that is aligned to {align} bytes"
             )));
         }
+        if !block.is_zeroed {
+            // SAFETY: the block has room for the elements, and no queued work uses it.
+            unsafe { start.write_bytes(0, length) };
+        }
         Ok(Self { buffer, start: start.expose_provenance() })
+    }
+
+    fn settle(&self, access: Access) -> Result<()> {
+        let (device, goal) = (self.device(), Goal::Resource(self.resource().usage, access));
+        device.check_not_recording("an access of the host")?;
+        blocking(device.scheduler().settle(goal, Mode::Blocking))
     }
 
     fn elements(&self) -> *mut [T] {
@@ -50,14 +63,14 @@ impl<T: AnyBitPattern> HostBuffer<T> {
 
     /// Waits for the work that writes it, and gives the elements, or else a kernel's panic.
     pub fn host(&self) -> Result<&[T]> {
-        self.resource().settle(Use::Read)?;
+        self.settle(Access::Read)?;
         // SAFETY: no queued work writes them, and more would need a mutable borrow.
         Ok(unsafe { &*self.elements() })
     }
 
     /// Waits for all work that uses it, and gives the elements, or else a kernel's panic.
     pub fn host_mut(&mut self) -> Result<&mut [T]> {
-        self.resource().settle(Use::Write)?;
+        self.settle(Access::Write)?;
         // SAFETY: no queued work uses them, and more would need a borrow.
         Ok(unsafe { &mut *self.elements() })
     }

@@ -1,14 +1,18 @@
 //! Textures and surfaces.
 
-use crate::engine::{Direction, GRANULE, ImageSpec, MAIN_STREAM};
-use crate::resource::{Owned, Resource, Use};
-use crate::{Device, Error, Result, Sampler, Slice, Texel};
+use crate::command::{Command, Direction};
+use crate::engine::{GRANULE, ImageSpec, NativeImage};
+use crate::resource::{Owned, Resource};
+use crate::{
+    Device, Error, Result, Sampler, Slice, Stream, Texel, stream::Target, timeline::Access,
+};
 use dcompute::__private::image_type;
-use std::{array, fmt, marker::PhantomData};
+use std::{array, fmt, marker::PhantomData, panic::AssertUnwindSafe, sync::Arc};
 
+// The fields drop in this order, so that the resource is the last owner of the driver's image.
 pub(crate) struct Image {
-    pub resource: Resource,
-    pub handle: u64,
+    pub native: AssertUnwindSafe<Arc<dyn NativeImage>>,
+    pub resource: Arc<Resource>,
     pub spec: ImageSpec,
 }
 
@@ -39,15 +43,27 @@ impl Image {
         let size = array::from_fn(|axis| size.get(axis).copied().unwrap_or(1));
         let spec = ImageSpec { ty, size, sampler };
         check_count(&spec, texels.map_or(spec.texel_count(), <[T]>::len))?;
+        let (target, scheduler) = (device.main_target("a new image")?, device.scheduler());
         let first =
             texels.map_or_else(|| device.zeros(spec.texel_count()), |it| device.upload(it))?;
-        let handle = device.state().queue().create_image(&spec)?;
-        let image = Self { resource: Resource::new(device, Owned::Image(handle)), handle, spec };
-        image.copy(&first, Direction::ToImage).map(|()| image)
+        scheduler.sweep()?;
+        let native = scheduler.with_room(|| scheduler.driver.create_image(&spec))?;
+        let resource =
+            Resource::new(device, Owned::Object(Box::new(native.clone())), spec.bytes(), &[]);
+        let image = Self { native: AssertUnwindSafe(native), resource, spec };
+        image.copy(target, &first, Direction::ToImage).map(|()| image)
+    }
+
+    /// Where a copy goes that names `stream`, or none.
+    fn target<'a>(&self, stream: Option<&'a Stream>) -> Result<Target<'a>> {
+        let device = &self.resource.device;
+        let Some(stream) = stream else { return device.main_target("a copy") };
+        device.check_owns("the stream", stream.device()).map_err(Error::invalid)?;
+        stream.target("a copy")
     }
 
     /// The caller has borrowed whichever is written mutably.
-    fn copy<T>(&self, texels: &Slice<T>, direction: Direction) -> Result<()> {
+    fn copy<T>(&self, target: Target, texels: &Slice<T>, direction: Direction) -> Result<()> {
         check_count(&self.spec, texels.len())?;
         let device = &self.resource.device;
         device.check_owns("the buffer", texels.device()).map_err(Error::invalid)?;
@@ -57,15 +73,16 @@ impl Image {
             );
             return Err(Error::invalid(reason));
         }
-        let (own, theirs) = match direction {
-            Direction::ToImage => (Use::Write, Use::Read),
-            Direction::FromImage => (Use::Read, Use::Write),
+        let uses = match direction {
+            Direction::ToImage => {
+                [(texels.resource(), Access::Read), (&self.resource, Access::Overwrite)]
+            }
+            Direction::FromImage => [(&self.resource, Access::Read), texels.as_written()],
         };
-        let mut state = device.state();
-        self.resource.enlist(state.queue(), MAIN_STREAM, own)?;
-        texels.resource().enlist(state.queue(), MAIN_STREAM, theirs)?;
+        let (image, address, bytes) = (self.native.clone(), texels.address(), texels.bytes());
+        let copy = [Command::CopyImage { image, address, bytes, direction }];
         // SAFETY: the length and the alignment are checked.
-        unsafe { state.queue().copy_image(MAIN_STREAM, self.handle, texels.address(), direction) }
+        unsafe { device.submit(target, &copy, uses.into_iter()).map(drop) }
     }
 }
 
@@ -83,7 +100,7 @@ macro_rules! images {
     ($($(#[$docs:meta])* $Image:ident;)*) => {$(
         $(#[$docs])*
         ///
-        /// Its texels are listed with x varying fastest. Dropping it waits for the launches that use it.
+        /// Its texels are listed with x varying fastest. Dropping it does not wait.
         pub struct $Image<T, const D: usize>(pub(crate) Image, PhantomData<fn() -> T>);
 
         impl<T: Texel, const D: usize> $Image<T, D> {
@@ -94,16 +111,27 @@ macro_rules! images {
 
             /// Queues a copy of all texels from a buffer.
             pub fn copy_from(&mut self, texels: &Slice<T>) -> Result<()> {
-                self.0.copy(texels, Direction::ToImage)
+                self.0.copy(self.0.target(None)?, texels, Direction::ToImage)
+            }
+
+            /// [`Self::copy_from`], in `stream`.
+            pub fn copy_from_on(&mut self, texels: &Slice<T>, stream: &Stream) -> Result<()> {
+                self.0.copy(self.0.target(Some(stream))?, texels, Direction::ToImage)
             }
 
             /// Queues a copy of all texels to a buffer.
             pub fn copy_to(&self, texels: &mut Slice<T>) -> Result<()> {
-                self.0.copy(texels, Direction::FromImage)
+                self.0.copy(self.0.target(None)?, texels, Direction::FromImage)
             }
 
-            /// Waits for all launches, and copies the texels to the host. See [`Slice::to_vec`].
+            /// [`Self::copy_to`], in `stream`.
+            pub fn copy_to_on(&self, texels: &mut Slice<T>, stream: &Stream) -> Result<()> {
+                self.0.copy(self.0.target(Some(stream))?, texels, Direction::FromImage)
+            }
+
+            /// Copies the texels to the host, as [`Slice::to_vec`] does.
             pub fn to_vec(&self) -> Result<Vec<T>> {
+                self.0.resource.device.check_not_recording("a read")?;
                 let mut texels = self.0.resource.device.zeros(self.0.spec.texel_count())?;
                 self.copy_to(&mut texels)?;
                 texels.to_vec()

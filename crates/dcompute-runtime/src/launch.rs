@@ -1,7 +1,6 @@
 //! How many threads a launch has, and where it is queued.
 
-use crate::engine::{MAIN_STREAM, Shape, StreamId};
-use crate::{Device, Properties, Stream};
+use crate::{Device, Properties, Stream, kernel::Shape, stream::Target};
 
 /// A number of threads or blocks along each axis.
 ///
@@ -54,11 +53,7 @@ impl Launch {
     }
 
     /// Checks it against the device, and against the block size that the kernel has fixed, if any.
-    pub(crate) fn plan(
-        &self,
-        device: &Device,
-        fixed: Option<[u32; 3]>,
-    ) -> Result<(StreamId, Shape), String> {
+    pub(crate) fn plan(&self, device: &Device, fixed: Option<[u32; 3]>) -> Result<Shape, String> {
         let fixed = fixed.map(|size| size.map(i128::from));
         let block = match (self.block, fixed) {
             (Some(Extent(asked)), Some(fixed)) if asked != fixed => {
@@ -78,8 +73,20 @@ impl Launch {
                 Extent([0, 1, 2].map(|axis| self.count.0[axis] * i128::from(block[axis])))
             }
         };
-        let shape = Shape { extent: threads.checked(block)?, block, shared_bytes: 0 };
-        Ok((self.stream.as_ref().map_or(MAIN_STREAM, Stream::id), shape))
+        let extent = threads.checked(block)?;
+        let count = |axis: usize| match block[axis] {
+            1 => extent[axis] as u32,
+            side => extent[axis].div_ceil(side as usize) as u32,
+        };
+        Ok(Shape { extent, block, blocks: [count(0), count(1), count(2)], shared_bytes: 0 })
+    }
+
+    /// Where it goes. [`Self::plan`] must have found its stream to be one of `device`.
+    #[inline]
+    pub(crate) fn target(&self, device: &Device) -> crate::Result<Target<'_>> {
+        self.stream
+            .as_ref()
+            .map_or_else(|| device.main_target("a launch"), |it| it.target("a launch"))
     }
 }
 

@@ -20,23 +20,30 @@
 
 mod backend;
 mod buffer;
+mod command;
 mod cpu;
 mod device;
 mod discovery;
 mod engine;
 mod error;
+mod event;
 #[doc(hidden)]
 pub mod generated;
 mod gpu;
+mod graph;
 mod host_buffer;
 mod image;
 pub mod interop;
+mod kernel;
 mod launch;
+mod pool;
+mod profile;
 mod resource;
-mod state;
+mod scheduler;
 mod stream;
 #[doc(hidden)]
 pub mod testing;
+mod timeline;
 mod view;
 
 pub use backend::{Backend, Properties, Subnormals};
@@ -45,8 +52,21 @@ pub use dcompute::{Texel, Unorm8};
 pub use dcompute_abi::image::{Edge, Sampler};
 pub use device::Device;
 pub use error::{Error, Panic, Result};
+pub use event::Event;
+pub use graph::Graph;
 pub use host_buffer::HostBuffer;
 pub use image::{Surface, Texture};
 pub use launch::{Extent, Launch};
-pub use stream::{Event, Stream};
+pub use pool::MemoryUsage;
+#[doc(hidden)]
+pub use profile::VARIABLE as PROFILE_VARIABLE;
+pub use stream::Stream;
 pub use view::{View, ViewMut};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Takes a lock even if a holder has panicked, since drops take locks too.
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

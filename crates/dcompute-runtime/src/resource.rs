@@ -1,74 +1,56 @@
-//! Owns memory or an image, and keeps the streams that use it in order.
+//! Owns memory or an image, and its place on the timeline.
 
-use crate::engine::{MAIN_STREAM, Queue, StreamId};
-use crate::{Device, Result};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use crate::Device;
+use crate::engine::{Allocation, Opaque, Placement};
+use crate::timeline::{Access, Point, UsageId};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub enum Owned {
-    Memory {
-        address: u64,
-        size: usize,
-    },
-    Image(u64),
-    /// Another library's memory.
+    /// A block of the pool.
+    Memory(Allocation),
+    /// An image, or what keeps another library's memory alive. It is dropped after the last use.
+    Object(Box<Opaque>),
+    /// Another library's memory, which that may free as soon as the resource is dropped.
     Nothing,
 }
 
 pub struct Resource {
     pub device: Device,
+    pub usage: UsageId,
+    /// The size of the buffer or the image. A write of so many bytes replaces all of it.
+    pub bytes: usize,
+    /// Whether another library has been given it to keep.
+    pub is_exported: AtomicBool,
     owned: Owned,
-    /// The stream that wrote it last, then those that have read it since.
-    users: Mutex<Vec<StreamId>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
-    Read,
-    Write,
-}
+/// A resource, and what a command does with it.
+pub type Use<'a> = (&'a Arc<Resource>, Access);
 
 impl Resource {
-    pub fn new(device: &Device, owned: Owned) -> Self {
-        Self { device: device.clone(), owned, users: Mutex::new(vec![MAIN_STREAM]) }
+    /// An earlier owner's work may use the memory up to `pending`.
+    pub fn new(device: &Device, owned: Owned, bytes: usize, pending: &[Point]) -> Arc<Self> {
+        let usage = device.scheduler().lock().timeline.track(pending);
+        Arc::new(Self { device: device.clone(), usage, bytes, is_exported: false.into(), owned })
     }
 
-    fn users(&self) -> MutexGuard<'_, Vec<StreamId>> {
-        self.users.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Makes `stream` wait for the work of other streams that its next use would race with.
-    pub fn enlist(&self, queue: &mut dyn Queue, stream: StreamId, kind: Use) -> Result<()> {
-        let mut users = self.users();
-        if kind == Use::Write {
-            users.iter().try_for_each(|&user| queue.order(user, stream))?;
-            users.clear();
-        } else if users.contains(&stream) {
-            return Ok(());
-        } else {
-            queue.order(users[0], stream)?;
-        }
-        users.push(stream);
-        Ok(())
-    }
-
-    /// Waits until the host may use it so, and returns any failure of a kernel.
-    pub fn settle(&self, kind: Use) -> Result<()> {
-        let (mut state, users) = (self.device.state(), self.users());
-        let awaited = if kind == Use::Write { &users[..] } else { &users[..1] };
-        awaited.iter().try_for_each(|&stream| state.settle(stream))
+    /// Whether the host can hold references into it.
+    pub fn is_shared_with_host(&self) -> bool {
+        matches!(self.owned, Owned::Memory(it) if it.placement != Placement::Device)
     }
 }
 
 impl Drop for Resource {
     fn drop(&mut self) {
-        let mut state = self.device.state();
-        // If a wait fails the device is lost, and its memory with it.
-        if self.users().iter().all(|&stream| state.queue().wait(stream).is_ok()) {
-            match self.owned {
-                Owned::Memory { address, size } => state.queue().free(address, size),
-                Owned::Image(image) => state.queue().destroy_image(image),
-                Owned::Nothing => {}
+        let (scheduler, usage) = (self.device.scheduler(), self.usage);
+        match std::mem::replace(&mut self.owned, Owned::Nothing) {
+            Owned::Memory(block) if self.is_exported.load(Relaxed) => {
+                scheduler.free_unpooled(usage, block)
             }
+            Owned::Memory(block) => scheduler.recycle(usage, block),
+            Owned::Object(object) => scheduler.bury(usage, object),
+            Owned::Nothing => scheduler.outlast(usage),
         }
     }
 }

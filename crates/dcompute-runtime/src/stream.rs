@@ -1,77 +1,168 @@
-//! Queues of work that may overlap, and points in them.
+//! Queues of work that may overlap.
 
-use crate::engine::{MAIN_STREAM, StreamId};
-use crate::{Device, Error, Result, Slice};
+use crate::command::Command;
+use crate::engine::Queue;
+use crate::graph::Recording;
+use crate::resource::Use;
+use crate::scheduler::{Goal, Mode, blocking};
+use crate::timeline::{MAIN_STREAM, Point, StreamId};
+use crate::{Buffer, Device, Error, Event, Result, Slice, lock};
 use bytemuck::{AnyBitPattern, Pod};
-use std::{sync::Arc, time::Duration};
+use std::fmt;
+use std::sync::{Arc, Mutex};
 
 /// An ordered queue of work on a device. [`Launch::stream`](crate::Launch::stream) puts a launch in
 /// it. A clone is the same stream.
 ///
-/// On CUDA, different streams run at the same time; the other back ends run all work in turn. Where
-/// two streams use one buffer and either writes it, the later waits for the earlier by itself.
-#[derive(Clone, Debug)]
+/// Different streams run at the same time, as far as the device has queues for them. Where two streams
+/// use one buffer and either writes it, the later waits for the earlier by itself.
+#[derive(Clone)]
 pub struct Stream(Arc<Lease>);
 
-#[derive(Debug)]
 struct Lease {
     device: Device,
-    id: StreamId,
+    kind: Kind,
+}
+
+pub(crate) enum Kind {
+    Live(StreamId),
+    /// Another library's queue stands in for the stream's own, which is kept here.
+    Borrowed(StreamId, Mutex<Box<dyn Queue>>),
+    Recording(Recording),
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if self.id != MAIN_STREAM {
-            self.device.state().spare_streams.push(self.id);
+        let scheduler = self.device.scheduler();
+        match &self.kind {
+            Kind::Live(MAIN_STREAM) | Kind::Recording(_) => {}
+            Kind::Live(id) => scheduler.return_stream(*id),
+            Kind::Borrowed(id, own) => {
+                // It fails only if the device is lost, which every later call reports.
+                let _ = scheduler.swap_queue(*id, &mut lock(own));
+                scheduler.return_stream(*id);
+            }
         }
     }
 }
 
-/// A point in a stream, and the time at which the device reached it.
-#[derive(Debug)]
-pub struct Event {
-    device: Device,
-    handle: u64,
+/// Where commands go.
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    Stream(StreamId),
+    Graph(&'a Recording),
 }
 
 impl Device {
     /// The stream for all work that names none.
     pub fn main_stream(&self) -> Stream {
-        Stream(Arc::new(Lease { device: self.clone(), id: MAIN_STREAM }))
+        Stream::new(self, Kind::Live(MAIN_STREAM))
     }
 
     /// Another stream.
     pub fn new_stream(&self) -> Result<Stream> {
-        let id = self.state().take_stream()?;
-        Ok(Stream(Arc::new(Lease { device: self.clone(), id })))
+        Ok(Stream::new(self, Kind::Live(self.scheduler().take_stream()?)))
+    }
+
+    /// Where work that names no stream goes. `what` is that work, as in "a fill".
+    #[inline]
+    pub(crate) fn main_target(&self, what: &str) -> Result<Target<'static>> {
+        self.check_not_recording(what).map(|()| Target::Stream(MAIN_STREAM))
+    }
+
+    /// Gives the point after the commands, unless they are only recorded.
+    ///
+    /// # Safety
+    /// The commands must be valid, and `uses` must name every resource that they touch.
+    #[inline]
+    pub(crate) unsafe fn submit<'a>(
+        &self,
+        target: Target,
+        commands: &[Command],
+        uses: impl Iterator<Item = Use<'a>> + Clone,
+    ) -> Result<Option<Point>> {
+        match target {
+            Target::Stream(stream) => {
+                let uses = uses.map(|(resource, access)| (resource.usage, access));
+                // SAFETY: the caller's promise.
+                unsafe { self.scheduler().submit(stream, commands, uses).map(Some) }
+            }
+            Target::Graph(recording) => {
+                recording.add(commands, &Vec::from_iter(uses)).map(|()| None)
+            }
+        }
     }
 }
 
 impl Stream {
+    pub(crate) fn new(device: &Device, kind: Kind) -> Self {
+        Self(Arc::new(Lease { device: device.clone(), kind }))
+    }
+
     /// The device that runs it.
     pub fn device(&self) -> &Device {
         &self.0.device
     }
 
-    pub(crate) fn id(&self) -> StreamId {
-        self.0.id
+    /// Where its work goes, whichever thread asks.
+    pub(crate) fn own_target(&self) -> Target<'_> {
+        match &self.0.kind {
+            Kind::Live(id) | Kind::Borrowed(id, _) => Target::Stream(*id),
+            Kind::Recording(recording) => Target::Graph(recording),
+        }
+    }
+
+    /// Where `what` goes, unless this thread is recording and this is another stream.
+    pub(crate) fn target(&self, what: &str) -> Result<Target<'_>> {
+        match self.own_target() {
+            live @ Target::Stream(_) => self.device().check_not_recording(what).map(|()| live),
+            graph => Ok(graph),
+        }
+    }
+
+    /// Its number, for something that no graph can hold.
+    fn live_id(&self, what: &str) -> Result<StreamId> {
+        match self.target(what)? {
+            Target::Stream(id) => Ok(id),
+            Target::Graph(_) => {
+                Err(Error::invalid(format!("{what} cannot be recorded in a graph")))
+            }
+        }
     }
 
     /// Waits for this stream's work. If a kernel in any stream has panicked, it returns that error.
     pub fn synchronize(&self) -> Result<()> {
-        self.device().state().settle(self.id())
+        let goal = Goal::Stream(self.live_id("a wait")?);
+        blocking(self.device().scheduler().settle(goal, Mode::Blocking))
     }
 
     /// Marks the point after all work so far.
     pub fn record(&self) -> Result<Event> {
-        let handle = self.device().state().queue().record(self.id())?;
-        Ok(Event { device: self.device().clone(), handle })
+        let checkpoint = self.device().scheduler().checkpoint(self.live_id("an event")?)?;
+        Ok(Event::new(self.device(), checkpoint))
     }
 
     /// Makes this stream's later work wait for `event`. The host does not wait.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
-        self.device().check_owns("the event", &event.device).map_err(Error::invalid)?;
-        self.device().state().queue().hold_until(self.id(), event.handle)
+        let point = event.point_on(self.device())?;
+        self.device().scheduler().order(point, self.live_id("a wait for an event")?)
+    }
+
+    /// [`Device::zeros`], in this stream. So it waits for no work of the main stream, and can take the
+    /// memory of a buffer that this stream is still using.
+    pub fn zeros<T: AnyBitPattern>(&self, length: usize) -> Result<Buffer<T>> {
+        Buffer::zeros(self.device(), self.target("a new buffer")?, length)
+    }
+
+    /// [`Device::upload`], in this stream.
+    pub fn upload<T: AnyBitPattern>(&self, values: &[T]) -> Result<Buffer<T>> {
+        Buffer::upload(self.device(), self.target("a new buffer")?, values)
+    }
+
+    /// [`Slice::write`], in this stream.
+    pub fn write<T: AnyBitPattern>(&self, target: &mut Slice<T>, values: &[T]) -> Result<()> {
+        self.device().check_owns("the buffer to write", target.device()).map_err(Error::invalid)?;
+        target.write_in(self.target("a write")?, values)
     }
 
     /// [`Slice::copy_from`], in this stream. Either side may be a [`HostBuffer`](crate::HostBuffer).
@@ -79,41 +170,21 @@ impl Stream {
         self.device()
             .check_owns("the target of the copy", target.device())
             .map_err(Error::invalid)?;
-        target.copy_on(self.id(), source)
+        target.copy_in(self.target("a copy")?, source)
     }
 
     /// [`Slice::fill`], in this stream.
     pub fn fill<T: Pod>(&self, target: &mut Slice<T>, value: T) -> Result<()> {
         self.device().check_owns("the buffer to fill", target.device()).map_err(Error::invalid)?;
-        target.fill_on(self.id(), value)
+        target.fill_in(self.target("a fill")?, value)
     }
 }
 
-impl Event {
-    /// Whether the device has reached it. This does not wait.
-    pub fn is_reached(&self) -> Result<bool> {
-        self.device.state().queue().is_reached(self.handle)
-    }
-
-    /// Waits until the device has reached it. If a kernel has panicked, it returns that error.
-    pub fn synchronize(&self) -> Result<()> {
-        // In a stream of its own, so as not to wait for what was queued after the event.
-        let stream = self.device.new_stream()?;
-        stream.wait_for(self)?;
-        stream.synchronize()
-    }
-
-    /// Waits for both events, and gives the device's time from `start` to this one, or zero if this
-    /// came first. If a kernel has panicked, it returns that error, as the work may have been skipped.
-    pub fn elapsed_since(&self, start: &Self) -> Result<Duration> {
-        self.device.check_owns("the event", &start.device).map_err(Error::invalid)?;
-        self.synchronize()?;
-        self.device.state().queue().time_between(start.handle, self.handle)
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        self.device.state().queue().forget(self.handle);
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.own_target() {
+            Target::Stream(id) => write!(f, "stream {id} of {:?}", self.device()),
+            Target::Graph(_) => write!(f, "a recording stream of {:?}", self.device()),
+        }
     }
 }

@@ -1,11 +1,10 @@
 //! Spreads a launch's blocks over the workers, and is what a kernel sees of its block.
 
 use super::worker::{self, WORKER};
-use super::{coroutines, panics::Panics, queue::pointer, sanitizer::Sanitizer};
-use crate::engine::{Input, Kernel, News, Shape};
-use crate::{Error, Result};
+use super::{Call, coroutines, panics::Panics, sanitizer::Sanitizer};
+use crate::{Error, Result, command::Reports, lock};
 use dcompute::__private::scheduler::{self, Access, Lanes, Place, Wait};
-use dcompute_abi::{image::pack_size, record::RawArgument, report::OUTPUT_BYTES};
+use dcompute_abi::{record::RawArgument, report::OUTPUT_BYTES};
 use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};
 use std::{array, ptr::NonNull};
@@ -14,11 +13,9 @@ use std::{array, ptr::NonNull};
 const BLOCKS_PER_ITEM_ROW: usize = 16;
 
 struct Launch<'a> {
-    kernel: &'a Kernel,
-    shape: Shape,
-    inputs: &'a [Input<'a>],
+    call: &'a Call,
     panics: Panics<'a>,
-    news: Mutex<News>,
+    reports: &'a Mutex<Reports>,
     sanitizer: Option<Mutex<Sanitizer>>,
 }
 
@@ -30,25 +27,15 @@ pub struct Block<'a> {
     end: [usize; 3],
 }
 
+/// Runs a launch to its end. What it prints goes to `reports`, and its failure is returned.
+///
 /// # Safety
-/// There must be one valid input per parameter.
-pub unsafe fn run_all(
-    kernel: &Kernel,
-    shape: Shape,
-    inputs: &[Input],
-    sanitizes: bool,
-    news: &mut News,
-) -> Result<()> {
+/// The call's arguments must be valid.
+pub unsafe fn run_all(call: &Call, reports: &Mutex<Reports>) -> Result<()> {
     let (description, extent, block) =
-        (&kernel.description, shape.extent, shape.block.map(|it| it as usize));
-    let launch = Launch {
-        kernel,
-        shape,
-        inputs,
-        panics: Panics::new(&description.name),
-        news: Mutex::new(std::mem::take(news)),
-        sanitizer: sanitizes.then(Mutex::default),
-    };
+        (&call.kernel.description, call.shape.extent, call.shape.block.map(|it| it as usize));
+    let sanitizer = call.sanitizes.then(Mutex::default);
+    let launch = Launch { call, panics: Panics::new(&description.name), reports, sanitizer };
     let has_items = description.parameters.iter().any(|parameter| parameter.kind.is_item());
     let tile = [block[0] * if has_items { BLOCKS_PER_ITEM_ROW } else { 1 }, block[1], block[2]];
     let [columns, rows, layers] = array::from_fn(|axis| extent[axis].div_ceil(tile[axis]));
@@ -61,42 +48,30 @@ pub unsafe fn run_all(
         launch.run(start, end)
     };
     let (tiles, goes_on) = (0..columns * rows * layers, |_: &usize| !launch.panics.are_too_many());
-    // A waiting worker steals jobs, and one of those could want the device that we hold.
-    let outcome = match sanitizes || rayon::current_thread_index().is_some() {
+    let outcome = match call.sanitizes || tiles.len() == 1 {
         true => tiles.take_while(goes_on).try_for_each(run_tile),
-        false => tiles.into_par_iter().take_any_while(goes_on).try_for_each(run_tile),
+        false => worker::pool()?
+            .install(|| tiles.into_par_iter().take_any_while(goes_on).try_for_each(run_tile)),
     };
-    *news = launch.news.into_inner().unwrap_or_else(PoisonError::into_inner);
     let findings = launch
         .sanitizer
         .map(|it| it.into_inner().unwrap_or_else(PoisonError::into_inner).findings());
     let panic = launch.panics.into_first().map(|panic| Error::Panic(panic.into()));
     // A race is more likely the cause of a panic than its effect.
-    news.failure = match findings {
+    match findings {
         Some(mut findings) if !findings.is_empty() => {
             findings.extend(panic.map(|panic| format!("then {panic}")));
-            Some(Error::Sanitizer { kernel: description.name.clone(), findings })
+            Err(Error::Sanitizer { kernel: description.name.clone(), findings })
         }
-        _ => panic,
-    };
-    outcome
+        _ => panic.map_or(outcome, Err),
+    }
 }
 
 impl Launch<'_> {
     fn run(&self, start: [usize; 3], end: [usize; 3]) -> Result<()> {
-        let mut shared = vec![0u128; self.shape.shared_bytes / size_of::<u128>()];
-        let shared = shared.as_mut_ptr().cast::<u8>();
-        let raw = |input: &Input| {
-            let (pointer, length) = match *input {
-                Input::Value(bytes) => (bytes.as_ptr().cast_mut().cast(), 0),
-                Input::Buffer { address, length } => (pointer(address), length),
-                Input::Shared { offset, length } => (shared.wrapping_add(offset), length),
-                Input::Image { image, size } => (pointer(image), pack_size(size)),
-            };
-            RawArgument { pointer, length }
-        };
-        let block =
-            Block { launch: self, arguments: self.inputs.iter().map(raw).collect(), start, end };
+        let mut shared = vec![0u128; self.call.shape.shared_bytes / size_of::<u128>()];
+        let arguments = self.call.arguments(shared.as_mut_ptr().cast());
+        let block = Block { launch: self, arguments, start, end };
         block.watch(Sanitizer::begin_block);
         // SAFETY: it only erases the lifetime, and the variable is cleared before that ends.
         let erased = unsafe {
@@ -105,8 +80,8 @@ impl Launch<'_> {
             )
         };
         let shape = scheduler::Shape {
-            block: self.shape.block.map(|it| it as usize),
-            extent: self.shape.extent,
+            block: self.call.shape.block.map(|it| it as usize),
+            extent: self.call.shape.extent,
         };
         let mark_running = |is_running: bool| {
             WORKER.with(|worker| {
@@ -116,7 +91,7 @@ impl Launch<'_> {
             })
         };
         mark_running(true);
-        let outcome = match self.kernel.description.cooperates {
+        let outcome = match self.call.kernel.description.cooperates {
             true => coroutines::run(&block),
             false => Ok(()).inspect(|()| block.run_in_turn()),
         };
@@ -138,13 +113,15 @@ impl Block<'_> {
     /// Runs the threads that [`worker::start_run`] has named. Returns whether one panicked.
     pub fn enter(&self) -> bool {
         // SAFETY: the promise of `run_all`'s caller.
-        self.launch.panics.catch(|| unsafe { (self.launch.kernel.native)(self.arguments.as_ptr()) })
+        self.launch
+            .panics
+            .catch(|| unsafe { (self.launch.call.kernel.native)(self.arguments.as_ptr()) })
     }
 
     /// Calls `action` if the sanitizer runs.
     pub fn watch(&self, action: impl FnOnce(&mut Sanitizer)) {
         if let Some(sanitizer) = &self.launch.sanitizer {
-            action(&mut sanitizer.lock().unwrap_or_else(PoisonError::into_inner));
+            action(&mut lock(sanitizer));
         }
     }
 
@@ -162,7 +139,7 @@ impl Block<'_> {
 impl scheduler::Block for Block<'_> {
     fn wait(&self, wait: Wait, place: Place) -> Option<Lanes> {
         assert!(
-            self.launch.kernel.description.cooperates,
+            self.launch.call.kernel.description.cooperates,
             "this kernel waits for other threads on the CPU only; choose code by `dcompute::target()`, not by `cfg`"
         );
         // SAFETY: so its threads are coroutines.
@@ -171,10 +148,10 @@ impl scheduler::Block for Block<'_> {
 
     fn print(&self, line: std::fmt::Arguments) {
         let line = format!("{line}\n");
-        let mut news = self.launch.news.lock().unwrap_or_else(PoisonError::into_inner);
-        match news.output.len() + line.len() <= OUTPUT_BYTES {
-            true => news.output.extend(line.as_bytes()),
-            false => news.lost_lines = news.lost_lines.saturating_add(1),
+        let mut reports = lock(self.launch.reports);
+        match reports.output.len() + line.len() <= OUTPUT_BYTES {
+            true => reports.output.extend(line.as_bytes()),
+            false => reports.lost_lines = reports.lost_lines.saturating_add(1),
         }
     }
 

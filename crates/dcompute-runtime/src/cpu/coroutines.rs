@@ -3,20 +3,15 @@
 //! Subgroups take turns. Each runs, with its lanes meeting among themselves, until all of them have
 //! ended or reached a barrier.
 
-use super::block::Block;
-use crate::{Backend, Error, Result};
+use super::{block::Block, stacks::Loan};
+use crate::Result;
 use corosensei::{Coroutine, CoroutineResult, Yielder, stack::DefaultStack};
 use dcompute::__private::scheduler::{Lanes, Place, SUBGROUP_SIZE, Wait};
-use std::cell::{Cell, RefCell};
-use std::{array, mem::discriminant, ptr};
-
-/// Twice the locals that a thread may have on a GPU. Pages are committed only when touched.
-const STACK_SIZE: usize = 1 << 20;
+use std::{array, cell::Cell, mem::discriminant, ptr};
 
 type Suspender = Yielder<Option<Lanes>, (Wait, Place)>;
 
 thread_local! {
-    static IDLE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
     static YIELDER: Cell<*const Suspender> = const { Cell::new(ptr::null()) };
 }
 
@@ -55,7 +50,9 @@ pub unsafe fn suspend(wait: Wait, place: Place) -> Option<Lanes> {
 }
 
 pub fn run(block: &Block) -> Result<()> {
-    let mut threads = block.positions().map(|at| spawn(block, at)).collect::<Result<Vec<_>>>()?;
+    let mut loan = Loan::take(block.positions().count())?;
+    let places = block.positions().zip(loan.stacks.drain(..));
+    let mut threads = Vec::from_iter(places.map(|(position, stack)| spawn(block, position, stack)));
     loop {
         threads.chunks_mut(SUBGROUP_SIZE).for_each(|lanes| run_to_barrier(block, lanes));
         if threads.iter().all(|thread| thread.waits.is_none()) {
@@ -65,25 +62,18 @@ pub fn run(block: &Block) -> Result<()> {
         let stops = healthy.map(|thread| (thread.position, thread.waits.map(|(_, place)| place)));
         block.watch(|sanitizer| sanitizer.barrier(&Vec::from_iter(stops)));
     }
-    let stacks = threads.into_iter().map(|thread| thread.coroutine.into_stack());
-    IDLE_STACKS.with_borrow_mut(|idle| idle.extend(stacks));
+    loan.stacks.extend(threads.into_iter().map(|thread| thread.coroutine.into_stack()));
     Ok(())
 }
 
-fn spawn(block: &Block, position: [usize; 3]) -> Result<Thread> {
-    let stack =
-        IDLE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_SIZE), Ok);
-    let stack = stack.map_err(|error| Error::Driver {
-        backend: Backend::Cpu,
-        reason: format!("no room for a thread's stack: {error}"),
-    })?;
+fn spawn(block: &Block, position: [usize; 3], stack: DefaultStack) -> Thread {
     let body = move |yielder: &Suspender, _| {
         YIELDER.set(yielder);
         block.enter()
     };
     // SAFETY: the coroutine ends or is dropped before `run` returns.
     let coroutine = unsafe { Coroutine::with_stack_unchecked(stack, body) };
-    Ok(Thread { position, coroutine, waits: None, has_panicked: false })
+    Thread { position, coroutine, waits: None, has_panicked: false }
 }
 
 fn run_to_barrier(block: &Block, lanes: &mut [Thread]) {

@@ -1,23 +1,25 @@
 //! Runs the natively compiled kernels, with blocks spread over all cores.
 
 mod block;
+mod call;
 mod coroutines;
 mod panics;
 mod queue;
 mod sanitizer;
+mod stacks;
 mod worker;
 
-use crate::engine::{Engine, Input, Kernel, News, Queue, Shape, StreamId};
-use crate::{Backend, Properties, Result, gpu::Driver, testing::SANITIZE};
-use dcompute::__private::scheduler::SUBGROUP_SIZE;
+use crate::command::Command;
+use crate::engine::{Allocation, Driver, ImageSpec, NativeImage, Placement, Queue, Role, pointer};
+use crate::kernel::{Input, Kernel, Shape};
+use crate::{Backend, Properties, Result, Sampler, testing::SANITIZE};
+pub use call::Call;
+use dcompute::__private::{HostImage, scheduler::SUBGROUP_SIZE};
 use dcompute_abi::image::MAX_AXIS;
 use dcompute_manifest::FarOff;
 use std::sync::Arc;
 
-/// A launch has finished when it returns, so only what it reported is left to wait for.
 pub struct Cpu {
-    queue: queue::Immediate,
-    news: News,
     sanitizes: bool,
 }
 
@@ -26,7 +28,12 @@ impl Cpu {
         let sanitizes =
             std::env::var_os(SANITIZE).is_some_and(|value| !value.is_empty() && value != "0");
         worker::connect(sanitizes);
-        Self { queue: queue::Immediate::new(), news: News::default(), sanitizes }
+        Self { sanitizes }
+    }
+
+    pub fn prepare(&self, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<Command> {
+        check_float_methods(kernel)?;
+        Ok(Command::Native(Arc::new(Call::new(kernel, shape, inputs, self.sanitizes))))
     }
 
     /// Its limits are CUDA's, so that a kernel that runs here fits there.
@@ -63,38 +70,51 @@ fn check_float_methods(kernel: &Kernel) -> Result<()> {
     )))
 }
 
-impl Engine for Cpu {
-    fn queue(&mut self) -> &mut dyn Queue {
-        &mut self.queue
+impl Driver for Cpu {
+    fn allocate(&self, size: usize, placement: Placement) -> Result<Allocation> {
+        Allocation::on_host(size, placement)
     }
 
-    fn driver(&mut self) -> Option<&mut dyn Driver> {
-        None
+    unsafe fn free(&self, allocation: Allocation) {
+        // SAFETY: the caller's promise.
+        unsafe { allocation.free_on_host() }
     }
 
-    unsafe fn launch(
-        &mut self,
-        _: StreamId,
-        kernel: &Arc<Kernel>,
-        shape: Shape,
-        inputs: &[Input],
-    ) -> Result<()> {
-        check_float_methods(kernel)?;
-        match self.news.failure {
-            Some(_) => Ok(()),
-            // SAFETY: the caller's promise.
-            None => unsafe {
-                block::run_all(kernel, shape, inputs, self.sanitizes, &mut self.news)
-            },
-        }
+    fn create_image(&self, spec: &ImageSpec) -> Result<Arc<dyn NativeImage>> {
+        let memory = Allocation::on_host(spec.bytes(), Placement::Device)?;
+        let sampler = spec.sampler.unwrap_or(Sampler::nearest());
+        let view = HostImage { texels: pointer(memory.address), size: spec.size, sampler };
+        Ok(Arc::new(Image { memory, view }))
     }
 
-    fn has_news(&mut self, _: StreamId) -> Result<bool> {
-        // All streams are idle, so delivering costs nothing.
-        Ok(true)
+    fn new_queue(&self, _: Role) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::Stream::default()))
     }
 
-    fn take_news(&mut self) -> Result<News> {
-        Ok(std::mem::take(&mut self.news))
+    fn copies_any_host_memory(&self) -> bool {
+        true
+    }
+}
+
+struct Image {
+    memory: Allocation,
+    view: HostImage,
+}
+
+// SAFETY: the pointer in the view is to memory that it owns, and the timeline orders all uses of that.
+unsafe impl Send for Image {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Image {}
+
+impl NativeImage for Image {
+    fn argument(&self, _: usize) -> u64 {
+        std::ptr::from_ref(&self.view).expose_provenance() as u64
+    }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        // SAFETY: no queued work uses an image that is dropped.
+        unsafe { self.memory.free_on_host() }
     }
 }

@@ -1,18 +1,18 @@
 //! Chooses the module for a launch.
 
 use super::Abilities;
-use crate::Result;
-use crate::engine::{GRANULE, Input, Kernel, Shape};
-use dcompute_manifest::{Module, guard};
-use rustc_hash::FxHashMap;
+use crate::kernel::{Input, Kernel, Shape};
+use crate::{Result, engine::GRANULE};
+use dcompute_manifest::{Module, guard, target::Target};
 use std::mem::discriminant;
 
-/// Each guard's last verdict and the numbers that it was reached for, since most launches repeat those.
-#[derive(Default)]
-pub struct Verdicts(FxHashMap<Key, Verdict>);
-
-/// A kernel's identity, and the index of one of its modules.
-pub type Key = ((usize, usize), usize);
+/// The modules of one kernel that one device runs, by their indices.
+pub struct Choice {
+    general: usize,
+    specialized: Option<usize>,
+    /// The guard's last verdict, since most launches repeat the numbers that it was reached for.
+    verdict: Option<Verdict>,
+}
 
 struct Verdict {
     numbers: Vec<(guard::Input, Option<u64>)>,
@@ -20,68 +20,65 @@ struct Verdict {
     reciprocals: Option<Vec<guard::Reciprocal>>,
 }
 
-impl Verdicts {
-    /// For the launch that a specialised module has just been chosen for.
-    pub fn reciprocals(&self, key: Key) -> &[guard::Reciprocal] {
-        self.0[&key].reciprocals.as_ref().expect("its guard has admitted the launch")
-    }
-
-    fn holds(
-        &mut self,
-        key: Key,
-        guard: &guard::Guard,
-        launch: impl Fn(guard::Input) -> Option<u64>,
-    ) -> bool {
-        if let Some(last) = self
-            .0
-            .get(&key)
-            .filter(|last| last.numbers.iter().all(|&(it, number)| launch(it) == number))
-        {
-            return last.reciprocals.is_some();
+impl Choice {
+    /// Takes the newest modules that the device runs. They are older than `refused`, if that is given.
+    pub fn new(
+        kernel: &Kernel,
+        device: &str,
+        Abilities { target, lacks, .. }: &Abilities,
+        refused: Option<Target>,
+    ) -> Result<Self> {
+        let mut modules = kernel.description.modules.iter().enumerate();
+        let fits = |(_, module): &(usize, &Module)| {
+            discriminant(&module.target) == discriminant(target)
+                && module.target <= *target
+                && refused.is_none_or(|refused| module.target < refused)
+                && module.guard.is_none()
+        };
+        let Some((general, module)) = modules.clone().filter(fits).max_by_key(|(_, it)| it.target)
+        else {
+            return Err(kernel.refusal(format!(
+                "it has no module that {device} runs; build for the target `{target}` or an older version of it"
+            )));
+        };
+        let unmet_need =
+            |module: &Module| module.needs.iter().copied().find(|need| lacks.contains(need));
+        if let Some(need) = unmet_need(module) {
+            return Err(kernel.refusal(format!("it needs {need}, which {device} lacks")));
         }
-        let numbers = guard.inputs().map(|it| (it, launch(it))).collect();
-        let verdict = Verdict { numbers, reciprocals: guard.admit(&launch) };
-        self.0.entry(key).insert_entry(verdict).get().reciprocals.is_some()
+        let specialized = modules.position(|(_, it)| {
+            it.target == module.target && it.guard.is_some() && unmet_need(it).is_none()
+        });
+        Ok(Self { general, specialized, verdict: None })
+    }
+
+    /// The specialised module and the reciprocals for it if its guard holds, and else the general one.
+    #[inline]
+    pub fn module(
+        &mut self,
+        kernel: &Kernel,
+        shape: Shape,
+        inputs: &[Input],
+    ) -> (usize, &[guard::Reciprocal]) {
+        let Some(specialized) = self.specialized else { return (self.general, &[]) };
+        let launch = |wanted| number(wanted, shape, inputs);
+        self.verdict.take_if(|last| last.numbers.iter().any(|&(it, number)| launch(it) != number));
+        let verdict = self.verdict.get_or_insert_with(|| {
+            let guard =
+                kernel.description.modules[specialized].guard.as_ref().expect("it is specialised");
+            Verdict {
+                numbers: guard.inputs().map(|it| (it, launch(it))).collect(),
+                reciprocals: guard.admit(launch),
+            }
+        });
+        verdict
+            .reciprocals
+            .as_ref()
+            .map_or((self.general, &[]), |reciprocals| (specialized, reciprocals))
     }
 }
 
-/// The index of the newest module that the device runs: the specialised one, if its guard holds.
-pub fn module(
-    kernel: &Kernel,
-    device: &str,
-    Abilities { target, lacks, .. }: &Abilities,
-    shape: Shape,
-    inputs: &[Input],
-    verdicts: &mut Verdicts,
-) -> Result<usize> {
-    let modules = kernel.description.modules.iter().enumerate();
-    let fits = |(_, module): &(usize, &Module)| {
-        discriminant(&module.target) == discriminant(target)
-            && module.target <= *target
-            && module.guard.is_none()
-    };
-    let Some((index, general)) =
-        modules.clone().filter(fits).max_by_key(|(_, module)| module.target)
-    else {
-        return Err(kernel.refusal(format!(
-            "it has no module that {device} runs; build for the target `{target}` or an older version of it"
-        )));
-    };
-    let unmet_need =
-        |module: &Module| module.needs.iter().copied().find(|need| lacks.contains(need));
-    if let Some(need) = unmet_need(general) {
-        return Err(kernel.refusal(format!("it needs {need}, which {device} lacks")));
-    }
-    let serves = |&(index, module): &(usize, &Module)| {
-        module.target == general.target
-            && unmet_need(module).is_none()
-            && module.guard.as_ref().is_some_and(|guard| {
-                verdicts.holds((kernel.identity, index), guard, |it| number(it, shape, inputs))
-            })
-    };
-    Ok(modules.clone().find(serves).map_or(index, |(specialized, _)| specialized))
-}
-
+#[inline]
 fn number(wanted: guard::Input, shape: Shape, inputs: &[Input]) -> Option<u64> {
     Some(match wanted {
         guard::Input::Length(index) => match *inputs.get(index)? {
@@ -100,7 +97,7 @@ fn number(wanted: guard::Input, shape: Shape, inputs: &[Input]) -> Option<u64> {
             })
         }
         guard::Input::Extent(axis) => *shape.extent.get(axis)? as u64,
-        guard::Input::Blocks(axis) => (*shape.blocks().get(axis)?).into(),
+        guard::Input::Blocks(axis) => (*shape.blocks.get(axis)?).into(),
         guard::Input::BlockSize(axis) => (*shape.block.get(axis)?).into(),
     })
 }

@@ -1,51 +1,83 @@
 //! Uploads each file of constant data once for a device.
 
-use crate::engine::{GRANULE, Kernel, MAIN_STREAM, Memory, Placement, bytes_of};
-use crate::{Error, Result};
+use crate::engine::{Allocation, Driver, GRANULE, Placement, bytes_of};
+use crate::{Error, Result, kernel::Kernel, lock, scheduler::Scheduler};
 use dcompute_manifest::{Constants, DataFile};
 use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex};
 
-/// The device address of each file, by the identity of its crate and its index in the manifest.
-#[derive(Default)]
-pub struct Uploads(FxHashMap<(usize, usize), u64>);
+/// A file's memory, once some thread has uploaded it.
+type Slot = Arc<Mutex<Option<Allocation>>>;
+
+pub struct Uploads {
+    /// By the identity of a file's crate, and its index in the manifest.
+    files: Mutex<FxHashMap<(usize, usize), Slot>>,
+    driver: Arc<dyn Driver>,
+}
 
 impl Uploads {
+    pub fn new(driver: Arc<dyn Driver>) -> Self {
+        Self { files: Mutex::default(), driver }
+    }
+
     /// The device address of `constants`, which are those of one of `kernel`'s modules.
     pub fn address(
-        &mut self,
-        memory: &mut impl Memory,
+        &self,
+        scheduler: &Scheduler,
         kernel: &Kernel,
         constants: &Constants,
     ) -> Result<u64> {
         let index = kernel.data.iter().position(|data| data.file == constants.file);
         let index = index.ok_or_else(|| damaged(&constants.file))?;
-        let (key, bytes) = ((kernel.identity.0, index), kernel.file(&constants.file)?);
-        if constants.offset > bytes.len() {
+        let (data, bytes) = (&kernel.data[index], kernel.file(&constants.file)?);
+        let fits = |&offset: &usize| offset.saturating_add(8) <= bytes.len();
+        if constants.offset > bytes.len() || !data.relocations.iter().all(fits) {
             return Err(damaged(&constants.file));
         }
-        let start = match self.0.get(&key) {
-            Some(&start) => start,
-            None => upload(memory, &kernel.data[index], bytes.into())?,
-        };
-        self.0.insert(key, start);
-        Ok(start + constants.offset as u64)
+        let slot = lock(&self.files).entry((kernel.identity.0, index)).or_default().clone();
+        let mut slot = lock(&slot);
+        let memory = slot.map_or_else(|| self.upload(scheduler, data, bytes.into()), Ok)?;
+        Ok(start(slot.insert(memory), data) + constants.offset as u64)
     }
+
+    fn upload(
+        &self,
+        scheduler: &Scheduler,
+        data: &DataFile,
+        mut bytes: Vec<u8>,
+    ) -> Result<Allocation> {
+        let size = (bytes.len() + data.align).next_multiple_of(GRANULE);
+        let memory = self.driver.allocate(size, Placement::Device)?;
+        let address = start(&memory, data);
+        for &offset in &data.relocations {
+            let word = bytes[offset..].first_chunk_mut().expect("the offsets are checked");
+            *word = u64::from_le_bytes(*word).wrapping_add(address).to_le_bytes();
+        }
+        // SAFETY: the allocation has room for the bytes at any alignment. After an error nothing uses it.
+        unsafe {
+            let written = if bytes.is_empty() {
+                Ok(())
+            } else {
+                scheduler.write_internal(address, bytes_of(&bytes))
+            };
+            written.map(|()| memory).inspect_err(|_| self.driver.free(memory))
+        }
+    }
+}
+
+fn start(memory: &Allocation, data: &DataFile) -> u64 {
+    memory.address.next_multiple_of(data.align as u64)
 }
 
 fn damaged(file: &str) -> Error {
     Error::Outdated { reason: format!("`{file}` is damaged") }
 }
 
-fn upload(memory: &mut impl Memory, data: &DataFile, mut bytes: Vec<u8>) -> Result<u64> {
-    let size = (bytes.len() + data.align).next_multiple_of(GRANULE);
-    let base = memory.allocate(size, Placement::Device)?.address;
-    let address = base.next_multiple_of(data.align as u64);
-    for &offset in &data.relocations {
-        let word = bytes.get_mut(offset..).and_then(<[u8]>::first_chunk_mut);
-        let word = word.ok_or_else(|| damaged(&data.file))?;
-        *word = u64::from_le_bytes(*word).wrapping_add(address).to_le_bytes();
+impl Drop for Uploads {
+    fn drop(&mut self) {
+        for memory in lock(&self.files).values().filter_map(|slot| lock(slot).take()) {
+            // SAFETY: the device has waited for all of its work.
+            unsafe { self.driver.free(memory) }
+        }
     }
-    // SAFETY: the allocation has room for the bytes at any alignment.
-    unsafe { memory.write(MAIN_STREAM, address, bytes_of(&bytes))? };
-    Ok(address)
 }

@@ -1,111 +1,72 @@
 //! Reads what kernels have left in a device's report.
 
-use crate::engine::{GRANULE, MAIN_STREAM, News, Placement, Queue, StreamId, bytes_of};
-use crate::{Error, Panic, Result};
+use crate::command::{Label, Reports};
+use crate::{Error, Panic};
 use dcompute_abi::report::{OUTPUT_BYTES, PANIC_TEXT_BYTES, PanicText, Report, Status};
 use dcompute_manifest::Kernel;
 use dcompute_manifest::panic_table::{ELIDED, Location};
-use std::mem::{MaybeUninit, offset_of};
+use std::mem::offset_of;
 
-pub struct Mailbox {
-    pub address: u64,
-    /// That of the last launch; zero if the report is known to be clear.
-    serial: u32,
+/// All of the report but its printed output.
+const HEAD_BYTES: usize = offset_of!(Report, output);
+
+pub fn is_clear(status: &Status) -> bool {
+    status.panic.serial | status.output_wanted | status.lost_lines == 0
 }
 
-impl Mailbox {
-    pub fn new(queue: &mut dyn Queue) -> Result<Self> {
-        let report =
-            queue.allocate(size_of::<Report>().next_multiple_of(GRANULE), Placement::Device)?;
-        // No other stream would wait for the zeroing.
-        queue.wait(MAIN_STREAM).map(|()| Self { address: report.address, serial: 0 })
+fn head(bytes: &[u8]) -> (Status, PanicText) {
+    let at = |offset: usize| bytes[..HEAD_BYTES][offset..].as_ptr();
+    // SAFETY: both lie in the head, and are all integers.
+    unsafe {
+        (
+            at(offset_of!(Report, status)).cast::<Status>().read_unaligned(),
+            at(offset_of!(Report, text)).cast::<PanicText>().read_unaligned(),
+        )
     }
+}
 
-    pub fn next_serial(&mut self) -> u32 {
-        self.serial = self.serial % u32::MAX + 1;
-        self.serial
+/// How many more bytes of a report [`read`] needs after these first ones, if any.
+pub fn missing_bytes(bytes: &[u8]) -> Option<usize> {
+    if bytes.is_empty() {
+        return Some(HEAD_BYTES);
     }
+    let (status, _) = head(bytes);
+    let output = match status.output_wanted as usize {
+        wanted @ ..=OUTPUT_BYTES => wanted,
+        _ => OUTPUT_BYTES.saturating_sub(status.output_left as usize),
+    };
+    Some(HEAD_BYTES + output - bytes.len()).filter(|&missing| missing > 0)
+}
 
-    /// # Safety
-    /// The report must have a `T` at `offset`, and any bits must be a valid one.
-    unsafe fn read<T>(&self, queue: &mut dyn Queue, stream: StreamId, offset: usize) -> Result<T> {
-        let mut value = MaybeUninit::<T>::uninit();
-        // SAFETY: the caller's promise.
-        unsafe {
-            let bytes = std::slice::from_raw_parts_mut(value.as_mut_ptr().cast(), size_of::<T>());
-            queue.read(stream, self.address + offset as u64, bytes)?;
-            Ok(value.assume_init())
-        }
+/// `kernel` finds a kernel by the number in its launch's header.
+pub fn read<'a>(bytes: &[u8], kernel: impl Fn(u32) -> Option<&'a Kernel>) -> Reports {
+    let (status, text) = head(bytes);
+    let label = Label { stream: (status.panic.kernel >> 32) as u32, serial: status.panic.serial };
+    let error = || match kernel(status.panic.kernel as u32) {
+        Some(kernel) => Error::Panic(panic(&status, &text, kernel).into()),
+        None => Error::invalid(
+            "an unsafe or foreign kernel has overwritten the runtime's memory".into(),
+        ),
+    };
+    Reports {
+        failure: (label.serial != 0).then(|| (error(), label)),
+        output: super::output::render(&bytes[HEAD_BYTES..]),
+        lost_lines: status.lost_lines,
     }
+}
 
-    /// Waits for `stream`, and gives the status unless it is clear.
-    pub fn status(&self, queue: &mut dyn Queue, stream: StreamId) -> Result<Option<Status>> {
-        if self.serial == 0 {
-            return queue.wait(stream).map(|()| None);
-        }
-        // SAFETY: it is all integers.
-        let status: Status = unsafe { self.read(queue, stream, offset_of!(Report, status))? };
-        Ok((status.panic.serial | status.output_wanted | status.lost_lines != 0).then_some(status))
-    }
-
-    /// Clears the report. `kernel` finds a kernel by the number in its launch's header.
-    pub fn take<'a>(
-        &mut self,
-        queue: &mut dyn Queue,
-        kernel: impl Fn(usize) -> Option<&'a Kernel>,
-    ) -> Result<News> {
-        let mut news = News::default();
-        if let Some(status) = self.status(queue, MAIN_STREAM)? {
-            if let Some(kernel) =
-                kernel(status.panic.kernel as usize).filter(|_| status.panic.serial != 0)
-            {
-                news.failure = Some(Error::Panic(self.panic(queue, &status, kernel)?.into()));
-            }
-            (news.output, news.lost_lines) = (self.output(queue, &status)?, status.lost_lines);
-            // SAFETY: the report begins with its status.
-            unsafe { queue.write(MAIN_STREAM, self.address, bytes_of(&[Status::default()]))? };
-        }
-        self.serial = 0;
-        Ok(news)
-    }
-
-    fn output(&self, queue: &mut dyn Queue, status: &Status) -> Result<Vec<u8>> {
-        let length = match status.output_wanted as usize {
-            0 => return Ok(Vec::new()),
-            wanted @ ..=OUTPUT_BYTES => wanted,
-            _ => OUTPUT_BYTES.saturating_sub(status.output_left as usize),
-        };
-        let mut output = Vec::with_capacity(length);
-        let start = self.address + offset_of!(Report, output) as u64;
-        // SAFETY: the report has this many bytes of output.
-        unsafe {
-            queue.read(MAIN_STREAM, start, &mut output.spare_capacity_mut()[..length])?;
-            output.set_len(length);
-        }
-        Ok(super::output::render(&output))
-    }
-
-    fn panic(&self, queue: &mut dyn Queue, status: &Status, kernel: &Kernel) -> Result<Panic> {
-        let record = &status.panic;
-        let (message, location, thread) = if status.text_is_complete == 0 {
-            let location = kernel.panics.locations.get(record.location as usize).cloned();
-            (kernel.panics.message(record.message, &record.values), location, record.thread)
-        } else {
-            // SAFETY: it is all integers.
-            let PanicText { thread, line, column, file_length, length, bytes } =
-                unsafe { self.read(queue, MAIN_STREAM, offset_of!(Report, text))? };
-            let kept = &bytes[..PANIC_TEXT_BYTES.min(length as usize)];
-            let (file, message) = kept.split_at(kept.len().min(file_length as usize));
-            let [file, message] =
-                [file, message].map(|it| String::from_utf8_lossy(it).into_owned());
-            let rest = if kept.len() < length as usize { ELIDED } else { "" };
-            (message + rest, Some(Location { file, line, column }), thread)
-        };
-        Ok(Panic {
-            kernel: kernel.name.clone(),
-            message,
-            location,
-            thread: thread.map(|it| it as usize),
-        })
-    }
+fn panic(status: &Status, text: &PanicText, kernel: &Kernel) -> Panic {
+    let record = &status.panic;
+    let (message, location, thread) = if status.text_is_complete == 0 {
+        let location = kernel.panics.locations.get(record.location as usize).cloned();
+        (kernel.panics.message(record.message, &record.values), location, record.thread)
+    } else {
+        let &PanicText { thread, line, column, file_length, length, ref bytes } = text;
+        let kept = &bytes[..PANIC_TEXT_BYTES.min(length as usize)];
+        let (file, message) = kept.split_at(kept.len().min(file_length as usize));
+        let [file, message] = [file, message].map(|it| String::from_utf8_lossy(it).into_owned());
+        let rest = if kept.len() < length as usize { ELIDED } else { "" };
+        (message + rest, Some(Location { file, line, column }), thread)
+    };
+    Panic { kernel: kernel.name.clone(), message, location, thread: thread.map(|it| it as usize) }
 }

@@ -1,86 +1,97 @@
 //! The limits, features and losses that no device at hand has, on a driver that only keeps notes.
 
 use super::*;
+use crate::command::{Command, Origin};
+use crate::engine::*;
 use crate::generated::{Embedded, Native, Program};
 use crate::{Backend, Device, Error, cpu::Cpu};
 use dcompute_manifest::{self as manifest, FORMAT, Manifest};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
 
+const MEMORY_BYTES: usize = 64 << 20;
+
+/// It leaves all but dispatches to the CPU back end.
 struct Small {
     abilities: Abilities,
     grids: Sender<[u32; 3]>,
-    is_lost: bool,
+    is_lost: Arc<AtomicBool>,
+    allocated: AtomicUsize,
 }
 
-impl Small {
-    fn health(&self) -> Result<()> {
-        let lost = Error::Driver { backend: Backend::Vulkan, reason: "the device is lost".into() };
-        if self.is_lost { Err(lost) } else { Ok(()) }
-    }
-}
-
-/// Defines methods that no test reaches.
-macro_rules! unused {
-    ($($($word:ident)+ ($($ty:ty),*) $(-> $result:ty)?;)*) => {
-        $($($word)+ (&mut self, $(_: $ty),*) $(-> $result)? { unreachable!() })*
-    };
-}
-
-impl Memory for Small {
-    fn allocate(&mut self, _: usize, _: Placement) -> Result<Allocation> {
-        self.health().map(|()| Allocation { address: 256, host: std::ptr::null_mut() })
-    }
-    fn free(&mut self, _: u64, _: usize) {}
-    unsafe fn read(&mut self, _: StreamId, _: u64, to: &mut Bytes) -> Result<()> {
-        to.fill(MaybeUninit::new(0));
-        self.health()
-    }
-    unused! {
-        unsafe fn write(StreamId, u64, &Bytes) -> Result<()>;
-        unsafe fn copy(StreamId, u64, u64, usize) -> Result<()>;
-        unsafe fn fill(StreamId, u64, usize, u32) -> Result<()>;
-    }
-}
-
-impl Streams for Small {
-    fn wait(&mut self, _: StreamId) -> Result<()> {
-        self.health()
-    }
-    unused! {
-        fn add_stream() -> Result<()>;
-        fn record(StreamId) -> Result<u64>;
-        fn hold_until(StreamId, u64) -> Result<()>;
-        fn is_reached(u64) -> Result<bool>;
-        fn time_between(u64, u64) -> Result<Duration>;
-        fn forget(u64);
-    }
-}
-
-impl Images for Small {
-    unused! {
-        fn create_image(&ImageSpec) -> Result<u64>;
-        fn destroy_image(u64);
-        unsafe fn copy_image(StreamId, u64, u64, Direction) -> Result<()>;
-    }
-}
+struct SmallQueue(Box<dyn Queue>, Sender<[u32; 3]>, Arc<AtomicBool>);
 
 impl Driver for Small {
+    fn allocate(&self, size: usize, placement: Placement) -> Result<Allocation> {
+        let within = |sum: usize| Some(sum + size).filter(|&sum| sum <= MEMORY_BYTES);
+        let refusal = Error::OutOfMemory { bytes: 0, code: Some(-2) };
+        self.allocated.try_update(Relaxed, Relaxed, within).map_err(|_| refusal)?;
+        Allocation::on_host(size, placement)
+    }
+    unsafe fn free(&self, allocation: Allocation) {
+        self.allocated.fetch_sub(allocation.size, Relaxed);
+        // SAFETY: the caller's promise.
+        unsafe { allocation.free_on_host() }
+    }
+    fn create_image(&self, _: &ImageSpec) -> Result<Arc<dyn NativeImage>> {
+        unreachable!("no test has an image")
+    }
+    fn new_queue(&self, role: Role) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(SmallQueue(
+            Cpu::new().new_queue(role)?,
+            self.grids.clone(),
+            self.is_lost.clone(),
+        )))
+    }
+    fn copies_any_host_memory(&self) -> bool {
+        false
+    }
+}
+
+impl Queue for SmallQueue {
+    unsafe fn run(&mut self, command: &Command, origin: Origin) -> Result<()> {
+        let Command::Dispatch(call) = command else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.0.run(command, origin) };
+        };
+        self.2.fetch_or(call.code.name == "fatal", Relaxed);
+        steps(command, origin, |step| {
+            let Step::Dispatch(dispatch) = step else { unreachable!("no kernel has constants") };
+            self.1.send(dispatch.grid).unwrap();
+            Ok(())
+        })
+    }
+    fn mark(&mut self) -> Result<Arc<dyn Marker>> {
+        let lost =
+            Error::DeviceLost { backend: Backend::Vulkan, code: -4, reason: "it hung".into() };
+        if self.2.swap(false, Relaxed) { Err(lost) } else { self.0.mark() }
+    }
+    fn hold_until(&mut self, marker: &Arc<dyn Marker>) -> Result<()> {
+        self.0.hold_until(marker)
+    }
+    fn stamp(&mut self) -> Result<Arc<dyn Stamp>> {
+        self.0.stamp()
+    }
+}
+
+impl Module for () {
+    fn entry(self: Arc<Self>, _: &Variant) -> Result<Arc<Opaque>> {
+        Ok(self)
+    }
+}
+
+impl GpuDriver for Small {
     fn abilities(&self) -> &Abilities {
         &self.abilities
     }
-    fn load(&mut self, _: &[u8], entry: &str) -> Result<usize> {
-        self.is_lost |= entry == "fatal";
-        Ok(0)
+    fn load(&self, code: &[u8], _: &str, _: Option<&manifest::Module>) -> Result<Arc<dyn Module>> {
+        let refusal =
+            Error::Driver { backend: Backend::Vulkan, code: Some(222), reason: "too new".into() };
+        if code == b"too new" { Err(refusal) } else { Ok(Arc::new(())) }
     }
-    unsafe fn dispatch(&mut self, _: usize, dispatch: Dispatch) -> Result<()> {
-        self.grids.send(dispatch.grid).unwrap();
-        Ok(())
+    fn is_too_new(&self, error: &Error) -> bool {
+        matches!(error, Error::Driver { code: Some(222), .. })
     }
-    fn image_argument(&self, _: u64, _: usize) -> u64 {
-        unreachable!()
-    }
-    unused! { fn constant_bank(usize, &str) -> Result<Option<u64>>; }
 }
 
 fn small_device() -> (Device, Receiver<[u32; 3]>) {
@@ -92,13 +103,14 @@ fn small_device() -> (Device, Receiver<[u32; 3]>) {
         ..Cpu::properties()
     };
     let abilities = Abilities {
-        target: Target::Vulkan { minor: 2 },
+        target: Target::Vulkan { minor: 3 },
         lacks: vec![Need::Float64],
         max_grid: [10; 3],
     };
     let (grids, dispatched) = channel();
-    let gpu = Gpu::start(Small { abilities, grids, is_lost: false }, &properties).unwrap();
-    (Device::with_engine(properties, Box::new(gpu)), dispatched)
+    let driver = Small { abilities, grids, is_lost: Arc::default(), allocated: 0.into() };
+    let engine = Engine::Gpu(Gpu::new(Arc::new(driver)).into());
+    (Device::with_engine(properties, engine).unwrap(), dispatched)
 }
 
 fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel)) -> Result<()> {
@@ -110,6 +122,7 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         shared_bytes: 0,
         private_bytes: 0,
         scratch_bytes: 0,
+        fusible_operations: 0,
         items_per_thread: std::num::NonZeroU32::MIN,
         needs: [].into(),
         constants: None,
@@ -128,7 +141,11 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
     let manifest =
         serde_json::to_string(&Manifest { format: FORMAT, kernels: vec![kernel], data: vec![] });
     let natives = vec![Native::test(|_| {})].leak();
-    let embedded = Embedded { manifest: manifest.unwrap().leak(), files: &[("k", &[])], natives };
+    let embedded = Embedded {
+        manifest: manifest.unwrap().leak(),
+        files: &[("k", b""), ("new", b"too new")],
+        natives,
+    };
     // SAFETY: the kernel has no parameters.
     unsafe { Program::load(device, Box::leak(embedded.into()))?.launch(0, (64 * 25).into(), []) }
 }
@@ -159,8 +176,36 @@ fn a_lost_device_gives_errors_and_drops_quietly() {
     let buffer = device.zeros::<u32>(4).unwrap();
     launch(&device, "fatal", |_| {}).unwrap();
     for error in [buffer.to_vec().err(), device.synchronize().err(), device.zeros::<u8>(1).err()] {
-        assert_eq!(error.unwrap().to_string(), "the vulkan driver failed: the device is lost");
+        assert!(matches!(error, Some(Error::DeviceLost { code: -4, .. })), "{error:?}");
     }
+}
+
+#[test]
+fn the_pool_gives_memory_back_before_it_reports_none_left() {
+    let (device, _dispatched) = small_device();
+    drop([1, 2, 3].map(|size| device.zeros::<u8>(size << 20).unwrap()));
+    assert_eq!(device.memory_usage().idle, 6 << 20);
+    let large = device.zeros::<u8>(60 << 20).unwrap();
+    let error = device.zeros::<u8>(5 << 20).unwrap_err();
+    assert!(
+        matches!(error, Error::OutOfMemory { bytes, code: Some(-2) } if bytes == 5 << 20),
+        "{error}"
+    );
+    drop(large);
+    device.zeros::<u8>(5 << 20).unwrap();
+}
+
+#[test]
+fn an_older_module_is_tried_if_the_driver_cannot_read_the_newest() {
+    let (device, dispatched) = small_device();
+    let add_newer = |kernel: &mut manifest::Kernel| {
+        kernel.modules.push(manifest::Module { file: "new".into(), ..kernel.modules[0].clone() });
+        kernel.modules[1].target = Target::Vulkan { minor: 3 };
+    };
+    launch(&device, "k", add_newer).unwrap();
+    assert_eq!(dispatched.try_iter().count(), 3);
+    let error = launch(&device, "k", |kernel| kernel.modules[0].file = "new".into());
+    assert_eq!(error.unwrap_err().to_string(), "the vulkan driver failed: too new");
 }
 
 #[test]
@@ -177,8 +222,8 @@ fn sizes_past_the_limits_are_named_before_any_launch() {
             .contains("20000 bytes of shared memory, and Small has 16384")
     );
     assert!(
-        refusal(|k| k.modules[0].target = Target::Vulkan { minor: 3 })
-            .contains("build for the target `spirv-vulkan:1.2`")
+        refusal(|k| k.modules[0].target = Target::Vulkan { minor: 4 })
+            .contains("build for the target `spirv-vulkan:1.3`")
     );
     assert!(
         refusal(|k| k.modules[0].target = Target::DEFAULTS[0])

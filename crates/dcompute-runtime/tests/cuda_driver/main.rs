@@ -6,8 +6,9 @@ use dcompute_runtime::{Backend, Device, Error};
 use libloading::Library;
 use std::{path::Path, process::Command, sync::OnceLock};
 
+static DRIVER: OnceLock<Library> = OnceLock::new();
+
 fn mock_device() -> Device {
-    static DRIVER: OnceLock<Library> = OnceLock::new();
     DRIVER.get_or_init(|| {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cuda_driver/driver.c");
         let driver = Path::new(env!("CARGO_TARGET_TMPDIR")).join("libmock-cuda.so");
@@ -36,9 +37,36 @@ fn unified_memory_is_pinned_where_managed_memory_would_crash() {
 #[test]
 fn the_drivers_errors_are_named() {
     let device = mock_device();
-    assert!(matches!(device.zeros::<u8>(32 << 20), Err(Error::OutOfMemory { .. })));
+    let error = device.zeros::<u8>(32 << 20).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory { bytes, code: Some(2), .. } if bytes == 32 << 20));
     assert_eq!(
-        device.upload(&[1u32]).unwrap_err().to_string(),
+        device.surface_1d::<u32>([4]).unwrap_err().to_string(),
         "the cuda driver failed: operation not supported (CUDA_ERROR_NOT_SUPPORTED)"
     );
+}
+
+#[test]
+fn a_fault_that_ends_the_context_loses_the_device_for_every_later_call() {
+    let device = mock_device();
+    let mut buffer = device.zeros::<u32>(4).unwrap();
+    for error in [buffer.fill(0xdead).err(), buffer.to_vec().err(), device.zeros::<u8>(1).err()] {
+        assert!(matches!(error, Some(Error::DeviceLost { code: 700, .. })), "{error:?}");
+    }
+}
+
+#[test]
+fn the_callers_context_stays_current() {
+    let device = mock_device();
+    let driver = DRIVER.get().unwrap();
+    // SAFETY: the types are the mock's, which takes any number for a context.
+    let (get, set) = unsafe {
+        let get = driver.get::<extern "C" fn(&mut usize) -> i32>(b"cuCtxGetCurrent").unwrap();
+        (get, driver.get::<extern "C" fn(usize) -> i32>(b"cuCtxSetCurrent").unwrap())
+    };
+    for context in [0, 5] {
+        set(context);
+        assert_eq!(device.upload(&[1u8, 2, 3]).unwrap().to_vec().unwrap(), [1, 2, 3]);
+        let mut current = 1;
+        assert_eq!((get(&mut current), current), (0, context));
+    }
 }

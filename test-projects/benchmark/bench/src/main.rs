@@ -1,10 +1,12 @@
 //! Times safe Rust kernels beside the same algorithms in CUDA C++ and GLSL.
 
+mod bare_vulkan;
 mod chart;
 mod contender;
 mod items;
 mod launches;
 mod nvcc;
+mod runtime;
 mod suite;
 mod timing;
 mod workload;
@@ -18,7 +20,7 @@ use std::{fs, path::PathBuf};
 use workload::Workload;
 
 const SAMPLES: usize = 50;
-const OTHER_PARTS: [&str; 4] = ["libraries", "bandwidth", "launches", "cpu"];
+const OTHER_PARTS: [&str; 5] = ["libraries", "bandwidth", "launches", "runtime", "cpu"];
 
 /// Checks and times the kernels. All parts but `cpu` need nvcc, and an NVIDIA GPU with Vulkan
 #[derive(Parser)]
@@ -108,6 +110,9 @@ fn on_the_gpu(options: &Options) -> Result<()> {
             let [raw, ours] = times.map(|time| 1e6 * time);
             println!("a launch on {name}: {ours:.2} µs, bare {raw:.2} µs, ratio {:.3}", ours / raw);
         }
+    }
+    if options.wants("runtime") {
+        runtime::report(devices)?;
     }
     if options.wants("libraries") {
         let [product, sum] =

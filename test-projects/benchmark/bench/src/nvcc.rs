@@ -30,14 +30,32 @@ pub fn twins() -> Result<Vec<u8>> {
     Ok(fs::read(folder.path().join("output"))?)
 }
 
+/// Builds and runs a program that prints one time on each line.
+fn times_of<const N: usize>(
+    source: &str,
+    options: &[&str],
+    arguments: &[usize],
+) -> Result<[f64; N]> {
+    let folder = tempfile::tempdir()?;
+    compile(folder.path(), source, options)?;
+    let mut program = Command::new(folder.path().join("output"));
+    let output = program.args(arguments.iter().map(usize::to_string)).output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let times: Vec<f64> =
+        String::from_utf8(output.stdout)?.lines().map(str::parse).collect::<Result<_, _>>()?;
+    times.try_into().ok().context("a time is missing")
+}
+
 /// The seconds that cuBLAS takes for a product of this side, and CUB to sum this many floats.
 pub fn time_libraries(side: usize, count: usize) -> Result<[f64; 2]> {
-    let folder = tempfile::tempdir()?;
-    compile(folder.path(), include_str!("../cuda/libraries.cu"), &["-lcublas"])?;
-    let mut program = Command::new(folder.path().join("output"));
-    let output = program.args([side, count].map(|size| size.to_string())).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let printed = String::from_utf8(output.stdout)?;
-    let (product, sum) = printed.trim().split_once('\n').context("a time is missing")?;
-    Ok([product.parse()?, sum.parse()?])
+    times_of(include_str!("../cuda/libraries.cu"), &["-lcublas"], &[side, count])
+}
+
+/// The seconds of the jobs in `runtime.cu`, which says what the arguments are.
+pub fn time_runtime(arguments: [usize; 3]) -> Result<[f64; 6]> {
+    times_of(
+        concat!(include_str!("../cuda/baselines.cu"), include_str!("../cuda/runtime.cu")),
+        &[],
+        &arguments,
+    )
 }

@@ -50,6 +50,26 @@ pub fn add(#[item] from: &u32, #[item] to: &mut u32) {
     *to += from;
 }
 
+#[kernel]
+pub fn shift(offset: f32, #[item] value: &mut f32) {
+    *value += offset;
+}
+
+/// Adds as `add` does, except that the last thread panics first, unless `excuse` is zero.
+#[kernel]
+pub fn add_or_refuse(excuse: u32, from: &[u32], to: Global<u32>) {
+    let index = global_index();
+    assert!(excuse == 0 || index + 1 != to.len(), "refused with {excuse}");
+    if index < to.len() {
+        to.update(index, |sum| sum.wrapping_add(from[index]));
+    }
+}
+
+#[kernel(block = 1024)]
+pub fn count_block(counts: Global<u32>) {
+    counts.store(global_index(), block::sum(1u32));
+}
+
 /// Steps a random number generator, to take time.
 #[kernel]
 pub fn churn(steps: u32, #[item] state: &mut u32) {

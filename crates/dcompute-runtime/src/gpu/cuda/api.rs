@@ -6,6 +6,7 @@
 //! A symbol's name carries its version, as in `cuMemAlloc_v2`; `cuda.h` hides that behind macros.
 //! Newer drivers keep the old symbols.
 
+use crate::{Backend, Error};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::{fmt, ptr, sync::OnceLock};
@@ -15,13 +16,18 @@ pub type CUarray = *mut c_void;
 pub type CUcontext = *mut c_void;
 pub type CUevent = *mut c_void;
 pub type CUfunction = *mut c_void;
+pub type CUgraph = *mut c_void;
+pub type CUgraphExec = *mut c_void;
+pub type CUgraphNode = *mut c_void;
 pub type CUmodule = *mut c_void;
 pub type CUstream = *mut c_void;
 
 pub const CUDA_ERROR_OUT_OF_MEMORY: c_uint = 2;
+pub const CUDA_ERROR_UNSUPPORTED_PTX_VERSION: c_uint = 222;
 pub const CUDA_ERROR_NOT_READY: c_uint = 600;
 pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 pub const CU_EVENT_DEFAULT: c_uint = 0;
+pub const CU_EVENT_DISABLE_TIMING: c_uint = 2;
 pub const CU_EVENT_WAIT_DEFAULT: c_uint = 0;
 pub const CU_MEM_ATTACH_GLOBAL: c_uint = 1;
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
@@ -132,6 +138,23 @@ pub struct CopySide {
     pub height: usize,
 }
 
+impl CopySide {
+    /// Rows of `pitch` bytes at `address`, `height` of them to a layer.
+    pub fn linear(address: u64, pitch: usize, height: usize) -> Self {
+        Self {
+            origin: [0; 3],
+            level_of_detail: 0,
+            memory_type: MemoryType::Unified,
+            host: ptr::null_mut(),
+            device: address,
+            array: ptr::null_mut(),
+            reserved: ptr::null_mut(),
+            pitch,
+            height,
+        }
+    }
+}
+
 /// `CUDA_MEMCPY3D`.
 #[repr(C)]
 pub struct Copy3d {
@@ -141,7 +164,30 @@ pub struct Copy3d {
     pub size: [usize; 3],
 }
 
+/// `CUDA_KERNEL_NODE_PARAMS_v1`.
+#[repr(C)]
+pub struct KernelNode {
+    pub function: CUfunction,
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub parameters: *mut *mut c_void,
+    pub extra: *mut *mut c_void,
+}
+
+/// `CUDA_MEMSET_NODE_PARAMS`.
+#[repr(C)]
+pub struct FillNode {
+    pub address: u64,
+    pub pitch: usize,
+    pub value: c_uint,
+    pub element_bytes: c_uint,
+    pub width: usize,
+    pub height: usize,
+}
+
 const _: () = {
+    assert!(size_of::<KernelNode>() == 56 && size_of::<FillNode>() == 40);
     assert!(size_of::<ArrayDescriptor>() == 40 && size_of::<ResourceDescriptor>() == 144);
     assert!(size_of::<TextureDescriptor>() == 104 && size_of::<Copy3d>() == 200);
 };
@@ -164,6 +210,21 @@ impl fmt::Display for DriverError {
             }
             let [text, name] = [text, name].map(|it| CStr::from_ptr(it).to_string_lossy());
             write!(f, "{text} ({name})")
+        }
+    }
+}
+
+impl From<DriverError> for Error {
+    fn from(error: DriverError) -> Self {
+        let (backend, code, reason) = (Backend::Cuda, error.code as i32, error.to_string());
+        match error.code {
+            CUDA_ERROR_OUT_OF_MEMORY => Self::OutOfMemory { bytes: 0, code: Some(code) },
+            // After each of these the context can run nothing more: faults of memory and of the hardware,
+            // a watchdog, a trap, a stopped MPS server, and `CUDA_ERROR_UNKNOWN`.
+            214 | 220 | 226 | 700 | 702 | 709 | 710 | 714..=719 | 721 | 810 | 911 | 999 => {
+                Self::DeviceLost { backend, code, reason }
+            }
+            _ => Self::Driver { backend, code: Some(code), reason },
         }
     }
 }
@@ -220,6 +281,7 @@ macro_rules! driver_functions {
 
 driver_functions! {
     cuInit(flags: c_uint);
+    cuDriverGetVersion(version: *mut c_int);
     cuGetErrorName(error: c_uint, name: *mut *const c_char);
     cuGetErrorString(error: c_uint, text: *mut *const c_char);
 
@@ -235,7 +297,6 @@ driver_functions! {
 
     cuStreamCreate(stream: *mut CUstream, flags: c_uint);
     cuStreamDestroy_v2(stream: CUstream);
-    cuStreamSynchronize(stream: CUstream);
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
     cuEventCreate(event: *mut CUevent, flags: c_uint);
     cuEventRecord(event: CUevent, stream: CUstream);
@@ -249,10 +310,7 @@ driver_functions! {
     cuMemHostAlloc(start: *mut *mut c_void, bytes: usize, flags: c_uint);
     cuMemFree_v2(address: u64);
     cuMemFreeHost(start: *mut c_void);
-    cuMemsetD8Async(address: u64, byte: u8, count: usize, stream: CUstream);
     cuMemsetD32Async(address: u64, word: c_uint, count: usize, stream: CUstream);
-    cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, bytes: usize, stream: CUstream);
-    cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: CUstream);
     cuMemcpyAsync(to: u64, from: u64, bytes: usize, stream: CUstream);
     cuMemcpy3DAsync_v2(copy: *const Copy3d, stream: CUstream);
 
@@ -267,6 +325,35 @@ driver_functions! {
     cuTexObjectDestroy(object: u64);
     cuSurfObjectCreate(object: *mut u64, resource: *const ResourceDescriptor);
     cuSurfObjectDestroy(object: u64);
+
+    cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
+    cuGraphAddKernelNode(
+        node: *mut CUgraphNode,
+        graph: CUgraph,
+        after: *const CUgraphNode,
+        count: usize,
+        kernel: *const KernelNode,
+    );
+    cuGraphAddMemcpyNode(
+        node: *mut CUgraphNode,
+        graph: CUgraph,
+        after: *const CUgraphNode,
+        count: usize,
+        copy: *const Copy3d,
+        context: CUcontext,
+    );
+    cuGraphAddMemsetNode(
+        node: *mut CUgraphNode,
+        graph: CUgraph,
+        after: *const CUgraphNode,
+        count: usize,
+        fill: *const FillNode,
+        context: CUcontext,
+    );
+    cuGraphInstantiateWithFlags(instance: *mut CUgraphExec, graph: CUgraph, flags: u64);
+    cuGraphLaunch(instance: CUgraphExec, stream: CUstream);
+    cuGraphExecDestroy(instance: CUgraphExec);
+    cuGraphDestroy(graph: CUgraph);
 
     cuModuleLoadData(module: *mut CUmodule, image: *const c_void);
     cuModuleUnload(module: CUmodule);

@@ -5,6 +5,9 @@ use crate::{Backend, Properties, gpu::Abilities};
 use dcompute_manifest::target::Target;
 use std::ffi::CStr;
 
+/// CUDA 12.0. An older driver cannot read the PTX of the default target.
+const OLDEST_DRIVER: i32 = 12_000;
+
 pub struct Description {
     pub handle: CUdevice,
     pub properties: Properties,
@@ -20,10 +23,20 @@ pub fn with_remedy(error: DriverError) -> String {
 
 /// The usable devices, and what is wrong with each other device.
 pub fn survey() -> Result<(Vec<Properties>, Vec<String>), String> {
-    let (api, mut count) = (Api::get()?, 0);
+    let (api, mut count, mut version) = (Api::get()?, 0, 0);
     // SAFETY: the driver is initialised before it is asked anything.
-    unsafe { api.cuInit(0).and_then(|()| api.cuDeviceGetCount(&mut count)) }
-        .map_err(with_remedy)?;
+    unsafe {
+        api.cuInit(0).map_err(with_remedy)?;
+        api.cuDriverGetVersion(&mut version)
+            .and(api.cuDeviceGetCount(&mut count))
+            .map_err(with_remedy)?;
+    }
+    if version < OLDEST_DRIVER {
+        let (major, minor) = (version / 1000, version % 1000 / 10);
+        return Err(format!(
+            "NVIDIA's driver is for CUDA {major}.{minor}; install one for CUDA 12 or later"
+        ));
+    }
     let (mut usable, mut objections) = (Vec::new(), Vec::new());
     // If there is no device, asking for the first gives the driver's own words for that.
     for index in 0..count.max(1) as usize {

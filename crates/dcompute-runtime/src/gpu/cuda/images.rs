@@ -1,17 +1,19 @@
 //! CUDA's arrays, with a texture or surface object on each.
 
 use super::api::*;
-use super::{Cuda, allocation_failure, failure};
-use crate::engine::{Direction, ImageSpec, Images, StreamId};
+use super::context::{Context, Handle};
+use crate::command::Direction;
+use crate::engine::{ImageSpec, NativeImage};
 use crate::{Edge, Result, Sampler};
 use dcompute_abi::image::{Channel, ImageType};
-use std::array;
 use std::ptr::{null, null_mut};
+use std::{array, sync::Arc};
 
 pub struct Image {
-    array: CUarray,
-    pub object: u64,
+    array: Handle,
+    object: u64,
     spec: ImageSpec,
+    context: Arc<Context>,
 }
 
 fn array_descriptor(ImageSpec { ty, size, sampler }: &ImageSpec) -> ArrayDescriptor {
@@ -48,72 +50,56 @@ fn texture_descriptor(sampler: Sampler, ty: ImageType) -> TextureDescriptor {
     }
 }
 
-impl Images for Cuda {
-    fn create_image(&mut self, spec: &ImageSpec) -> Result<u64> {
-        let (api, mut array, mut object) = (self.api, null_mut(), 0);
-        self.bind()?;
-        // SAFETY: the context is current, and each descriptor outlives its call.
-        unsafe {
-            let created = api.cuArray3DCreate_v2(&mut array, &array_descriptor(spec));
-            created.map_err(|error| allocation_failure(error, spec.bytes()))?;
+impl Image {
+    pub fn new(context: &Arc<Context>, spec: &ImageSpec) -> Result<Self> {
+        let (mut array, mut object) = (null_mut(), 0);
+        // SAFETY: each descriptor outlives its call.
+        context.with(|api| unsafe {
+            api.cuArray3DCreate_v2(&mut array, &array_descriptor(spec))?;
             let kind = CU_RESOURCE_TYPE_ARRAY;
             let resource = ResourceDescriptor { kind, array, rest_of_union: [0; _], flags: 0 };
             let created = match spec.sampler.map(|it| texture_descriptor(it, spec.ty)) {
                 Some(texture) => api.cuTexObjectCreate(&mut object, &resource, &texture, null()),
                 None => api.cuSurfObjectCreate(&mut object, &resource),
             };
-            if let Err(error) = created {
-                let _ = api.cuArrayDestroy(array);
-                return Err(failure(error));
-            }
-        }
-        self.images.insert(array.addr() as u64, Image { array, object, spec: *spec });
-        Ok(array.addr() as u64)
+            created.inspect_err(|_| _ = api.cuArrayDestroy(array))
+        })?;
+        Ok(Self { array: Handle(array), object, spec: *spec, context: context.clone() })
     }
 
-    fn destroy_image(&mut self, image: u64) {
-        if let (Some(Image { array, object, spec }), Ok(())) =
-            (self.images.remove(&image), self.bind())
-        {
-            // SAFETY: no queued work uses the object or its array. A failure only leaks them.
-            unsafe {
-                let _ = match spec.sampler {
-                    Some(_) => self.api.cuTexObjectDestroy(object),
-                    None => self.api.cuSurfObjectDestroy(object),
-                };
-                let _ = self.api.cuArrayDestroy(array);
-            }
-        }
-    }
-
-    unsafe fn copy_image(
-        &mut self,
-        stream: StreamId,
-        image: u64,
-        address: u64,
-        direction: Direction,
-    ) -> Result<()> {
-        let Image { array, spec, .. } = self.images[&image];
-        let (pitch, [_, height, depth]) = (spec.size[0] * spec.ty.texel_bytes(), spec.size);
-        let side = |memory_type, device, array| CopySide {
-            origin: [0; 3],
-            level_of_detail: 0,
-            memory_type,
-            host: null_mut(),
-            device,
-            array,
-            reserved: null_mut(),
-            pitch,
-            height,
+    /// A copy of all its texels, to or from `address`.
+    pub fn copy(&self, address: u64, direction: Direction) -> Copy3d {
+        let [width, height, depth] = self.spec.size;
+        let pitch = width * self.spec.ty.texel_bytes();
+        let buffer = CopySide::linear(address, pitch, height);
+        let image = CopySide {
+            memory_type: MemoryType::Array,
+            array: self.array.0,
+            ..CopySide::linear(0, pitch, height)
         };
-        let buffer = side(MemoryType::Unified, address, null_mut());
-        let image = side(MemoryType::Array, 0, array);
         let (source, destination) = match direction {
             Direction::ToImage => (buffer, image),
             Direction::FromImage => (image, buffer),
         };
-        let copy = Copy3d { source, destination, size: [pitch, height, depth] };
-        // SAFETY: the caller promises room for all the texels at `address`.
-        unsafe { self.api.cuMemcpy3DAsync_v2(&copy, self.stream(stream)?) }.map_err(failure)
+        Copy3d { source, destination, size: [pitch, height, depth] }
+    }
+}
+
+impl NativeImage for Image {
+    fn argument(&self, _: usize) -> u64 {
+        self.object
+    }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        // SAFETY: no queued work uses the object or its array.
+        self.context.destroy(|api| unsafe {
+            match self.spec.sampler {
+                Some(_) => api.cuTexObjectDestroy(self.object)?,
+                None => api.cuSurfObjectDestroy(self.object)?,
+            }
+            api.cuArrayDestroy(self.array.0)
+        })
     }
 }

@@ -105,7 +105,6 @@ impl Essentials {
         // The form is `OpenCL <major>.<minor> <anything>`.
         let number = self.version.split(' ').nth(1).unwrap_or_default();
         let version = number.replace('.', "").parse().unwrap_or(0);
-        let [atomics, fences] = self.orderings.map(|known| if version < 30 { !0 } else { known });
         let objection = if !self.languages.contains("SPIR-V_1.") {
             "takes no SPIR-V"
         } else if version < 21 {
@@ -116,14 +115,17 @@ impl Essentials {
             "lacks 64-bit little-endian addresses"
         } else if !self.shares_addresses {
             "lacks shared virtual memory"
-        } else if atomics & fences & CL_DEVICE_ATOMIC_SCOPE_DEVICE == 0 {
-            "lacks atomics and fences among all its threads"
-        } else if fences & CL_DEVICE_ATOMIC_ORDER_SEQ_CST == 0 {
-            "lacks sequentially consistent fences"
         } else {
             return Ok(version);
         };
         Err(objection.into())
+    }
+
+    /// Whether it has sequentially consistent fences among all its threads. OpenCL 2 has them without saying so.
+    fn has_device_fences(&self, version: u32) -> bool {
+        let [atomics, fences] = self.orderings;
+        let has_scope = atomics & fences & CL_DEVICE_ATOMIC_SCOPE_DEVICE != 0;
+        version < 30 || has_scope && fences & CL_DEVICE_ATOMIC_ORDER_SEQ_CST != 0
     }
 }
 
@@ -136,6 +138,9 @@ fn describe(device: Device, version: u32, index: usize, name: &str) -> opencl3::
     }
     if !has("cl_khr_int64_base_atomics") || !has("cl_khr_int64_extended_atomics") {
         lacks.extend([Need::Atomics64, Need::SharedAtomics64]);
+    }
+    if !Essentials::of(&device).has_device_fences(version) {
+        lacks.push(Need::DeviceFences);
     }
     let mut max_image_side = [0; 3];
     if device.image_support()? && device.max_read_write_image_args()? > 0 {
@@ -177,7 +182,7 @@ fn describe(device: Device, version: u32, index: usize, name: &str) -> opencl3::
 mod tests {
     use super::*;
 
-    fn verdict(change: impl FnOnce(&mut Essentials)) -> Result<u32, String> {
+    fn device(change: impl FnOnce(&mut Essentials)) -> Essentials {
         let mut device = Essentials {
             languages: "SPIR-V_1.1 SPIR-V_1.0".into(),
             version: "OpenCL 3.0 Example 7.1".into(),
@@ -187,24 +192,27 @@ mod tests {
             orderings: [!0; 2],
         };
         change(&mut device);
-        device.check()
+        device
     }
 
     #[test]
     fn an_unusable_device_is_given_its_reason() {
-        let objection = |change: fn(&mut Essentials)| verdict(change).unwrap_err();
+        let objection = |change: fn(&mut Essentials)| device(change).check().unwrap_err();
         assert_eq!(objection(|it| it.languages.clear()), "takes no SPIR-V");
         assert_eq!(objection(|it| it.shares_addresses = false), "lacks shared virtual memory");
         assert!(objection(|it| it.version = "OpenCL 1.2 X".into()).ends_with("older than 2.1"));
-        assert!(objection(|it| it.orderings[0] = 0).starts_with("lacks atomics"));
+    }
+
+    #[test]
+    fn a_device_with_only_the_scope_of_a_block_is_usable_but_lacks_device_fences() {
+        assert!(device(|_| {}).has_device_fences(30));
+        let narrow = device(|it| it.orderings = [CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP; 2]);
+        assert_eq!((narrow.check(), narrow.has_device_fences(30)), (Ok(30), false));
     }
 
     #[test]
     fn opencl_2_has_every_ordering_without_saying_so() {
-        assert_eq!(verdict(|_| {}), Ok(30));
-        assert_eq!(
-            verdict(|it| (it.version, it.orderings) = ("OpenCL 2.1 ".into(), [0; 2])),
-            Ok(21)
-        );
+        let old = device(|it| (it.version, it.orderings) = ("OpenCL 2.1 ".into(), [0; 2]));
+        assert_eq!((old.check(), old.has_device_fences(21)), (Ok(21), true));
     }
 }

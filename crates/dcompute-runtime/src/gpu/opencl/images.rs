@@ -1,12 +1,16 @@
 //! Textures and surfaces.
 
-use super::{OpenCl, failure, memory::pointer};
-use crate::engine::{Direction, ImageSpec, Images, StreamId};
+use super::{Opened, failure};
+use crate::command::Direction;
+use crate::engine::{ImageSpec, NativeImage, pointer};
 use crate::{Edge, Error, Result};
 use dcompute_abi::image::Channel;
-use opencl3::error_codes::*;
+use opencl3::command_queue::{
+    CommandQueue, enqueue_copy_buffer_to_image, enqueue_copy_image_to_buffer,
+};
+use opencl3::error_codes::CL_OUT_OF_RESOURCES;
 use opencl3::memory::{self, *};
-use opencl3::types::cl_image_format;
+use opencl3::{context::Context, event::Event, types::cl_image_format};
 use std::ptr;
 
 pub struct Image {
@@ -15,6 +19,11 @@ pub struct Image {
     pub sampler: Option<Sampler>,
     size: [usize; 3],
 }
+
+// SAFETY: OpenCL's calls on memory objects and samplers are thread-safe.
+unsafe impl Sync for Image {}
+
+impl NativeImage for Image {}
 
 /// A kernel only moves a surface's bits, so that has an unsigned format of its texel's size.
 fn format(ImageSpec { ty, sampler, .. }: &ImageSpec) -> cl_image_format {
@@ -35,21 +44,19 @@ fn format(ImageSpec { ty, sampler, .. }: &ImageSpec) -> cl_image_format {
     }
 }
 
-impl OpenCl {
-    fn create_sampler(&self, sampler: crate::Sampler) -> opencl3::Result<Sampler> {
-        let edge = match sampler.edge {
-            Edge::Repeat => CL_ADDRESS_REPEAT,
-            Edge::Mirror => CL_ADDRESS_MIRRORED_REPEAT,
-            Edge::Border => CL_ADDRESS_CLAMP,
-            _ => CL_ADDRESS_CLAMP_TO_EDGE,
-        };
-        let filter = if sampler.is_linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-        Sampler::create(&self.context, opencl3::types::CL_TRUE, edge, filter)
-    }
+fn create_sampler(context: &Context, sampler: crate::Sampler) -> opencl3::Result<Sampler> {
+    let edge = match sampler.edge {
+        Edge::Repeat => CL_ADDRESS_REPEAT,
+        Edge::Mirror => CL_ADDRESS_MIRRORED_REPEAT,
+        Edge::Border => CL_ADDRESS_CLAMP,
+        _ => CL_ADDRESS_CLAMP_TO_EDGE,
+    };
+    let filter = if sampler.is_linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
+    Sampler::create(context, opencl3::types::CL_TRUE, edge, filter)
 }
 
-impl Images for OpenCl {
-    fn create_image(&mut self, spec: &ImageSpec) -> Result<u64> {
+impl Image {
+    pub fn new(context: &Context, spec: &ImageSpec) -> Result<Self> {
         let kinds = [CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D];
         let description = cl_image_desc {
             image_type: kinds[usize::from(spec.ty.dimensions) - 1],
@@ -66,62 +73,42 @@ impl Images for OpenCl {
         let flags = if spec.sampler.is_some() { CL_MEM_READ_ONLY } else { CL_MEM_READ_WRITE };
         // SAFETY: both structures outlive the call, and no host memory is named.
         let memory = unsafe {
-            memory::Image::create(
-                &self.context,
-                flags,
-                &format(spec),
-                &description,
-                ptr::null_mut(),
-            )
+            memory::Image::create(context, flags, &format(spec), &description, ptr::null_mut())
         };
         let memory = memory.map_err(|error| match error.0 {
-            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY => {
-                Error::OutOfMemory { bytes: spec.bytes() as u128 }
-            }
-            _ => failure(format!("it cannot make an image of {:?}: {error}", spec.ty)),
+            CL_OUT_OF_RESOURCES => Error::OutOfMemory { bytes: 0, code: Some(error.0) },
+            _ => failure(error)
+                .explained(|why| format!("it cannot make an image of {:?}: {why}", spec.ty)),
         })?;
-        let sampler = spec.sampler.map(|sampler| self.create_sampler(sampler)).transpose();
-        let key = memory.get().addr() as u64;
-        self.images
-            .insert(key, Image { memory, sampler: sampler.map_err(failure)?, size: spec.size });
-        Ok(key)
+        let sampler = spec.sampler.map(|sampler| create_sampler(context, sampler)).transpose();
+        Ok(Self { memory, sampler: sampler.map_err(failure)?, size: spec.size })
     }
 
-    fn destroy_image(&mut self, image: u64) {
-        self.images.remove(&image);
-    }
-
-    unsafe fn copy_image(
-        &mut self,
-        stream: StreamId,
-        image: u64,
+    /// # Safety
+    /// All the texels must fit at `address`.
+    pub unsafe fn copy(
+        &self,
+        device: &Opened,
+        queue: &CommandQueue,
         address: u64,
         direction: Direction,
-    ) -> Result<()> {
-        let (&start, &bytes) = self.allocations.range(..=address).next_back().expect("it is ours");
-        let Image { memory, size, .. } = self.images.get_mut(&image).expect("it is alive");
-        let (queue, offset, origin) = (&self.streams[stream], (address - start) as usize, [0; 3]);
-        let (origin, size) = (origin.as_ptr(), size.as_ptr());
+    ) -> opencl3::Result<Event> {
+        let ((start, bytes), origin, no_events) = (device.locate(address), [0; 3], ptr::null());
+        let (queue, image, offset) = (queue.get(), self.memory.get(), (address - start) as usize);
+        let (origin, size) = (origin.as_ptr(), self.size.as_ptr());
         // SAFETY: the caller's promise. A buffer made over shared virtual memory is that memory.
         unsafe {
-            let mut buffer =
-                Buffer::<u8>::create(&self.context, CL_MEM_USE_HOST_PTR, bytes, pointer(start))
-                    .map_err(failure)?;
-            match direction {
-                Direction::ToImage => {
-                    queue.enqueue_copy_buffer_to_image(&buffer, memory, offset, origin, size, &[])
-                }
-                Direction::FromImage => queue.enqueue_copy_image_to_buffer(
-                    memory,
-                    &mut buffer,
-                    origin,
-                    size,
-                    offset,
-                    &[],
-                ),
-            }
+            let memory =
+                Buffer::<u8>::create(&device.context, CL_MEM_USE_HOST_PTR, bytes, pointer(start))?;
+            let buffer = memory.get();
+            Ok(Event::new(match direction {
+                Direction::ToImage => enqueue_copy_buffer_to_image(
+                    queue, buffer, image, offset, origin, size, 0, no_events,
+                )?,
+                Direction::FromImage => enqueue_copy_image_to_buffer(
+                    queue, image, buffer, origin, size, offset, 0, no_events,
+                )?,
+            }))
         }
-        .and_then(|_| queue.flush())
-        .map_err(failure)
     }
 }

@@ -1,229 +1,301 @@
-//! One ordered stream of commands. They go out in batches, since a submit costs more than a launch.
+//! Records steps in a command buffer. Each sees the writes of all before it.
 
-use super::{Context, failure};
+use super::{Context, durations, failure, heap::OwnBuffer, images::Image, pipelines::Pipeline};
 use crate::Result;
+use crate::command::Transfer;
+use crate::engine::{Bytes, Opaque, bytes_of, own};
+use crate::gpu::{Binding, Dispatch, Step};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
+use std::{mem::MaybeUninit, slice, sync::Arc, time::Duration};
 
-const MAX_BATCH: usize = 1024;
-/// A submit costs as much as dozens of launches, and asking whether the device is idle as much as one.
-const PATIENCE: Duration = Duration::from_micros(500);
-const MAX_IN_FLIGHT: usize = 8;
 const ANY_WORK: Stage = Stage::from_raw(Stage::COMPUTE_SHADER.as_raw() | Stage::TRANSFER.as_raw());
 
-#[derive(Clone, Copy)]
-struct Batch {
-    list: vk::CommandBuffer,
-    fence: vk::Fence,
-}
-
-type Cleanup = Box<dyn FnOnce(&ash::Device) + Send>;
-
-pub struct Commands {
-    context: &'static Context,
+/// Where command buffers that run one after another come from. No queued work may use them when it is dropped.
+pub struct Source {
     pool: vk::CommandPool,
-    /// The batch being recorded, and how many commands it has.
-    open: Option<(Batch, usize)>,
-    /// That of the open batch's last command, if it was a dispatch.
-    last_pipeline: Option<vk::Pipeline>,
-    in_flight: VecDeque<Batch>,
-    idle: Vec<Batch>,
-    /// When the device was last found busy, or given work.
-    last_busy: Instant,
-    /// How many batches have finished.
-    retired: u64,
-    /// What to destroy once so many batches have finished.
-    leftovers: VecDeque<(u64, Cleanup)>,
+    /// Holds a parameter block that is too long to push.
+    pub long_parameters: OwnBuffer,
+    pub context: &'static Context,
 }
 
-impl Commands {
-    pub fn new(context: &'static Context) -> Result<Self> {
-        let (device, family) = (&context.device, context.physical.queue_family);
+impl Source {
+    pub fn new(heap: &Arc<super::Heap>) -> Result<Self> {
+        let (context, long_parameters) = (heap.context, OwnBuffer::new(heap, MAX_PARAMETER_BYTES)?);
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
-            .queue_family_index(family);
+            .queue_family_index(context.physical.queue_family);
         // SAFETY: the device has this family.
-        let pool = unsafe { device.create_command_pool(&info, None) };
-        Ok(Self {
-            pool: pool.map_err(failure)?,
-            context,
-            open: None,
-            last_pipeline: None,
-            in_flight: VecDeque::new(),
-            idle: Vec::new(),
-            last_busy: Instant::now(),
-            retired: 0,
-            leftovers: VecDeque::new(),
+        let pool = unsafe { context.device.create_command_pool(&info, None) }.map_err(failure)?;
+        Ok(Self { pool, long_parameters, context })
+    }
+
+    /// Begins a primary command buffer for one submit, or a secondary one for any number. `spare` is one of that
+    /// level that has finished.
+    pub fn begin(
+        &mut self,
+        level: vk::CommandBufferLevel,
+        spare: Option<vk::CommandBuffer>,
+    ) -> Result<List> {
+        let request = vk::CommandBufferAllocateInfo::default()
+            .command_pool(self.pool)
+            .level(level)
+            .command_buffer_count(1);
+        let (info, inherited) = (vk::CommandBufferBeginInfo::default(), Default::default());
+        let info = match level {
+            vk::CommandBufferLevel::PRIMARY => {
+                info.flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)
+            }
+            _ => info
+                .flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE)
+                .inheritance_info(&inherited),
+        };
+        let device = &self.context.device;
+        // SAFETY: the pool is borrowed mutably, and beginning a command buffer again resets it.
+        unsafe {
+            let allocate = || device.allocate_command_buffers(&request).map(|lists| lists[0]);
+            let handle = spare.map_or_else(allocate, Ok).map_err(failure)?;
+            device.begin_command_buffer(handle, &info).map_err(failure)?;
+            Ok(List { handle, last_pipeline: None, kept: Vec::new(), context: self.context })
+        }
+    }
+}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        // SAFETY: no queued work uses its command buffers.
+        unsafe { self.context.device.destroy_command_pool(self.pool, None) }
+    }
+}
+
+/// What is known of the time that a step will take.
+#[derive(Clone, Copy)]
+pub enum Guess {
+    About(Duration),
+    /// It is a dispatch, whose time is to be kept under this key.
+    Unknown(u32),
+}
+
+impl Guess {
+    #[inline]
+    pub fn of(step: &Step, context: &Context) -> Self {
+        Self::About(match *step {
+            Step::Dispatch(Dispatch { call, grid, .. }) => {
+                let key = context.generation.key(call.magnitude, grid);
+                return own::<Pipeline>(&*call.code.entry)
+                    .guesses
+                    .get(key)
+                    .map_or(Self::Unknown(key), Self::About);
+            }
+            Step::Copy(Transfer { size, .. }) => durations::of_transfer(size),
+            Step::Fill { words, .. } => durations::of_transfer(4 * words),
+            Step::CopyImage { image, .. } => durations::of_transfer(own::<Image>(image).bytes()),
+            Step::Fetch(_) => durations::of_transfer(0),
+            Step::Replay(_) => unreachable!("a graph's parts have their own guesses"),
         })
     }
+}
 
-    /// Adds a command that sees all earlier ones' writes.
-    pub fn record(&mut self, command: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
-        self.add(None, command)
-    }
+/// A command buffer. Its methods need it to be recording, and its source not to be in use on another thread.
+pub struct List {
+    pub handle: vk::CommandBuffer,
+    /// That of the last command, if it was a dispatch.
+    last_pipeline: Option<vk::Pipeline>,
+    /// What must last until it has run.
+    pub kept: Vec<Arc<Opaque>>,
+    context: &'static Context,
+}
 
-    /// As [`Self::record`], for a dispatch with a pipeline that lasts as long as the device.
-    pub fn record_with(
-        &mut self,
-        pipeline: vk::Pipeline,
-        command: impl FnOnce(&ash::Device, vk::CommandBuffer),
-    ) -> Result<()> {
-        self.add(Some(pipeline), command)
-    }
-
-    fn add(
-        &mut self,
-        pipeline: Option<vk::Pipeline>,
-        command: impl FnOnce(&ash::Device, vk::CommandBuffer),
-    ) -> Result<()> {
-        let (batch, count) = self.open.map_or_else(|| self.begin().map(|batch| (batch, 0)), Ok)?;
-        let last = std::mem::replace(&mut self.last_pipeline, pipeline);
-        let stages = if last.and(pipeline).is_some() { Stage::COMPUTE_SHADER } else { ANY_WORK };
-        self.barrier(batch, [stages; 2], Access::MEMORY_READ | Access::MEMORY_WRITE);
-        let device = &self.context.device;
-        if let Some(pipeline) = pipeline.filter(|_| pipeline != last) {
-            // SAFETY: the batch is being recorded.
-            unsafe {
-                device.cmd_bind_pipeline(batch.list, vk::PipelineBindPoint::COMPUTE, pipeline)
-            }
-        }
-        command(device, batch.list);
-        self.open = Some((batch, count + 1));
-        Ok(())
-    }
-
-    /// The number of batches that hold all commands so far.
-    pub fn count(&self) -> u64 {
-        self.retired + self.in_flight.len() as u64 + u64::from(self.open.is_some())
-    }
-
-    /// Runs `cleanup` once the commands so far have finished.
-    pub fn defer(&mut self, cleanup: impl FnOnce(&ash::Device) + Send + 'static) {
-        self.leftovers.push_back((self.count(), Box::new(cleanup)));
-    }
-
-    /// Whether the first `count` batches have finished.
-    pub fn has_finished(&mut self, count: u64) -> Result<bool> {
-        self.submit()?;
-        match count.checked_sub(self.retired + 1) {
-            None => Ok(true),
-            // SAFETY: the fence is valid.
-            Some(index) => unsafe {
-                self.context.device.get_fence_status(self.in_flight[index as usize].fence)
-            }
-            .map_err(failure),
-        }
-    }
-
-    fn barrier(&self, batch: Batch, [after, before]: [Stage; 2], access: Access) {
+impl List {
+    #[inline]
+    unsafe fn barrier(&self, [after, before]: [Stage; 2], access: Access) {
         let memory = [vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(access)];
-        let flags = vk::DependencyFlags::empty();
-        // SAFETY: the batch is being recorded.
+        let (device, flags) = (&self.context.device, vk::DependencyFlags::empty());
+        // SAFETY: the list is recording.
+        unsafe { device.cmd_pipeline_barrier(self.handle, after, before, flags, &memory, &[], &[]) }
+    }
+
+    /// Orders the next command, which runs `pipeline` if it is a dispatch, after all earlier ones.
+    #[inline]
+    unsafe fn separate(&mut self, pipeline: Option<vk::Pipeline>) {
+        let last = std::mem::replace(&mut self.last_pipeline, pipeline);
+        let stages = if last.and(pipeline).is_some() { Stage::COMPUTE_SHADER } else { ANY_WORK };
+        // SAFETY: the list is recording.
         unsafe {
-            self.context.device.cmd_pipeline_barrier(
-                batch.list,
-                after,
-                before,
-                flags,
-                &memory,
-                &[],
-                &[],
-            )
-        }
-    }
-
-    fn begin(&mut self) -> Result<Batch> {
-        self.retire_until(MAX_IN_FLIGHT - 1)?;
-        self.last_pipeline = None;
-        let device = &self.context.device;
-        let request = vk::CommandBufferAllocateInfo::default()
-            .command_pool(self.pool)
-            .command_buffer_count(1);
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: an idle batch has finished, and beginning it again resets it.
-        unsafe {
-            let batch = match self.idle.pop() {
-                Some(batch) => batch,
-                None => Batch {
-                    list: device.allocate_command_buffers(&request).map_err(failure)?[0],
-                    fence: device.create_fence(&Default::default(), None).map_err(failure)?,
-                },
-            };
-            device.begin_command_buffer(batch.list, &once).map_err(failure)?;
-            Ok(batch)
-        }
-    }
-
-    /// Submits the batch if it is full, or if the device would otherwise have nothing to do.
-    pub fn submit_if_due(&mut self) -> Result<()> {
-        let has_room = self.open.is_some_and(|(_, count)| count < MAX_BATCH);
-        let Some(last) = self.in_flight.back().filter(|_| has_room) else { return self.submit() };
-        if self.last_busy.elapsed() < PATIENCE {
-            return Ok(());
-        }
-        self.last_busy = Instant::now();
-        // SAFETY: the fence is valid.
-        match unsafe { self.context.device.get_fence_status(last.fence) } {
-            Ok(false) => Ok(()),
-            _ => self.submit(),
-        }
-    }
-
-    fn submit(&mut self) -> Result<()> {
-        let Some((batch, _)) = self.open.take() else { return Ok(()) };
-        self.barrier(batch, [ANY_WORK, Stage::HOST], Access::HOST_READ | Access::HOST_WRITE);
-        let (device, lists) = (&self.context.device, [batch.list]);
-        // SAFETY: the batch is being recorded, and its fence is reset.
-        unsafe {
-            device.end_command_buffer(batch.list).map_err(failure)?;
-            self.context
-                .submit(&[vk::SubmitInfo::default().command_buffers(&lists)], batch.fence)
-                .map_err(failure)?;
-        }
-        self.in_flight.push_back(batch);
-        self.last_busy = Instant::now();
-        Ok(())
-    }
-
-    fn retire_until(&mut self, remaining: usize) -> Result<()> {
-        while self.in_flight.len() > remaining {
-            let (device, fences) = (&self.context.device, [self.in_flight[0].fence]);
-            // SAFETY: the fence was submitted.
-            unsafe {
-                device
-                    .wait_for_fences(&fences, true, u64::MAX)
-                    .and_then(|()| device.reset_fences(&fences))
+            self.barrier([stages; 2], Access::MEMORY_READ | Access::MEMORY_WRITE);
+            if let Some(pipeline) = pipeline.filter(|_| pipeline != last) {
+                self.context.device.cmd_bind_pipeline(
+                    self.handle,
+                    vk::PipelineBindPoint::COMPUTE,
+                    pipeline,
+                )
             }
-            .map_err(failure)?;
-            self.idle.extend(self.in_flight.pop_front());
-            self.retired += 1;
         }
-        while let Some((_, cleanup)) = self.leftovers.pop_front_if(|(due, _)| *due <= self.retired)
-        {
-            cleanup(&self.context.device);
+    }
+
+    /// # Safety
+    /// The step must be valid, and `source` be the list's.
+    #[inline]
+    pub unsafe fn record(&mut self, step: &Step, source: &Source) -> Result<()> {
+        let (device, list, heap) =
+            (&self.context.device, self.handle, &source.long_parameters.heap);
+        // SAFETY: the caller's promise.
+        unsafe {
+            let copy = |&Transfer { from, to, size }| {
+                let [(source, src_offset), (target, dst_offset)] =
+                    [from, to].map(|it| heap.locate(it));
+                let region = vk::BufferCopy { src_offset, dst_offset, size: size as u64 };
+                device.cmd_copy_buffer(list, source, target, &[region])
+            };
+            if let Step::Dispatch(dispatch) = step {
+                return self.dispatch(dispatch, &source.long_parameters);
+            }
+            self.separate(None);
+            match *step {
+                Step::Copy(ref transfer) => copy(transfer),
+                Step::Fetch(ref transfers) => {
+                    transfers.iter().filter(|it| it.size > 0).for_each(copy)
+                }
+                Step::Fill { address, words, word } => {
+                    let (buffer, offset) = heap.locate(address);
+                    device.cmd_fill_buffer(list, buffer, offset, 4 * words as u64, word)
+                }
+                Step::CopyImage { image, address, direction } => {
+                    own::<Image>(image).copy(list, address, direction)
+                }
+                Step::Dispatch(_) | Step::Replay(_) => unreachable!("those have their own methods"),
+            }
         }
         Ok(())
     }
 
-    pub fn wait(&mut self) -> Result<()> {
-        self.submit()?;
-        self.retire_until(0)
+    #[inline]
+    unsafe fn dispatch(&mut self, dispatch: &Dispatch, long_parameters: &OwnBuffer) -> Result<()> {
+        let Dispatch { call, grid: [x, y, z], parameters } = *dispatch;
+        let (pipeline, device, list) =
+            (own::<Pipeline>(&*call.code.entry), &self.context.device, self.handle);
+        let (mut padded, address) =
+            ([MaybeUninit::new(0); PUSH_CONSTANT_BYTES], [long_parameters.address]);
+        // SAFETY: the promise of `record`'s caller. The compiler keeps a parameter block within its buffer.
+        // ash's wrappers take no padding bytes.
+        unsafe {
+            let pushed: &Bytes = if parameters.len() > PUSH_CONSTANT_BYTES {
+                let ((buffer, _), size) =
+                    (long_parameters.heap.locate(address[0]), parameters.len() as u64);
+                self.separate(None);
+                (device.fp_v1_0().cmd_update_buffer)(
+                    list,
+                    buffer,
+                    0,
+                    size,
+                    parameters.as_ptr().cast(),
+                );
+                bytes_of(&address)
+            } else if call.code.own.is_none() {
+                padded[..parameters.len()].copy_from_slice(parameters);
+                &padded
+            } else {
+                parameters
+            };
+            self.separate(Some(pipeline.handle));
+            if !call.bindings.is_empty() {
+                self.bind(pipeline, &call.bindings, &long_parameters.heap).map_err(failure)?;
+            }
+            let (stages, size) = (vk::ShaderStageFlags::COMPUTE, pushed.len() as u32);
+            (device.fp_v1_0().cmd_push_constants)(
+                list,
+                pipeline.layout,
+                stages,
+                0,
+                size,
+                pushed.as_ptr().cast(),
+            );
+            device.cmd_dispatch(list, x, y, z);
+        }
+        Ok(())
+    }
+
+    /// Binds a set of `bindings`, from a pool of its own.
+    unsafe fn bind(
+        &mut self,
+        pipeline: &Pipeline,
+        bindings: &[(u32, Binding)],
+        heap: &super::Heap,
+    ) -> ash::prelude::VkResult<()> {
+        let describe = |(number, binding): &(u32, Binding)| match *binding {
+            Binding::Image(ref image) => {
+                (*number, own::<Image>(&**image).descriptor(), Default::default())
+            }
+            Binding::Buffer { address, size } => {
+                let (buffer, offset) = heap.locate(address);
+                let info = vk::DescriptorBufferInfo { buffer, offset, range: size as u64 };
+                (*number, (vk::DescriptorType::STORAGE_BUFFER, Default::default()), info)
+            }
+        };
+        let descriptors = Vec::from_iter(bindings.iter().map(describe));
+        let size = |&(_, (ty, _), _): &_| vk::DescriptorPoolSize { ty, descriptor_count: 1 };
+        let (sizes, layouts) =
+            (Vec::from_iter(descriptors.iter().map(size)), [pipeline.set_layout]);
+        let (device, point) = (&self.context.device, vk::PipelineBindPoint::COMPUTE);
+        // SAFETY: the pool has room for the set, whose layout has these bindings.
+        unsafe {
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = device.create_descriptor_pool(&info, None)?;
+            self.kept.push(Arc::new(DescriptorPool(pool, self.context)));
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(pool)
+                .set_layouts(&layouts);
+            let set = device.allocate_descriptor_sets(&info)?[0];
+            for (number, (kind, image), buffer) in &descriptors {
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(*number)
+                    .descriptor_type(*kind);
+                let write = match *kind {
+                    vk::DescriptorType::STORAGE_BUFFER => {
+                        write.buffer_info(slice::from_ref(buffer))
+                    }
+                    _ => write.image_info(slice::from_ref(image)),
+                };
+                device.update_descriptor_sets(&[write], &[]);
+            }
+            device.cmd_bind_descriptor_sets(self.handle, point, pipeline.layout, 0, &[set], &[]);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `secondary` must have ended, and last until this list has run.
+    pub unsafe fn include(&mut self, secondary: vk::CommandBuffer) {
+        self.last_pipeline = None;
+        // SAFETY: the caller's promise.
+        unsafe { self.context.device.cmd_execute_commands(self.handle, &[secondary]) }
+    }
+
+    /// Lets the host see all writes so far, once the list has run.
+    ///
+    /// # Safety
+    /// The list must be recording.
+    pub unsafe fn publish(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.barrier([ANY_WORK, Stage::HOST], Access::HOST_READ | Access::HOST_WRITE) }
+    }
+
+    /// # Safety
+    /// The list must be recording.
+    pub unsafe fn end(&mut self) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.context.device.end_command_buffer(self.handle) }.map_err(failure)
     }
 }
 
-impl Drop for Commands {
+struct DescriptorPool(vk::DescriptorPool, &'static Context);
+
+impl Drop for DescriptorPool {
     fn drop(&mut self) {
-        let _ = self.wait();
-        // SAFETY: the device is idle or lost.
-        unsafe {
-            for batch in self.idle.iter().chain(&self.in_flight) {
-                self.context.device.destroy_fence(batch.fence, None);
-            }
-            self.context.device.destroy_command_pool(self.pool, None);
-        }
+        // SAFETY: the list that uses it has kept it until it had run.
+        unsafe { self.1.device.destroy_descriptor_pool(self.0, None) }
     }
 }

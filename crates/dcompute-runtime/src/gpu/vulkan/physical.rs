@@ -9,6 +9,8 @@ use std::{ffi::CStr, sync::OnceLock};
 /// Older versions of lavapipe silently end a loop after 65,535 iterations.
 const OLDEST_LAVAPIPE: u32 = 26;
 
+const INTEL: u32 = 0x8086;
+
 /// A physical device that has all that our modules need.
 pub struct Physical {
     pub instance: &'static ash::Instance,
@@ -16,12 +18,20 @@ pub struct Physical {
     pub properties: Properties,
     pub abilities: Abilities,
     pub queue_family: u32,
+    pub queue_count: u32,
+    /// What a pipeline cache is valid for.
+    pub cache_identity: ([u8; vk::UUID_SIZE], [u32; 3]),
     pub max_allocation: u64,
     /// The nanoseconds of a timestamp's tick, and how many of its bits count.
     pub timestamps: (f32, u32),
     /// Whether atomics may have the scope that GLSL gives them, in a foreign module.
     pub has_device_scope: bool,
+    /// Whether it has `VK_EXT_subgroup_size_control`.
+    pub can_vary_subgroups: bool,
+    /// Whether it has `VK_KHR_shader_maximal_reconvergence`.
+    pub can_reconverge: bool,
     pub is_lavapipe: bool,
+    pub is_moltenvk: bool,
     pub is_nvidia: bool,
     /// Whether the driver is a layer over another API, as MoltenVK is over Metal.
     pub is_portability_subset: bool,
@@ -103,7 +113,12 @@ impl Physical {
         let mut limits_12 = vk::PhysicalDeviceVulkan12Properties::default();
         let mut has_11 = vk::PhysicalDeviceVulkan11Features::default();
         let mut has_12 = vk::PhysicalDeviceVulkan12Features::default();
-        // SAFETY: the device has Vulkan 1.2, so it knows these structures.
+        let mut varies = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
+        let mut reconverges = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+        // SAFETY: the physical device is valid.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) }
+            .map_err(|error| format!("does not list its extensions: {error}"))?;
+        // SAFETY: the device knows these structures, by its version or its extensions.
         let (has, families) = unsafe {
             let mut limits = vk::PhysicalDeviceProperties2::default()
                 .push_next(&mut limits_11)
@@ -112,6 +127,12 @@ impl Physical {
             let mut has = vk::PhysicalDeviceFeatures2::default()
                 .push_next(&mut has_11)
                 .push_next(&mut has_12);
+            if has_extension(&extensions, vk::EXT_SUBGROUP_SIZE_CONTROL_NAME) {
+                has = has.push_next(&mut varies);
+            }
+            if has_extension(&extensions, vk::KHR_SHADER_MAXIMAL_RECONVERGENCE_NAME) {
+                has = has.push_next(&mut reconverges);
+            }
             instance.get_physical_device_features2(physical, &mut has);
             (has.features, instance.get_physical_device_queue_family_properties(physical))
         };
@@ -129,8 +150,12 @@ impl Physical {
         if let Some((_, feature)) = required.iter().find(|(present, _)| *present == vk::FALSE) {
             return Err(format!("lacks {feature}"));
         }
-        let has_subgroups =
-            limits_11.subgroup_supported_operations.contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
+        // Unless a pipeline lets the size vary, Intel's drivers report 32 lanes where they run fewer.
+        let can_vary_subgroups = varies.subgroup_size_control == vk::TRUE;
+        let has_subgroups = (can_vary_subgroups || basic.vendor_id != INTEL)
+            && limits_11
+                .subgroup_supported_operations
+                .contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
         let optional = [
             (has_subgroups.into(), Need::Subgroups),
             (has.shader_storage_image_extended_formats, Need::ByteSurfaces),
@@ -178,17 +203,26 @@ impl Physical {
             max_shared_bytes: limits.max_compute_shared_memory_size as usize,
             max_image_side: sides.map(|side| MAX_AXIS.min(side as usize)),
             subgroup_size: limits_11.subgroup_size,
-            subnormals: super::subnormals::of_driver(&limits_12),
+            subnormals: super::adaptation::subnormals_of(&limits_12),
         };
-        let computes = |family: &vk::QueueFamilyProperties| {
-            family.queue_flags.contains(vk::QueueFlags::COMPUTE)
+        // A queue that also draws shares its watchdog with the desktop, which makes it the stricter one.
+        let flags = |index: &usize| families[*index].queue_flags;
+        let computing =
+            (0..families.len()).filter(|it| flags(it).contains(vk::QueueFlags::COMPUTE));
+        let drawbacks = |it: &usize| {
+            (families[*it].timestamp_valid_bits == 0, flags(it).contains(vk::QueueFlags::GRAPHICS))
         };
-        let family = families.iter().position(computes).ok_or("has no compute queue")?;
-        // SAFETY: the physical device is valid.
-        let extensions = unsafe { instance.enumerate_device_extension_properties(physical) }
-            .map_err(|error| format!("does not list its extensions: {error}"))?;
+        let family = computing.min_by_key(drawbacks).ok_or("has no compute queue")?;
         Ok(Self {
             instance,
+            can_vary_subgroups,
+            can_reconverge: reconverges.shader_maximal_reconvergence == vk::TRUE,
+            is_moltenvk: limits_12.driver_id == vk::DriverId::MOLTENVK,
+            queue_count: families[family].queue_count,
+            cache_identity: (
+                basic.pipeline_cache_uuid,
+                [basic.vendor_id, basic.device_id, basic.driver_version],
+            ),
             is_lavapipe,
             is_nvidia: limits_12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
             is_portability_subset: has_extension(&extensions, vk::KHR_PORTABILITY_SUBSET_NAME),

@@ -1,31 +1,29 @@
 //! A module, and its pipelines: one for each shape and set of bindings that it is launched with.
 
-use super::{Context, failure, subnormals};
-use crate::{Error, Result};
-use ash::vk;
+use super::{Context, adaptation, cache, durations::Guesses, failure};
+use crate::engine::Opaque;
+use crate::gpu::{BindingKind, Module, Variant};
+use crate::{Error, Result, lock};
+use ash::{prelude::VkResult, vk};
 use dcompute_abi::launch::{PADDING_CONSTANT, PUSH_CONSTANT_BYTES};
+use dcompute_manifest as manifest;
 use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex};
 use std::{ffi::CString, io::Cursor};
 
-#[derive(PartialEq, Eq, Hash)]
-pub struct Variant {
-    /// The specialisation constants in their order, unless the module is foreign.
-    pub constants: Option<[u32; PADDING_CONSTANT as usize + 1]>,
-    pub bindings: Vec<(u32, vk::DescriptorType)>,
-}
-
-#[derive(Clone, Copy, Default)]
+/// Its handles are null until they are made. No queued work may use it when it is dropped.
 pub struct Pipeline {
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
+    pub guesses: Guesses,
+    context: &'static Context,
 }
 
-impl Pipeline {
-    /// # Safety
-    /// No queued work may use it.
-    unsafe fn destroy(self, device: &ash::Device) {
-        // SAFETY: the caller's promise; a null handle is ignored.
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        let device = &self.context.device;
+        // SAFETY: nothing uses them, and a null handle is ignored.
         unsafe {
             device.destroy_pipeline(self.handle, None);
             device.destroy_pipeline_layout(self.layout, None);
@@ -34,88 +32,149 @@ impl Pipeline {
     }
 }
 
-/// No queued work may use it when it is dropped.
 pub struct Shader {
     context: &'static Context,
     module: vk::ShaderModule,
+    /// Of the module's words.
+    hash: u64,
     entry: CString,
-    pipelines: FxHashMap<Variant, Pipeline>,
+    is_ours: bool,
+    scratch: Option<u64>,
+    pipelines: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
 }
 
 impl Shader {
-    pub fn new(context: &'static Context, code: &[u8], entry: &str) -> Result<Self> {
+    pub fn new(
+        context: &'static Context,
+        code: &[u8],
+        entry: &str,
+        description: Option<&manifest::Module>,
+        scratch: Option<u64>,
+    ) -> Result<Self> {
         let damaged = || Error::invalid(format!("the SPIR-V of `{entry}` is damaged"));
-        let mut words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
-        subnormals::request(&mut words, context.physical.properties.subnormals);
+        let words = ash::util::read_spv(&mut Cursor::new(code)).map_err(|_| damaged())?;
+        let words = adaptation::adapt(&words, &context.physical, description);
         let (entry, info) =
             (CString::new(entry).map_err(|_| damaged())?, vk::ShaderModuleCreateInfo::default());
         // SAFETY: the module is valid, and the caller has checked what it needs.
         let module = unsafe { context.device.create_shader_module(&info.code(&words), None) }
             .map_err(failure)?;
-        Ok(Self { context, module, entry, pipelines: FxHashMap::default() })
+        let (hash, is_ours) = (cache::hash(&words), description.is_some());
+        Ok(Self { context, module, hash, entry, is_ours, scratch, pipelines: Mutex::default() })
     }
 
-    pub fn pipeline(&mut self, variant: Variant) -> Result<Pipeline> {
-        if let Some(&known) = self.pipelines.get(&variant) {
-            return Ok(known);
-        }
-        let mut pipeline = Pipeline::default();
-        if let Err(error) = self.build(&variant, &mut pipeline) {
-            // SAFETY: it was never used.
-            unsafe { pipeline.destroy(&self.context.device) };
-            return Err(error);
-        }
-        self.pipelines.insert(variant, pipeline);
-        Ok(pipeline)
+    /// The specialisation constants of our modules, in their order.
+    fn constants(&self, variant: &Variant) -> [u32; PADDING_CONSTANT as usize + 1] {
+        let (physical, scratch) = (&self.context.physical, self.scratch.unwrap_or(0));
+        let ([width, height, depth], shared_bytes) = (variant.block, variant.shared_bytes as u32);
+        let (masks_loads, [low, high]) =
+            (physical.is_lavapipe.into(), [scratch as u32, (scratch >> 32) as u32]);
+        // Vulkan promises neither a fused `Fma` nor an order of lanes. Only this driver is tested to have them.
+        let is_nvidia = u32::from(physical.is_nvidia);
+        let [fuses, has_warps, padding] = [is_nvidia, is_nvidia, 128 * is_nvidia];
+        [width, height, depth, shared_bytes, masks_loads, low, high, fuses, has_warps, padding]
     }
 
-    fn build(&self, variant: &Variant, pipeline: &mut Pipeline) -> Result<()> {
-        let (device, stages) = (&self.context.device, vk::ShaderStageFlags::COMPUTE);
+    fn build(&self, variant: &Variant) -> VkResult<Pipeline> {
+        let (context, stages) = (self.context, vk::ShaderStageFlags::COMPUTE);
         let binding = |&(number, kind)| {
+            let kind = match kind {
+                BindingKind::Texture => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+                BindingKind::Surface => vk::DescriptorType::STORAGE_IMAGE,
+                BindingKind::Buffer => vk::DescriptorType::STORAGE_BUFFER,
+            };
             let binding = vk::DescriptorSetLayoutBinding::default().binding(number);
             binding.descriptor_type(kind).descriptor_count(1).stage_flags(stages)
         };
         let bindings = Vec::from_iter(variant.bindings.iter().map(binding));
         let range =
             [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)];
-        let constants = variant.constants.as_slice().as_flattened();
+        let constants = self.is_ours.then(|| self.constants(variant));
+        let constants = constants.as_slice().as_flattened();
         let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         let entries = Vec::from_iter((0..constants.len() as u32).map(entry));
         let specialization = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(bytemuck::cast_slice(constants));
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(stages)
             .module(self.module)
             .name(&self.entry)
             .specialization_info(&specialization);
+        if self.is_ours && context.physical.can_vary_subgroups {
+            // Then `SubgroupSize` is the number of lanes that the driver has chosen.
+            stage.flags = vk::PipelineShaderStageCreateFlags::ALLOW_VARYING_SUBGROUP_SIZE;
+        }
+        let (handle, layout, set_layout, guesses) = Default::default();
+        let mut pipeline = Pipeline { handle, layout, set_layout, guesses, context };
+        let key = cache::hash((
+            context.physical.cache_identity,
+            self.hash,
+            &self.entry,
+            constants,
+            variant,
+        ));
         // SAFETY: every device has this many bytes of push constants, and the shape is checked.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            pipeline.set_layout =
-                device.create_descriptor_set_layout(&info, None).map_err(failure)?;
+            pipeline.set_layout = context.device.create_descriptor_set_layout(&info, None)?;
             let sets = [pipeline.set_layout];
             let info = vk::PipelineLayoutCreateInfo::default()
                 .set_layouts(&sets)
                 .push_constant_ranges(&range);
-            pipeline.layout = device.create_pipeline_layout(&info, None).map_err(failure)?;
+            pipeline.layout = context.device.create_pipeline_layout(&info, None)?;
             let info =
                 vk::ComputePipelineCreateInfo::default().stage(stage).layout(pipeline.layout);
-            let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            let entry = self.entry.to_string_lossy();
-            let refusal = |(_, error)| failure(format!("it cannot compile `{entry}`: {error}"));
-            pipeline.handle = made.map_err(refusal)?[0];
+            pipeline.handle = compile(&context.device, info, cache::Entry::new(key))?;
         }
-        Ok(())
+        Ok(pipeline)
+    }
+}
+
+/// # Safety
+/// `info` must be valid.
+unsafe fn compile(
+    device: &ash::Device,
+    info: vk::ComputePipelineCreateInfo,
+    on_disk: Option<cache::Entry>,
+) -> VkResult<vk::Pipeline> {
+    let stored = on_disk.as_ref().and_then(cache::Entry::read);
+    let contents =
+        vk::PipelineCacheCreateInfo::default().initial_data(stored.as_deref().unwrap_or_default());
+    // SAFETY: the caller's promise, and the data is what this driver gave.
+    unsafe {
+        let cache = device.create_pipeline_cache(&contents, None)?;
+        let made = device.create_compute_pipelines(cache, &[info], None);
+        if let Some(entry) = on_disk.filter(|_| stored.is_none() && made.is_ok()) {
+            // If it cannot be kept, the next run compiles it again.
+            let _ = entry.write(&device.get_pipeline_cache_data(cache).unwrap_or_default());
+        }
+        device.destroy_pipeline_cache(cache, None);
+        made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
+    }
+}
+
+impl Module for Shader {
+    fn entry(self: Arc<Self>, variant: &Variant) -> Result<Arc<Opaque>> {
+        let mut pipelines = lock(&self.pipelines);
+        if !pipelines.contains_key(variant) {
+            let explain =
+                |why| format!("it cannot compile `{}`: {why}", self.entry.to_string_lossy());
+            let pipeline =
+                self.build(variant).map_err(|error| failure(error).explained(explain))?;
+            pipelines.insert(variant.clone(), pipeline.into());
+        }
+        Ok(pipelines[variant].clone())
+    }
+
+    fn scratch(&self) -> Option<u64> {
+        self.scratch
     }
 }
 
 impl Drop for Shader {
     fn drop(&mut self) {
-        // SAFETY: the device is idle or lost.
-        unsafe {
-            self.pipelines.values().for_each(|pipeline| pipeline.destroy(&self.context.device));
-            self.context.device.destroy_shader_module(self.module, None);
-        }
+        // SAFETY: a pipeline does not need its module.
+        unsafe { self.context.device.destroy_shader_module(self.module, None) }
     }
 }

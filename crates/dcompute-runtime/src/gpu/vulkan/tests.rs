@@ -1,40 +1,11 @@
 //! Has a driver compile modules without running them. `scripts/slow/drivers` does that on Mesa's
 //! drivers for GPUs that are not there.
 
-use super::{Shader, Variant, Vulkan};
-use crate::gpu::{Discover, Driver};
-use ash::vk::DescriptorType;
-use dcompute_abi::record::ParameterKind;
+use super::{Vulkan, pipelines::Shader};
+use crate::gpu::{Discover, GpuDriver, Module, Variant};
 use dcompute_manifest::target::Target;
 use dcompute_manifest::{Kernel, Manifest};
-use std::{env, fs, path::Path};
-
-/// The pipeline that a launch of `kernel` would ask for.
-fn variant(kernel: &Kernel) -> Variant {
-    let [width, height, depth] = kernel.block.unwrap_or([64, 1, 1]);
-    let (shared_bytes, masks_loads, scratch) = (1024, 0, [0, 1]);
-    let [fuses, has_warps, padding] = [0; 3];
-    let bindings = (0..).zip(&kernel.parameters).filter_map(|(index, it)| match it.kind {
-        ParameterKind::Texture => Some((index, DescriptorType::COMBINED_IMAGE_SAMPLER)),
-        ParameterKind::Surface => Some((index, DescriptorType::STORAGE_IMAGE)),
-        _ => None,
-    });
-    Variant {
-        constants: Some([
-            width,
-            height,
-            depth,
-            shared_bytes,
-            masks_loads,
-            scratch[0],
-            scratch[1],
-            fuses,
-            has_warps,
-            padding,
-        ]),
-        bindings: bindings.collect(),
-    }
-}
+use std::{env, fs, path::Path, sync::Arc};
 
 fn kernels_in(folder: &Path) -> impl Iterator<Item = Kernel> {
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -55,8 +26,8 @@ fn the_driver_compiles_every_module_that_the_device_has_the_features_for() {
         for kernel in kernels_in(&folder) {
             let mut modules = kernel.modules.iter();
             let module = modules.find(|it| it.target == Target::Vulkan { minor: 2 }).unwrap();
-            let variant = variant(&kernel);
-            let threads: u32 = variant.constants.unwrap()[..3].iter().product();
+            let variant = Variant::of(&kernel, kernel.block.unwrap_or([64, 1, 1]), 1024);
+            let threads: u32 = variant.block.iter().product();
             if module.needs.iter().any(|need| vulkan.abilities().lacks.contains(need))
                 || threads > device.max_threads
                 || module.shared_bytes > device.max_shared_bytes
@@ -67,7 +38,9 @@ fn the_driver_compiles_every_module_that_the_device_has_the_features_for() {
             // If the driver crashes, this is the last line.
             println!("compiling {}", module.file);
             let code = fs::read(folder.join(&module.file)).unwrap();
-            Shader::new(vulkan.context, &code, &kernel.entry).unwrap().pipeline(variant).unwrap();
+            let shader =
+                Shader::new(vulkan.context, &code, &kernel.entry, Some(module), Some(1 << 32));
+            Arc::new(shader.unwrap()).entry(&variant).unwrap();
             compiled += 1;
         }
     }

@@ -31,6 +31,34 @@ fn a_foreign_kernel_runs_between_ours() -> Result<()> {
 }
 
 #[test]
+fn a_borrowed_stream_orders_our_work_with_cudarcs() -> Result<(), Box<dyn std::error::Error>> {
+    let (device, kernels) = setup()?;
+    if device.backend() != Backend::Cuda {
+        // SAFETY: it is refused.
+        assert_refused(
+            unsafe { device.borrow_cuda_stream(std::ptr::null_mut()) },
+            "cannot use CUDA's streams",
+        );
+        return Ok(());
+    }
+    let context = CudaContext::new(device.properties().index)?;
+    for theirs in [context.new_stream()?, context.default_stream()] {
+        // SAFETY: the stream is of the primary context, and outlives ours.
+        let ours = unsafe { device.borrow_cuda_stream(theirs.cu_stream().cast())? };
+        let mut states = ours.upload(&[5; 64])?;
+        // SAFETY: the buffer has these elements, and the slice is leaked.
+        let mut lent = unsafe { theirs.upgrade_device_ptr::<u32>(states.address(), 64) };
+        kernels.churn(Launch::threads(64).stream(&ours), 1 << 20, &mut states)?;
+        assert_eq!(theirs.clone_dtoh(&lent)?, [probes::memory::churned(5, 1 << 20); 64]);
+        theirs.memset_zeros(&mut lent)?;
+        lent.leak();
+        drop(ours);
+        assert_eq!(states.to_vec()?, [0; 64]);
+    }
+    Ok(())
+}
+
+#[test]
 fn cudarc_shares_buffers_with_a_cuda_device_only() -> Result<(), Box<dyn std::error::Error>> {
     let (device, kernels) = setup()?;
     let Some(handles) = device.main_stream().cuda_handles() else {
