@@ -49,19 +49,20 @@ from_conda_forge() {
 # Debian's backports have a far newer Rust and Mesa than any release of Debian.
 NEWER_DEBIAN=trixie
 
-# from_debian_backports FOLDER PACKAGE...
-# Unpacks the packages with all that they depend on, the C library included. The mirror is the one
-# in this machine's apt settings.
-from_debian_backports() {
-    local folder=$1 apt=$1/apt mirror suite package
+# backports_apt_get FOLDER ARGUMENT...
+# Runs apt-get on the newer Debian and its backports, with all state in FOLDER. The mirror is the one in
+# this machine's apt settings.
+backports_apt_get() {
+    local apt=$1 mirror suite kind
     mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
         awk -v release="$(. /etc/os-release && echo "$VERSION_CODENAME")" \
             '$2 == release && !found { found = 1; print $1 }')
     [ -n "$mirror" ] || fail "apt's settings name no mirror for this release of Debian"
     mkdir -p "$apt"/{etc/sources.list.d,state/lists/partial,cache/archives/partial}
     touch "$apt/state/status"
+    [ "$2" = source ] && kind=deb-src || kind=deb
     for suite in "$NEWER_DEBIAN" "$NEWER_DEBIAN-backports"; do
-        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+        echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
     done >"$apt/etc/sources.list"
     # apt keeps the machine's proxy settings, and takes all else from the folder.
     local apt_get=(apt-get -qq --option APT::Sandbox::User="$(id -un)"
@@ -70,10 +71,16 @@ from_debian_backports() {
         --option Dir::State="$apt/state" --option Dir::State::status="$apt/state/status"
         --option Dir::Cache="$apt/cache")
     "${apt_get[@]}" update --error-on=any
-    "${apt_get[@]}" install --yes --download-only --no-install-recommends \
-        --target-release "$NEWER_DEBIAN-backports" "${@:2}"
-    for package in "$apt"/cache/archives/*.deb; do
+    "${apt_get[@]}" --download-only --target-release "$NEWER_DEBIAN-backports" "${@:2}"
+}
+
+# from_debian_backports FOLDER PACKAGE...
+# Unpacks the packages with all that they depend on, the C library included.
+from_debian_backports() {
+    local folder=$1 package
+    backports_apt_get "$folder/apt" install --yes --no-install-recommends "${@:2}"
+    for package in "$folder"/apt/cache/archives/*.deb; do
         dpkg-deb --extract "$package" "$folder"
     done
-    rm -rf "$apt"
+    rm -rf "$folder/apt"
 }

@@ -243,9 +243,13 @@ impl<T: AnyBitPattern> Slice<T> {
         unsafe { self.device().scheduler().read(self.resource().usage, self.address(), to, mode) }
     }
 
-    /// Queues a write of `values`, which must be as many as the elements. They are copied before it returns.
+    /// Overwrites the elements with `values`, which must be as many. It waits for the copy, and so for earlier
+    /// launches; [`Stream::write`](crate::Stream::write) does not.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
-        self.write_in(self.device().main_target("a write")?, values)
+        self.write_in(self.device().main_target("a write")?, values)?;
+        let scheduler = self.device().scheduler();
+        let end = scheduler.lock().timeline.usages[self.resource().usage].write;
+        blocking(scheduler.reach_all(end.as_slice(), Mode::Blocking))
     }
 
     pub(crate) fn write_in(&mut self, target: Target, values: &[T]) -> Result<()> {

@@ -82,6 +82,7 @@ impl Command {
     }
 
     /// Whether it has a kernel of ours, which can panic, and is skipped after another's panic.
+    #[inline]
     pub fn may_fail(&self) -> bool {
         match self {
             Self::Dispatch(call) => call.code.own.is_some(),
@@ -92,6 +93,7 @@ impl Command {
 
     /// The addresses of the runtime's own memory that it overwrites, such as a bank of constants.
     /// No other stream may use them meanwhile.
+    #[inline]
     pub fn exclusive(&self) -> &[u64] {
         match self {
             Self::Dispatch(call) => &call.code.exclusive,

@@ -16,6 +16,22 @@ pub fn bytes_of<T: Copy>(values: &[T]) -> &Bytes {
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
+/// Up to eight bytes as a little-endian number. Padding has any value.
+#[inline]
+pub fn number_in(bytes: &Bytes) -> u64 {
+    let mut word = [MaybeUninit::new(0); 8];
+    match bytes.len() {
+        // Copies of a constant size are single instructions.
+        8 => word.copy_from_slice(bytes),
+        4 => word[..4].copy_from_slice(bytes),
+        other => word[..other].copy_from_slice(bytes),
+    }
+    // SAFETY: both types hold any eight bytes.
+    dcompute::__private::freeze(unsafe {
+        std::mem::transmute::<[MaybeUninit<u8>; 8], MaybeUninit<u64>>(word)
+    })
+}
+
 pub fn pointer<T>(address: u64) -> *mut T {
     ptr::with_exposed_provenance_mut(address as usize)
 }

@@ -3,9 +3,9 @@
 
 mod proofs;
 
-use crate::engine::{Engine, bytes_of};
+use crate::engine::bytes_of;
 use crate::kernel::{Input, Kernel, Shape};
-use crate::timeline::{Access, MAIN_STREAM};
+use crate::timeline::{Access, MAIN_STREAM, UsageId};
 use crate::{Buffer, Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
 use crate::{resource::Resource, stream::Target};
 use dcompute::__private::{Entry, Form, ParameterRecord};
@@ -200,61 +200,85 @@ impl Program {
         launch: Launch,
         arguments: [Argument; N],
     ) -> Result<()> {
-        let resources = arguments.each_ref().map(|argument| argument.resource);
+        let mut inputs = arguments.each_ref().map(|argument| argument.input);
         // SAFETY: the caller's promise.
-        unsafe { self.launch_any(index, &launch, &mut arguments.map(|it| it.input), &resources) }
+        unsafe {
+            self.launch_any(index, &launch, &arguments, &mut inputs, &mut [(0, Access::Read); N])
+        }
     }
 
-    /// [`Self::launch`], compiled once for any number of arguments.
+    /// [`Self::launch`], compiled once for any number of arguments. `inputs` are those of the arguments, and `uses`
+    /// has room for one of each.
     unsafe fn launch_any(
         &self,
         index: usize,
         launch: &Launch,
+        arguments: &[Argument],
         inputs: &mut [Input],
-        resources: &[Option<&Arc<Resource>>],
+        uses: &mut [(UsageId, Access)],
     ) -> Result<()> {
         let (kernel, scheduler) = (&self.kernels[index], self.device.scheduler());
         let (refusal, parameters) = (|why| kernel.refusal(why), &kernel.description.parameters);
         let mut shape = launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
         let target = launch.target(&self.device)?;
-        for ((input, resource), parameter) in inputs.iter_mut().zip(resources).zip(parameters) {
-            match (&mut *input, resource) {
-                (Input::Value(_), _) => continue,
-                (Input::Buffer { address, .. }, None) => {
-                    *address = self.placeholder()?.next_multiple_of(parameter.align as u64);
-                }
-                (_, Some(resource)) if !self.device.is(&resource.device) => {
-                    let (noun, name) = (
-                        if parameter.kind.is_buffer() { "buffer" } else { "image" },
-                        &parameter.name,
-                    );
-                    let what = format_args!("the {noun} for `{name}`");
-                    self.device.check_owns(what, &resource.device).map_err(refusal)?;
-                }
-                _ => {}
+        let access = |parameter: &Parameter| {
+            if parameter.kind.is_writable() { Access::Write } else { Access::Read }
+        };
+        let (threads, mut used) = (shape.extent.iter().product::<usize>(), 0);
+        for ((input, Argument { resource, .. }), parameter) in
+            inputs.iter_mut().zip(arguments).zip(parameters)
+        {
+            let is_plain = match *input {
+                Input::Value(_) => continue,
+                Input::Buffer { length, .. } if parameter.kind.is_item() => length == threads,
+                Input::Buffer { .. } => parameter.kind != ParameterKind::Constant,
+                Input::Shared { .. } | Input::Image { .. } => false,
+            };
+            if !is_plain || resource.is_none_or(|it| !self.device.is(&it.device)) {
+                self.complete(input, *resource, parameter, kernel, &mut shape)?;
             }
-            self.admit(input, parameter, parameters, &mut shape).map_err(refusal)?;
+            if let Some(resource) = resource {
+                (uses[used], used) = ((resource.usage, access(parameter)), used + 1);
+            }
         }
-        if shape.extent.contains(&0) {
+        if threads == 0 {
             return Ok(());
         }
-        let command = match &scheduler.engine {
-            Engine::Cpu(cpu) => cpu.prepare(kernel, shape, inputs),
-            Engine::Gpu(gpu) => gpu.prepare(scheduler, kernel, shape, inputs),
-        };
-        let uses = resources.iter().zip(parameters).filter_map(|(resource, parameter)| {
-            Some((
-                (*resource)?,
-                if parameter.kind.is_writable() { Access::Write } else { Access::Read },
-            ))
-        });
-        match &command {
+        match target {
             // SAFETY: the promise of `launch`'s caller, and the checks above.
-            Ok(command) => unsafe {
-                self.device.submit(target, std::slice::from_ref(command), uses).map(drop)
+            Target::Stream(stream) => unsafe {
+                scheduler.launch(stream, kernel, shape, inputs, &uses[..used])
             },
-            Err(error) => Err(error.clone()),
+            Target::Graph(recording) => {
+                let present = arguments
+                    .iter()
+                    .zip(parameters)
+                    .filter_map(|(it, parameter)| Some((it.resource?, access(parameter))));
+                recording
+                    .add(&[scheduler.prepare(kernel, shape, inputs)?], &Vec::from_iter(present))
+            }
         }
+    }
+
+    /// Checks an argument that is no plain buffer of this device, and gives an absent buffer an address.
+    #[inline(never)]
+    fn complete(
+        &self,
+        input: &mut Input,
+        resource: Option<&Arc<Resource>>,
+        parameter: &Parameter,
+        kernel: &Kernel,
+        shape: &mut Shape,
+    ) -> Result<()> {
+        if let Some(resource) = resource {
+            let noun = if parameter.kind.is_buffer() { "buffer" } else { "image" };
+            let what = format_args!("the {noun} for `{}`", parameter.name);
+            self.device.check_owns(what, &resource.device).map_err(|why| kernel.refusal(why))?;
+        } else if let Input::Buffer { address, .. } = input {
+            *address = self.placeholder()?.next_multiple_of(parameter.align as u64);
+        }
+        self.admit(input, parameter, &kernel.description.parameters, shape)
+            .map_err(|why| kernel.refusal(why))
     }
 
     /// The address of an allocation that has room for any parameter's alignment.

@@ -120,9 +120,11 @@ impl Device {
     /// Refuses `what`, which would happen once and now, where the user expects it in each replay.
     #[inline]
     pub(crate) fn check_not_recording(&self, what: &str) -> Result<()> {
-        match self.recording_stream() {
-            None => Ok(()),
-            Some(_) => Err(Error::invalid(format!(
+        let is_recording =
+            |all: &RefCell<Vec<Stream>>| all.borrow().iter().any(|it| it.device().is(self));
+        match RECORDING.try_with(is_recording) {
+            Ok(false) | Err(_) => Ok(()),
+            Ok(true) => Err(Error::invalid(format!(
                 "{what} cannot be recorded here: inside `Device::record`, only launches, copies, \
                  writes and fills are allowed, and they must name the stream that it gives"
             ))),

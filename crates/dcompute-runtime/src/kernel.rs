@@ -32,7 +32,7 @@ impl Kernel {
 }
 
 /// The sizes of a launch, once they are checked.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Shape {
     pub extent: [usize; 3],
     pub block: [u32; 3],

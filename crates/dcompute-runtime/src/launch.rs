@@ -53,7 +53,35 @@ impl Launch {
     }
 
     /// Checks it against the device, and against the block size that the kernel has fixed, if any.
+    #[inline]
     pub(crate) fn plan(&self, device: &Device, fixed: Option<[u32; 3]>) -> Result<Shape, String> {
+        self.plan_usual(device, fixed).map_or_else(|| self.plan_any(device, fixed), Ok)
+    }
+
+    /// The same in a few instructions, for a valid launch of under 2^32 threads along x alone, in a fixed block.
+    #[inline]
+    fn plan_usual(&self, device: &Device, fixed: Option<[u32; 3]>) -> Option<Shape> {
+        let Self { count: Extent([count, 1, 1]), unit: Unit::Threads, block: None, ref stream } =
+            *self
+        else {
+            return None;
+        };
+        let (count, block @ [side, 1, 1]) = (u32::try_from(count).ok()?, fixed?) else {
+            return None;
+        };
+        let Properties { max_threads, max_block, .. } = *device.properties();
+        let is_valid = (1..=max_threads.min(max_block[0])).contains(&side)
+            && stream.as_ref().is_none_or(|stream| device.is(stream.device()));
+        let extent = [count as usize, 1, 1];
+        is_valid.then(|| Shape {
+            extent,
+            block,
+            blocks: [count.div_ceil(side), 1, 1],
+            shared_bytes: 0,
+        })
+    }
+
+    fn plan_any(&self, device: &Device, fixed: Option<[u32; 3]>) -> Result<Shape, String> {
         let fixed = fixed.map(|size| size.map(i128::from));
         let block = match (self.block, fixed) {
             (Some(Extent(asked)), Some(fixed)) if asked != fixed => {

@@ -159,7 +159,7 @@ impl Stream {
         Buffer::upload(self.device(), self.target("a new buffer")?, values)
     }
 
-    /// [`Slice::write`], in this stream.
+    /// Queues a write of `values`, which must be as many as the elements. It has copied them when it returns.
     pub fn write<T: AnyBitPattern>(&self, target: &mut Slice<T>, values: &[T]) -> Result<()> {
         self.device().check_owns("the buffer to write", target.device()).map_err(Error::invalid)?;
         target.write_in(self.target("a write")?, values)

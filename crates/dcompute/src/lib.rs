@@ -78,7 +78,7 @@ pub mod __private {
     pub use crate::parameter::*;
     pub use crate::platform::{for_each_thread, print};
     #[cfg(not(target_arch = "nvptx64"))]
-    pub use crate::platform::{freeze_byte, image::HostImage, scheduler};
+    pub use crate::platform::{freeze, image::HostImage, scheduler};
     pub use crate::ptx::{Template, run as ptx};
     pub use crate::shared::{SharedArray, shared};
     pub use crate::testing::is_listed;

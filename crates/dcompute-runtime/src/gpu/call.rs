@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::command::{Command, Direction, Origin, STATUS_BYTES, Transfer};
-use crate::engine::{Bytes, NativeImage, Opaque, bytes_of};
+use crate::engine::{Bytes, GRANULE, NativeImage, Opaque, bytes_of, number_in};
 use crate::kernel::{Input, Shape};
 use dcompute_abi::image::pack_size;
 use dcompute_abi::launch::{LaunchHeader, PUSH_CONSTANT_BYTES};
@@ -41,6 +41,18 @@ pub struct OwnCode {
     /// The most blocks in one dispatch: along each axis, and in all, for which the scratch memory has room.
     pub max_grid: [u32; 3],
     pub max_blocks: Option<u32>,
+}
+
+impl OwnCode {
+    /// The largest part of `blocks` that has at most `room` of them.
+    #[cold]
+    fn largest_grid(&self, blocks: [u32; 3], mut room: u32) -> [u32; 3] {
+        array::from_fn(|axis| {
+            let most = blocks[axis].clamp(1, self.max_grid[axis].min(room));
+            room /= most;
+            most
+        })
+    }
 }
 
 /// A parameter block.
@@ -170,15 +182,50 @@ impl Call {
         Self { code, shape, parameters, bindings, banks, magnitude }
     }
 
+    /// Whether [`Self::redirect`] can ever make another launch of it.
+    pub fn is_reusable(&self) -> bool {
+        self.bindings.is_empty() && self.code.own.as_ref().is_some_and(|own| own.banks.is_empty())
+    }
+
+    /// Makes it a launch with `inputs`, if those differ from its own only in their addresses, as most in a loop
+    /// do. Such a launch has the same module and magnitude. It may change some addresses before it refuses.
+    #[inline]
+    pub fn redirect(&mut self, shape: Shape, inputs: &[Input]) -> bool {
+        let (block, Some(own)) = (&mut *self.parameters, &self.code.own) else { return false };
+        let places = own.layout.offsets.iter().zip(&own.sizes);
+        self.shape == shape
+            && inputs.iter().zip(places).all(|(input, (&offset, &size))| match *input {
+                Input::Value(bytes) if bytes.len() <= 8 => {
+                    number_in(bytes) == number_in(&block[offset..][..bytes.len()])
+                }
+                Input::Value(bytes) => {
+                    let old = block[offset..][..bytes.len()].chunks(8);
+                    bytes.chunks(8).zip(old).all(|(new, old)| number_in(new) == number_in(old))
+                }
+                Input::Buffer { address, length } => {
+                    let (words, index) = (block.as_chunks_mut::<8>().0, offset / 8);
+                    let old = std::mem::replace(
+                        &mut words[index],
+                        address.to_le_bytes().map(MaybeUninit::new),
+                    );
+                    // Only an `#[item]` buffer's length is left out, and that is the extent.
+                    (number_in(&old) ^ address).is_multiple_of(GRANULE as u64)
+                        && (size == 8 || number_in(&words[index + 1]) == length as u64)
+                }
+                // Equal lengths give equal offsets.
+                Input::Shared { length, .. } => {
+                    number_in(&block[offset + 8..][..8]) == length as u64
+                }
+                Input::Image { .. } => false,
+            })
+    }
+
     /// About the logarithm of the product of a launch's sizes and numbers. Launches of one kernel that
     /// have the same magnitude are taken to last about as long.
     #[inline]
     pub fn magnitude<'a>(shape: Shape, inputs: impl Iterator<Item = Input<'a>>) -> u32 {
         let bits = |number: usize| usize::BITS - number.leading_zeros();
-        let of_word = |bytes: &Bytes| {
-            let bytes = bytes.iter().rev().map(|&byte| dcompute::__private::freeze_byte(byte));
-            bits(bytes.fold(0, |high, byte| high << 8 | usize::from(byte)))
-        };
+        let of_word = |bytes: &Bytes| bits(number_in(bytes) as usize);
         let of_input = |input| match input {
             Input::Value(bytes) => bytes.chunks(4).map(of_word).sum(),
             Input::Buffer { length, .. } | Input::Shared { length, .. } => bits(length),
@@ -198,13 +245,7 @@ impl Call {
         let Some(own) = &self.code.own else {
             return each(Dispatch { call: self, grid: blocks, parameters: &self.parameters });
         };
-        let most = own.max_blocks.map_or(own.max_grid, |mut room| {
-            array::from_fn(|axis| {
-                let most = blocks[axis].clamp(1, own.max_grid[axis].min(room));
-                room /= most;
-                most
-            })
-        });
+        let most = own.max_blocks.map_or(own.max_grid, |room| own.largest_grid(blocks, room));
         let (mut parameters, mut first_block) = (self.parameters.clone(), [0; 3]);
         loop {
             let header = LaunchHeader {
@@ -218,7 +259,9 @@ impl Call {
             };
             put(&mut parameters, 0, bytes_of(&[header]));
             let mut left: [u32; 3] = array::from_fn(|axis| blocks[axis] - first_block[axis]);
-            left[0] = left[0].div_ceil(own.items_per_thread);
+            if own.items_per_thread > 1 {
+                left[0] = left[0].div_ceil(own.items_per_thread);
+            }
             let grid = array::from_fn(|axis| left[axis].min(most[axis]));
             each(Dispatch { call: self, grid, parameters: &parameters })?;
             let Some(axis) = (0..3).find(|&axis| grid[axis] < left[axis]) else { return Ok(()) };

@@ -1,8 +1,9 @@
 //! Chooses the module for a launch.
 
 use super::Abilities;
+use crate::Result;
+use crate::engine::{GRANULE, number_in};
 use crate::kernel::{Input, Kernel, Shape};
-use crate::{Result, engine::GRANULE};
 use dcompute_manifest::{Module, guard, target::Target};
 use std::mem::discriminant;
 
@@ -91,10 +92,7 @@ fn number(wanted: guard::Input, shape: Shape, inputs: &[Input]) -> Option<u64> {
         },
         guard::Input::Field(index, offset, size) => {
             let Input::Value(bytes) = *inputs.get(index)? else { return None };
-            let bytes = bytes.get(offset..)?.get(..size)?.iter().rev();
-            bytes.fold(0, |high, &byte| {
-                high << 8 | u64::from(dcompute::__private::freeze_byte(byte))
-            })
+            number_in(bytes.get(offset..)?.get(..size).filter(|field| field.len() <= 8)?)
         }
         guard::Input::Extent(axis) => *shape.extent.get(axis)? as u64,
         guard::Input::Blocks(axis) => (*shape.blocks.get(axis)?).into(),

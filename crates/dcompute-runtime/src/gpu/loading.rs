@@ -34,8 +34,6 @@ struct Known {
     choice: Choice,
     modules: Vec<Slot>,
     codes: FxHashMap<CodeKey, Arc<Code>>,
-    /// The last of those, which most launches want again.
-    last: Option<(CodeKey, Arc<Code>)>,
 }
 
 pub struct Gpu {
@@ -59,7 +57,6 @@ impl Gpu {
         Ok(module)
     }
 
-    #[inline]
     pub fn prepare(
         &self,
         scheduler: &Scheduler,
@@ -83,15 +80,11 @@ impl Gpu {
                     )?,
                     modules: kernel.description.modules.iter().map(|_| Slot::default()).collect(),
                     codes: FxHashMap::default(),
-                    last: None,
                 }),
             };
             let (index, reciprocals) = known.choice.module(kernel, shape, inputs);
             let key = (index, shape.block, shape.shared_bytes);
-            if known.last.as_ref().is_none_or(|(last, _)| *last != key) {
-                known.last = known.codes.get(&key).map(|code| (key, code.clone()));
-            }
-            if let Some((_, code)) = &known.last {
+            if let Some(code) = known.codes.get(&key) {
                 return Ok(Command::Dispatch(Call::new(code.clone(), shape, inputs, reciprocals)));
             }
             let (slot, number) = (known.modules[index].clone(), known.number);

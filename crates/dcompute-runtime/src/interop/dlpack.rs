@@ -149,9 +149,9 @@ impl Device {
         }
         // SAFETY: the caller's promise.
         let ManagedTensor { flags, dl_tensor: it, .. } = unsafe { tensor.as_ref() };
-        // SAFETY: an array that is there has a number for each axis.
         let [shape, strides] = [it.shape, it.strides].map(|start| match start.is_null() {
             true => &[],
+            // SAFETY: an array that is there has a number for each axis.
             false => unsafe { slice::from_raw_parts(start, it.ndim as usize) },
         });
         let (place, own) = ((it.device_type, it.device_id), self.dlpack_device()?);

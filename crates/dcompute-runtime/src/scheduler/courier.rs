@@ -2,15 +2,15 @@
 //! queue has held back. It starts when it is first needed, and sleeps while it is not.
 
 use super::{Scheduler, State};
-use crate::timeline::{Point, StreamId};
+use crate::timeline::{Point, StreamId, Timeline};
 use crate::{Error, Result, engine::Marker};
 use std::sync::{Arc, Weak};
 use std::task::{Poll, Waker};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// For how long a queue may hold a command back, in the hope of more.
-const PATIENCE: Duration = Duration::from_micros(250);
+/// For how long a queue may hold a command back while more keep coming.
+const PATIENCE: Duration = Duration::from_millis(1);
 /// The bounds on the time between two rounds. It grows while nothing new comes.
 const PAUSES: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis(1)];
 /// After so long with nothing to do, the thread sleeps until it is woken, which costs the waker a system call.
@@ -86,12 +86,22 @@ impl Scheduler {
 
     fn do_rounds(&self) {
         let (mut watches, mut last_news) = (Vec::<Watch>::new(), Instant::now());
+        let (mut ends, mut last_round) = (Vec::new(), Instant::now());
         loop {
-            let mut state = self.lock();
+            // To wait for the lock would cost its holder a system call.
+            let is_overdue = || last_round.elapsed() >= PATIENCE;
+            let Some(mut state) =
+                self.state.try_lock().ok().or_else(|| is_overdue().then(|| self.lock()))
+            else {
+                thread::park_timeout(PAUSES[0]);
+                continue;
+            };
+            last_round = Instant::now();
             if state.courier.is_stopped {
                 return;
             }
-            if send_overdue(&mut state) || !state.courier.new_watches.is_empty() {
+            if send_overdue(&mut state.timeline, &mut ends) || !state.courier.new_watches.is_empty()
+            {
                 last_news = Instant::now();
             }
             watches.append(&mut state.courier.new_watches);
@@ -107,15 +117,18 @@ impl Scheduler {
     }
 }
 
+/// Sends what each queue holds back, unless its stream has grown since `ends` were noted, and may wait longer.
 /// Returns whether any queue was holding commands back.
-fn send_overdue(State { timeline, .. }: &mut State) -> bool {
+fn send_overdue(timeline: &mut Timeline, ends: &mut Vec<u64>) -> bool {
     let mut has_found = false;
-    for stream in 0..timeline.streams.len() {
+    ends.resize(timeline.streams.len(), 0);
+    for (stream, end) in ends.iter_mut().enumerate() {
         let Some(since) = timeline.streams[stream].queue.unsent_since() else { continue };
+        let number = timeline.streams[stream].last;
         has_found = true;
-        if since.elapsed() >= PATIENCE {
+        if std::mem::replace(end, number) == number || since.elapsed() >= PATIENCE {
             // The queue remembers a failure, and gives it to its next caller.
-            let _ = timeline.milestone(Point { stream, number: timeline.streams[stream].last });
+            let _ = timeline.milestone(Point { stream, number });
         }
     }
     has_found

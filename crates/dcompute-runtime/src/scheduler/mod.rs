@@ -13,13 +13,14 @@ mod waits;
 
 use crate::command::Command;
 use crate::engine::{Driver, Engine, Role};
+use crate::kernel::{Input, Kernel, Shape};
 use crate::pool::{Pool, Scratch};
 use crate::timeline::{Access, Milestone, Point, StreamId, Timeline, UsageId, failures::Epoch};
 use crate::{Properties, Result, lock, profile::Profiler};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::task::{Context, Poll, Waker};
-use std::{any::Any, collections::VecDeque, pin::pin};
+use std::{any::Any, collections::VecDeque, pin::pin, slice};
 pub use waits::{Checkpoint, Goal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct State {
     unclaimed: VecDeque<Arc<Epoch>>,
     /// The check that each stream's last event has queued.
     last_checks: FxHashMap<StreamId, Weak<waits::Check>>,
+    /// The last launch of each kernel on a GPU, by the kernel's identity.
+    last_launches: FxHashMap<(usize, usize), Command>,
     spare_streams: Vec<StreamId>,
     /// For each stream, the staging memory of its small writes, and how much of that is taken.
     arenas: FxHashMap<StreamId, (Scratch, usize)>,
@@ -76,6 +79,7 @@ impl Scheduler {
             retired: VecDeque::new(),
             unclaimed: VecDeque::new(),
             last_checks: FxHashMap::default(),
+            last_launches: FxHashMap::default(),
             spare_streams: Vec::new(),
             arenas: FxHashMap::default(),
             graveyard: Vec::new(),
@@ -96,13 +100,21 @@ impl Scheduler {
         Ok(scheduler)
     }
 
+    #[inline]
     pub fn lock(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
     }
 
     /// Takes the lock, once `stream` has room for more commands.
-    #[inline]
+    #[inline(always)]
     fn lock_with_room(&self, stream: StreamId) -> Result<MutexGuard<'_, State>> {
+        let state =
+            Some(self.lock()).filter(|state| state.timeline.streams[stream].congestion().is_none());
+        state.map_or_else(|| self.wait_for_room(stream), Ok)
+    }
+
+    #[cold]
+    fn wait_for_room(&self, stream: StreamId) -> Result<MutexGuard<'_, State>> {
         loop {
             let state = self.lock();
             let Some(oldest) = state.timeline.streams[stream].congestion().cloned() else {
@@ -126,6 +138,49 @@ impl Scheduler {
         // SAFETY: the caller's promise.
         let point = unsafe { state.timeline.submit(stream, commands, uses)? };
         self.see_to_unsent(&mut state, stream).map(|()| point)
+    }
+
+    /// A launch as a value. This may compile.
+    #[inline(never)]
+    pub fn prepare(&self, kernel: &Arc<Kernel>, shape: Shape, inputs: &[Input]) -> Result<Command> {
+        match &self.engine {
+            Engine::Cpu(cpu) => cpu.prepare(kernel, shape, inputs),
+            Engine::Gpu(gpu) => gpu.prepare(self, kernel, shape, inputs),
+        }
+    }
+
+    /// Queues a launch. Most repeat their kernel's last one with other buffers, and then need no new command.
+    ///
+    /// # Safety
+    /// The inputs must be valid for the kernel, and `uses` must name all their resources.
+    #[inline(never)]
+    pub unsafe fn launch(
+        &self,
+        stream: StreamId,
+        kernel: &Arc<Kernel>,
+        shape: Shape,
+        inputs: &[Input],
+        uses: &[(UsageId, Access)],
+    ) -> Result<()> {
+        let (mut state, uses) = (self.lock_with_room(stream)?, uses.iter().copied());
+        let State { timeline, last_launches, .. } = &mut *state;
+        if let Some(last) = last_launches.get_mut(&kernel.identity)
+            && let Command::Dispatch(call) = last
+            && call.redirect(shape, inputs)
+        {
+            // SAFETY: the caller's promise.
+            unsafe { timeline.submit(stream, slice::from_ref(last), uses)? };
+        } else {
+            drop(state);
+            let command = self.prepare(kernel, shape, inputs)?;
+            state = self.lock_with_room(stream)?;
+            // SAFETY: the caller's promise.
+            unsafe { state.timeline.submit(stream, slice::from_ref(&command), uses)? };
+            if matches!(&command, Command::Dispatch(call) if call.is_reusable()) {
+                state.last_launches.insert(kernel.identity, command);
+            }
+        }
+        self.see_to_unsent(&mut state, stream)
     }
 
     /// Queues the command that `replay` gives for the current epoch's report, or else `commands`.

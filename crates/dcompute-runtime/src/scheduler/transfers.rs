@@ -1,15 +1,16 @@
 //! Copies between the host's own memory and a device.
 //!
 //! A GPU copies only to and from staging memory. A large transfer goes in parts, so that the host copies one
-//! part while the device copies others.
+//! part while the device copies others. One core copies memory more slowly than the bus does, so several threads
+//! each take a share of the parts.
 
 use super::{Goal, Mode, Scheduler, blocking};
-use crate::Result;
 use crate::command::{Command, Part, Route, Transfer};
 use crate::engine::Bytes;
 use crate::pool::{PAGE_BYTES, Scratch};
 use crate::timeline::{Access, Milestone, Point, StreamId, TRANSFER_STREAM, UsageId};
-use std::{collections::VecDeque, mem::MaybeUninit};
+use crate::{Error, Result};
+use std::{collections::VecDeque, mem::MaybeUninit, num::NonZero, thread};
 
 /// The largest transfer that goes whole.
 const WHOLE_BYTES: usize = 1 << 20;
@@ -23,6 +24,16 @@ const BYTES_PER_COMMAND: usize = 16 << 10;
 
 fn part_bytes(size: usize) -> usize {
     if size <= WHOLE_BYTES { size } else { (size / 4).next_power_of_two().min(LARGEST_PART) }
+}
+
+/// How much of a transfer each thread takes.
+fn share_bytes(size: usize) -> usize {
+    const LEAST: usize = 8 * LARGEST_PART;
+    let threads = match size / LEAST {
+        ..2 => 1,
+        most => thread::available_parallelism().map_or(1, NonZero::get).min(most).min(4),
+    };
+    size.div_ceil(threads).next_multiple_of(LARGEST_PART)
 }
 
 fn part_at(offset: usize) -> Part {
@@ -64,14 +75,53 @@ impl Scheduler {
                 self.write_small(stream, target, from, |source| copy(source, 0, from.len()))
             };
         }
-        let (step, mut last) = (part_bytes(from.len()), None);
+        let (step, share) = (part_bytes(from.len()), share_bytes(from.len()));
+        let ends = self.on_threads(from.chunks(share), |index, from| {
+            let copy = |source, offset, size| copy(source, index * share + offset, size);
+            // SAFETY: the caller's promise.
+            unsafe { self.write_in_parts(stream, target, from, step, copy) }
+        })?;
+        Ok(ends.into_iter().max_by_key(|end| end.number).expect("there is a share"))
+    }
+
+    /// Calls `action` with each share and its index: the first on this thread, and each other on its own.
+    fn on_threads<S: Send, T: Send>(
+        &self,
+        shares: impl Iterator<Item = S>,
+        action: impl Fn(usize, S) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (mut shares, action) = (shares.enumerate(), &action);
+        let own = shares.next();
+        thread::scope(|scope| {
+            let spawn = |(index, share)| {
+                thread::Builder::new().spawn_scoped(scope, move || action(index, share))
+            };
+            let helpers: Result<Vec<_>, _> = shares.map(spawn).collect();
+            let helpers =
+                helpers.map_err(|error| Error::no_thread(self.properties.backend, error))?;
+            let others =
+                helpers.into_iter().map(|helper| helper.join().expect("a copy does not panic"));
+            own.map(|(index, share)| action(index, share)).into_iter().chain(others).collect()
+        })
+    }
+
+    /// `copy` takes the address of a part in staging memory, its offset in `from`, and its size.
+    unsafe fn write_in_parts(
+        &self,
+        stream: StreamId,
+        target: Option<(UsageId, Access)>,
+        from: &Bytes,
+        step: usize,
+        copy: impl Fn(u64, usize, usize) -> [Command; 1],
+    ) -> Result<Point> {
+        let mut last = None;
         for (part, offset) in from.chunks(step).zip((0..).step_by(step)) {
             drop(self.lock_with_room(stream)?);
             let mut staging = self.staging(step)?;
             // SAFETY: no queued work uses the staging memory.
             unsafe { &mut *staging.range(0, part.len()) }.copy_from_slice(part);
             let (timeline, source) = (&mut self.lock().timeline, staging.allocation.address);
-            // SAFETY: the caller's promise, and the pool keeps the staging memory until that point.
+            // SAFETY: the promise of `write`'s caller, and the pool keeps the staging memory until that point.
             let point = unsafe {
                 timeline.submit(stream, &copy(source, offset, part.len()), target.into_iter())?
             };
@@ -152,9 +202,17 @@ impl Scheduler {
             // SAFETY: the caller's promise, and the wait keeps `to` borrowed until the copy has ended.
             let copied = unsafe { self.copy_to_host(copy, Some(usage), Part::First)? };
             self.reach(&copied, mode).await?;
+        } else if mode == Mode::Blocking {
+            let share = share_bytes(to.len());
+            self.on_threads(to.chunks_mut(share), |index, to| {
+                // SAFETY: the caller's promise.
+                blocking(unsafe {
+                    self.read_in_parts(Some(usage), address, index * share, to, mode)
+                })
+            })?;
         } else {
             // SAFETY: the caller's promise.
-            unsafe { Box::pin(self.read_in_parts(Some(usage), address, to, mode)).await? };
+            unsafe { Box::pin(self.read_in_parts(Some(usage), address, 0, to, mode)).await? };
         }
         // Another thread may have replayed a graph that writes the resource.
         self.settle(writes, mode).await
@@ -171,7 +229,7 @@ impl Scheduler {
         let mut bytes = Vec::with_capacity(size);
         // SAFETY: the caller's promise. On success all the bytes are written.
         unsafe {
-            self.read_in_parts(None, address, &mut bytes.spare_capacity_mut()[..size], mode)
+            self.read_in_parts(None, address, 0, &mut bytes.spare_capacity_mut()[..size], mode)
                 .await?;
             bytes.set_len(size);
         }
@@ -193,15 +251,17 @@ impl Scheduler {
         timeline.milestone(point)
     }
 
+    /// Fills `to` with what lies `start` bytes after `address`.
     async unsafe fn read_in_parts(
         &self,
         usage: Option<UsageId>,
         address: u64,
+        start: usize,
         to: &mut Bytes,
         mode: Mode,
     ) -> Result<()> {
         let step = part_bytes(to.len());
-        let mut parts = to.chunks_mut(step).zip((0..).step_by(step));
+        let mut parts = to.chunks_mut(step).zip((start..).step_by(step));
         let mut in_flight = VecDeque::<(&mut [MaybeUninit<u8>], Scratch, Milestone)>::new();
         loop {
             for (part, offset) in parts.by_ref().take(READS_IN_FLIGHT - in_flight.len()) {

@@ -24,6 +24,7 @@ const MAX_FAILURES: usize = 16;
 pub struct HostThread(u64);
 
 impl HostThread {
+    #[inline]
     pub fn current() -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         thread_local!(static OWN: Cell<u64> = const { Cell::new(0) });
@@ -93,6 +94,14 @@ impl Doubt {
         self.epoch.failure().filter(|&failure| self.point.number > verified(failure).unwrap_or(0))
     }
 
+    /// Has it stand for `point` too, which is of its epoch and stream.
+    #[inline]
+    fn renew(&mut self, point: Point, writer: HostThread) {
+        if point.number > self.point.number {
+            (self.point, self.writer, self.is_delivered) = (point, writer, false);
+        }
+    }
+
     /// Whether it is void, or `thread` knows that this buffer is spoiled, and so answers for what it does with it.
     #[inline]
     fn is_known_to(&self, thread: HostThread) -> bool {
@@ -113,13 +122,22 @@ impl Doubts {
         self.0.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, epoch: &Arc<Epoch>, point: Point, writer: HostThread) {
+        match &mut self.0[..] {
+            [only] if Arc::ptr_eq(&only.epoch, epoch) && only.point.stream == point.stream => {
+                only.renew(point, writer)
+            }
+            _ => self.add_among_others(epoch, point, writer),
+        }
+    }
+
+    #[inline(never)]
+    fn add_among_others(&mut self, epoch: &Arc<Epoch>, point: Point, writer: HostThread) {
         let is_alike =
             |it: &&mut Doubt| Arc::ptr_eq(&it.epoch, epoch) && it.point.stream == point.stream;
         match self.0.iter_mut().find(is_alike) {
-            Some(known) if known.point.number >= point.number => {}
-            Some(known) => (known.point, known.writer, known.is_delivered) = (point, writer, false),
+            Some(known) => known.renew(point, writer),
             None => {
                 self.shorten();
                 self.0.push(Doubt { epoch: epoch.clone(), point, writer, is_delivered: false });
@@ -130,17 +148,26 @@ impl Doubts {
     /// Takes on the doubts of an input, as `thread` queues work that reads it.
     #[inline]
     pub fn inherit(&mut self, input: &Self, except: Option<&Arc<Epoch>>, thread: HostThread) {
-        for doubt in &input.0 {
-            if !except.is_some_and(|it| Arc::ptr_eq(it, &doubt.epoch)) && !doubt.is_known_to(thread)
-            {
-                self.add(&doubt.epoch, doubt.point, thread);
-            }
+        let is_excepted = |doubt: &Doubt| except.is_some_and(|it| Arc::ptr_eq(it, &doubt.epoch));
+        match &input.0[..] {
+            [] => {}
+            [only] if is_excepted(only) => {}
+            all => self.take_on(all.iter().filter(|doubt| !is_excepted(doubt)), thread),
+        }
+    }
+
+    #[inline(never)]
+    fn take_on<'a>(&mut self, doubts: impl Iterator<Item = &'a Doubt>, thread: HostThread) {
+        for doubt in doubts.filter(|doubt| !doubt.is_known_to(thread)) {
+            self.add(&doubt.epoch, doubt.point, thread);
         }
     }
 
     #[inline]
     pub fn dismiss_known(&mut self, thread: HostThread) {
-        self.0.retain(|doubt| !doubt.is_known_to(thread));
+        if !matches!(&self.0[..], [only] if only.epoch.outcome.get().is_none()) {
+            self.0.retain(|doubt| !doubt.is_known_to(thread));
+        }
     }
 
     /// Drops void doubts. Too many failures become one, of which no thread has been told.
@@ -166,18 +193,22 @@ pub struct Launchers(Vec<(HostThread, Weak<()>, Doubts)>);
 
 impl Launchers {
     /// `thread` must be the current one.
+    #[inline]
     pub fn of(&mut self, thread: HostThread) -> &mut Doubts {
-        thread_local!(static LIFE: Arc<()> = Arc::default());
-        let index = self.0.iter().position(|(known, ..)| *known == thread).unwrap_or_else(|| {
-            self.0.retain(|(_, life, _)| life.strong_count() > 0);
-            self.0.push((
-                thread,
-                LIFE.try_with(Arc::downgrade).unwrap_or_default(),
-                Doubts::default(),
-            ));
-            self.0.len() - 1
-        });
+        let index = self
+            .0
+            .iter()
+            .position(|(known, ..)| *known == thread)
+            .unwrap_or_else(|| self.enrol(thread));
         &mut self.0[index].2
+    }
+
+    #[cold]
+    fn enrol(&mut self, thread: HostThread) -> usize {
+        thread_local!(static LIFE: Arc<()> = Arc::default());
+        self.0.retain(|(_, life, _)| life.strong_count() > 0);
+        self.0.push((thread, LIFE.try_with(Arc::downgrade).unwrap_or_default(), Doubts::default()));
+        self.0.len() - 1
     }
 }
 

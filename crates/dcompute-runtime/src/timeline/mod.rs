@@ -35,7 +35,18 @@ pub struct Point {
 }
 
 /// Adds `point` to a list that has only the latest point of each stream.
+#[inline]
 pub fn keep_latest(points: &mut Vec<Point>, point: Point) {
+    match &mut points[..] {
+        [first, ..] if first.stream == point.stream => {
+            first.number = first.number.max(point.number)
+        }
+        _ => keep_among_others(points, point),
+    }
+}
+
+#[inline(never)]
+fn keep_among_others(points: &mut Vec<Point>, point: Point) {
     match points.iter_mut().find(|known| known.stream == point.stream) {
         Some(known) => known.number = known.number.max(point.number),
         None => points.push(point),
@@ -61,6 +72,18 @@ pub struct Usage {
     /// Each stream's last read since that write.
     pub reads: Vec<Point>,
     pub doubts: Doubts,
+}
+
+impl Usage {
+    #[inline]
+    fn has_users_outside(&self, stream: StreamId) -> bool {
+        match self.reads[..] {
+            _ if self.write.is_some_and(|write| write.stream != stream) => true,
+            [] => false,
+            [read] => read.stream != stream,
+            _ => true,
+        }
+    }
 }
 
 pub struct Timeline {
@@ -93,8 +116,9 @@ impl Timeline {
         }
     }
 
+    #[inline]
     pub fn check_health(&self) -> Result<()> {
-        self.lost.clone().map_or(Ok(()), Err)
+        self.lost.as_ref().map_or(Ok(()), |error| Err(error.clone()))
     }
 
     /// Passes a driver's answer on, and remembers it if the device is lost.
@@ -143,63 +167,81 @@ impl Timeline {
         uses: impl Iterator<Item = (UsageId, Access)> + Clone,
     ) -> Result<Point> {
         self.check_health()?;
-        uses.clone().try_for_each(|(id, access)| self.order_after_users(stream, id, access))?;
-        let exclusive = commands.iter().flat_map(Command::exclusive);
-        for address in exclusive.clone() {
-            self.exclusive.get(address).copied().map_or(Ok(()), |user| self.order(user, stream))?;
+        let (thread, mut inherited) = (HostThread::current(), Doubts::default());
+        let may_fail = commands.iter().any(Command::may_fail);
+        for (id, access) in uses.clone() {
+            let usage = &self.usages[id];
+            if access != Access::Overwrite {
+                // A launch's own doubt covers the earlier ones of its epoch: if those fail, it is skipped.
+                inherited.inherit(&usage.doubts, may_fail.then_some(&self.epoch), thread);
+            }
+            if usage.has_users_outside(stream) {
+                self.order_after_users(stream, id, access)?;
+            }
         }
         // SAFETY: the caller's promise.
         let outcome = commands.iter().try_for_each(|command| unsafe { self.run(stream, command) });
         // Even after an error some commands may be queued.
         let point = Point { stream, number: self.streams[stream].last };
-        exclusive.for_each(|&address| self.note_exclusive(address, point));
-        self.note_uses(point, commands.iter().any(Command::may_fail), uses);
-        self.heed(outcome)?;
+        self.note_uses(point, may_fail, uses, &inherited, thread);
+        if outcome.is_err() {
+            self.heed(outcome)?;
+        }
         if self.streams[stream].needs_marker() {
             self.milestone(point)?;
         }
         Ok(point)
     }
 
+    #[inline(never)]
     fn order_after_users(&mut self, stream: StreamId, id: UsageId, access: Access) -> Result<()> {
         self.usages[id].write.map_or(Ok(()), |write| self.order(write, stream))?;
         let rivals = if access == Access::Read { 0 } else { self.usages[id].reads.len() };
         (0..rivals).try_for_each(|index| self.order(self.usages[id].reads[index], stream))
     }
 
+    #[inline(always)]
     unsafe fn run(&mut self, stream: StreamId, command: &Command) -> Result<()> {
-        let label = Label::of_submission(stream, self.advance(stream).number);
+        let point = match command.exclusive() {
+            [] => self.advance(stream),
+            addresses => self.advance_exclusively(stream, addresses)?,
+        };
+        let label = Label::of_submission(stream, point.number);
         let (origin, queue) =
             (Origin { mailbox: &self.epoch.mailbox, label }, &mut *self.streams[stream].queue);
         // SAFETY: the promise of `submit`'s caller.
         unsafe {
             match &mut self.profiler {
                 None => queue.run(command, origin),
-                Some(profiler) => {
-                    profiler.run(queue, command, origin, Point { stream, number: self.last })
-                }
+                Some(profiler) => profiler.run(queue, command, origin, point),
             }
         }
     }
 
-    fn note_exclusive(&mut self, address: u64, point: Point) {
-        if self.exclusive.insert(address, point).is_none() {
-            self.exclusive.retain(|_, user| user.number > self.streams[user.stream].finished);
+    /// Gives the next number to `stream`, once that waits for the last users of `addresses`.
+    #[inline(never)]
+    fn advance_exclusively(&mut self, stream: StreamId, addresses: &[u64]) -> Result<Point> {
+        for address in addresses {
+            self.exclusive.get(address).copied().map_or(Ok(()), |user| self.order(user, stream))?;
         }
+        let point = self.advance(stream);
+        for &address in addresses {
+            if self.exclusive.insert(address, point).is_none() {
+                self.exclusive.retain(|_, user| user.number > self.streams[user.stream].finished);
+            }
+        }
+        Ok(point)
     }
 
+    #[inline]
     fn note_uses(
         &mut self,
         point: Point,
         may_fail: bool,
-        uses: impl Iterator<Item = (UsageId, Access)> + Clone,
+        uses: impl Iterator<Item = (UsageId, Access)>,
+        inherited: &Doubts,
+        thread: HostThread,
     ) {
-        let thread = HostThread::current();
-        let mut inherited = Doubts::default();
-        for (id, _) in uses.clone().filter(|&(_, access)| access != Access::Overwrite) {
-            // A launch's own doubt covers the earlier ones of its epoch: if those fail, it is skipped.
-            inherited.inherit(&self.usages[id].doubts, may_fail.then_some(&self.epoch), thread);
-        }
         for (id, access) in uses {
             let Usage { write, reads, doubts } = &mut self.usages[id];
             match access {
@@ -212,7 +254,7 @@ impl Timeline {
             }
             *write = Some(point);
             reads.clear();
-            doubts.inherit(&inherited, None, thread);
+            doubts.inherit(inherited, None, thread);
             if may_fail {
                 doubts.add(&self.epoch, point, thread);
             }

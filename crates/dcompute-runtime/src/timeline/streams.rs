@@ -58,6 +58,7 @@ impl StreamState {
     }
 
     /// What the host must wait for before it queues more, if anything.
+    #[inline]
     pub fn congestion(&self) -> Option<&Milestone> {
         self.milestones.front().filter(|_| self.backlog >= MAX_BACKLOG).map(|(first, _)| first)
     }
@@ -77,6 +78,7 @@ impl StreamState {
 
 impl Timeline {
     /// Gives the next number to `stream`.
+    #[inline]
     pub fn advance(&mut self, stream: StreamId) -> Point {
         self.last += 1;
         self.streams[stream].last = self.last;

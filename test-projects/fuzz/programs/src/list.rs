@@ -14,6 +14,8 @@ macro_rules! with_all_programs {
             seed_172
             seed_181
             seed_325
+            seed_400322
+            seed_400673
             seed_402985
             seed_425
             seed_1187

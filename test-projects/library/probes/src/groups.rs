@@ -144,3 +144,15 @@ fn a_block_wide_sum_refuses_to_miss_a_thread() {
         block::sum(1u32);
     }
 }
+
+/// A driver may report one size of subgroup, and run another. `scripts/slow/drivers` reads what Intel's makes of it.
+#[kernel(block = 64)]
+pub fn subgroup_size(sizes: Global<u32>) {
+    sizes.store(global_index(), 0x7700 + subgroup::size() as u32);
+}
+
+#[dcompute::test(block = 256)]
+fn lanes_that_step_by_the_subgroups_size_reach_every_index() {
+    let own = (subgroup::lane()..1000).step_by(subgroup::size()).sum::<usize>();
+    assert_eq!(subgroup::sum(own as u32), 999 * 500);
+}

@@ -6,7 +6,7 @@ pub mod atomics;
 #[cfg(feature = "slow")]
 pub mod every_float;
 pub mod floats;
-mod groups;
+pub mod groups;
 pub mod images;
 pub mod indices;
 pub mod memory;

@@ -22,8 +22,9 @@ impl Stream {
     pub fn new(cuda: &Cuda) -> Result<Self> {
         let mut handle = null_mut();
         // SAFETY: the pointer is to a local.
-        cuda.context
-            .with(|api| unsafe { api.cuStreamCreate(&mut handle, CU_STREAM_NON_BLOCKING) })?;
+        let create =
+            |api: &'static Api| unsafe { api.cuStreamCreate(&mut handle, CU_STREAM_NON_BLOCKING) };
+        cuda.context.with(create)?;
         let mut stream = Self::borrow(cuda, handle);
         stream.is_borrowed = false;
         Ok(stream)

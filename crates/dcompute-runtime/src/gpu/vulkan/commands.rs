@@ -1,15 +1,19 @@
 //! Records steps in a command buffer. Each sees the writes of all before it.
 
-use super::{Context, durations, failure, heap::OwnBuffer, images::Image, pipelines::Pipeline};
+use super::durations::{self, Nanoseconds};
+use super::{Context, failure, heap::OwnBuffer, images::Image, pipelines::Pipeline};
 use crate::Result;
 use crate::command::Transfer;
 use crate::engine::{Bytes, Opaque, bytes_of, own};
 use crate::gpu::{Binding, Dispatch, Step};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
-use std::{mem::MaybeUninit, slice, sync::Arc, time::Duration};
+use std::{mem::MaybeUninit, slice, sync::Arc};
 
 const ANY_WORK: Stage = Stage::from_raw(Stage::COMPUTE_SHADER.as_raw() | Stage::TRANSFER.as_raw());
+/// With `MEMORY_WRITE` and `MEMORY_READ`, a barrier takes NVIDIA's GPUs nearly three times as long.
+const ANY_WRITE: Access =
+    Access::from_raw(Access::SHADER_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw());
 
 /// Where command buffers that run one after another come from. No queued work may use them when it is dropped.
 pub struct Source {
@@ -71,13 +75,13 @@ impl Drop for Source {
 /// What is known of the time that a step will take.
 #[derive(Clone, Copy)]
 pub enum Guess {
-    About(Duration),
+    About(Nanoseconds),
     /// It is a dispatch, whose time is to be kept under this key.
     Unknown(u32),
 }
 
 impl Guess {
-    #[inline]
+    #[inline(always)]
     pub fn of(step: &Step, context: &Context) -> Self {
         Self::About(match *step {
             Step::Dispatch(Dispatch { call, grid, .. }) => {
@@ -108,23 +112,56 @@ pub struct List {
 
 impl List {
     #[inline]
-    unsafe fn barrier(&self, [after, before]: [Stage; 2], access: Access) {
-        let memory = [vk::MemoryBarrier::default()
-            .src_access_mask(Access::MEMORY_WRITE)
-            .dst_access_mask(access)];
-        let (device, flags) = (&self.context.device, vk::DependencyFlags::empty());
+    unsafe fn barrier(&self, [after, before]: [Stage; 2], [writes, accesses]: [Access; 2]) {
+        let device = &self.context.device;
         // SAFETY: the list is recording.
-        unsafe { device.cmd_pipeline_barrier(self.handle, after, before, flags, &memory, &[], &[]) }
+        unsafe {
+            // A driver would only translate the older call into this one.
+            if self.context.physical.has_barrier2 {
+                let [after, before] =
+                    [after, before].map(|it| vk::PipelineStageFlags2::from_raw(it.as_raw().into()));
+                let [writes, accesses] =
+                    [writes, accesses].map(|it| vk::AccessFlags2::from_raw(it.as_raw().into()));
+                let memory =
+                    vk::MemoryBarrier2::default().src_stage_mask(after).dst_stage_mask(before);
+                let memory = [memory.src_access_mask(writes).dst_access_mask(accesses)];
+                device.cmd_pipeline_barrier2(
+                    self.handle,
+                    &vk::DependencyInfo::default().memory_barriers(&memory),
+                )
+            } else {
+                let memory = [vk::MemoryBarrier::default()
+                    .src_access_mask(writes)
+                    .dst_access_mask(accesses)];
+                device.cmd_pipeline_barrier(
+                    self.handle,
+                    after,
+                    before,
+                    Default::default(),
+                    &memory,
+                    &[],
+                    &[],
+                )
+            }
+        }
     }
 
     /// Orders the next command, which runs `pipeline` if it is a dispatch, after all earlier ones.
     #[inline]
     unsafe fn separate(&mut self, pipeline: Option<vk::Pipeline>) {
         let last = std::mem::replace(&mut self.last_pipeline, pipeline);
-        let stages = if last.and(pipeline).is_some() { Stage::COMPUTE_SHADER } else { ANY_WORK };
+        let (stages, accesses) = match last.and(pipeline) {
+            Some(_) => (
+                Stage::COMPUTE_SHADER,
+                [Access::SHADER_WRITE, Access::SHADER_READ | Access::SHADER_WRITE],
+            ),
+            None => {
+                (ANY_WORK, [ANY_WRITE, ANY_WRITE | Access::SHADER_READ | Access::TRANSFER_READ])
+            }
+        };
         // SAFETY: the list is recording.
         unsafe {
-            self.barrier([stages; 2], Access::MEMORY_READ | Access::MEMORY_WRITE);
+            self.barrier([stages; 2], accesses);
             if let Some(pipeline) = pipeline.filter(|_| pipeline != last) {
                 self.context.device.cmd_bind_pipeline(
                     self.handle,
@@ -139,6 +176,19 @@ impl List {
     /// The step must be valid, and `source` be the list's.
     #[inline]
     pub unsafe fn record(&mut self, step: &Step, source: &Source) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match step {
+                Step::Dispatch(dispatch) => {
+                    return self.dispatch(dispatch, &source.long_parameters);
+                }
+                other => self.transfer(other, source),
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn transfer(&mut self, step: &Step, source: &Source) {
         let (device, list, heap) =
             (&self.context.device, self.handle, &source.long_parameters.heap);
         // SAFETY: the caller's promise.
@@ -149,9 +199,6 @@ impl List {
                 let region = vk::BufferCopy { src_offset, dst_offset, size: size as u64 };
                 device.cmd_copy_buffer(list, source, target, &[region])
             };
-            if let Step::Dispatch(dispatch) = step {
-                return self.dispatch(dispatch, &source.long_parameters);
-            }
             self.separate(None);
             match *step {
                 Step::Copy(ref transfer) => copy(transfer),
@@ -168,7 +215,6 @@ impl List {
                 Step::Dispatch(_) | Step::Replay(_) => unreachable!("those have their own methods"),
             }
         }
-        Ok(())
     }
 
     #[inline]
@@ -176,12 +222,12 @@ impl List {
         let Dispatch { call, grid: [x, y, z], parameters } = *dispatch;
         let (pipeline, device, list) =
             (own::<Pipeline>(&*call.code.entry), &self.context.device, self.handle);
-        let (mut padded, address) =
-            ([MaybeUninit::new(0); PUSH_CONSTANT_BYTES], [long_parameters.address]);
+        let (mut padded, address);
         // SAFETY: the promise of `record`'s caller. The compiler keeps a parameter block within its buffer.
         // ash's wrappers take no padding bytes.
         unsafe {
             let pushed: &Bytes = if parameters.len() > PUSH_CONSTANT_BYTES {
+                address = [long_parameters.address];
                 let ((buffer, _), size) =
                     (long_parameters.heap.locate(address[0]), parameters.len() as u64);
                 self.separate(None);
@@ -194,6 +240,7 @@ impl List {
                 );
                 bytes_of(&address)
             } else if call.code.own.is_none() {
+                padded = [MaybeUninit::new(0); PUSH_CONSTANT_BYTES];
                 padded[..parameters.len()].copy_from_slice(parameters);
                 &padded
             } else {
@@ -218,6 +265,7 @@ impl List {
     }
 
     /// Binds a set of `bindings`, from a pool of its own.
+    #[inline(never)]
     unsafe fn bind(
         &mut self,
         pipeline: &Pipeline,
@@ -280,7 +328,12 @@ impl List {
     /// The list must be recording.
     pub unsafe fn publish(&mut self) {
         // SAFETY: the caller's promise.
-        unsafe { self.barrier([ANY_WORK, Stage::HOST], Access::HOST_READ | Access::HOST_WRITE) }
+        unsafe {
+            self.barrier(
+                [ANY_WORK, Stage::HOST],
+                [ANY_WRITE, Access::HOST_READ | Access::HOST_WRITE],
+            )
+        }
     }
 
     /// # Safety

@@ -92,6 +92,8 @@ impl Context {
             vk::PhysicalDeviceSubgroupSizeControlFeatures::default().subgroup_size_control(true);
         let mut reconverges = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
             .shader_maximal_reconvergence(true);
+        let mut barrier2 =
+            vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
         let extensions = [
             // A device that has this one must be opened with it. We use none of the features that it makes optional.
             (physical.is_portability_subset, vk::KHR_PORTABILITY_SUBSET_NAME),
@@ -108,6 +110,9 @@ impl Context {
             .push_next(&mut wanted_12);
         if physical.can_vary_subgroups {
             info = info.push_next(&mut varies);
+        }
+        if physical.has_barrier2 {
+            info = info.push_next(&mut barrier2);
         }
         if physical.can_reconverge {
             info = info.push_next(&mut reconverges);

@@ -1,15 +1,16 @@
 //! A graph is recorded once, as secondary command buffers that each fit in one submit.
 
 use super::commands::{Guess, List, Source};
-use super::{durations::BATCH, heap::Heap};
+use super::durations::{BATCH, Nanoseconds};
+use super::heap::Heap;
 use crate::command::{Command, Label, Mailbox, Origin};
 use crate::{Result, gpu::steps};
 use ash::vk;
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 pub struct Instance {
     /// Each with the time that it should take.
-    pub parts: Vec<(List, Duration)>,
+    pub parts: Vec<(List, Nanoseconds)>,
     _source: Source,
 }
 
@@ -31,13 +32,12 @@ pub fn instantiate(
     }
     let Some(times) = guesses.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
     let (mut source, mut parts, mut times) =
-        (Source::new(heap)?, Vec::<(List, Duration)>::new(), times.into_iter());
+        (Source::new(heap)?, Vec::<(List, Nanoseconds)>::new(), times.into_iter());
     for command in commands {
         steps(command, Origin { mailbox, label: Label::in_graph() }, |step| {
             let time = times.next().expect("each step has a guess");
             if parts.last().is_none_or(|(_, so_far)| *so_far + time > BATCH) {
-                parts
-                    .push((source.begin(vk::CommandBufferLevel::SECONDARY, None)?, Duration::ZERO));
+                parts.push((source.begin(vk::CommandBufferLevel::SECONDARY, None)?, 0));
             }
             let (list, so_far) = parts.last_mut().expect("there is a part");
             *so_far += time;

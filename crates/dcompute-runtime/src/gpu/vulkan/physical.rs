@@ -30,6 +30,8 @@ pub struct Physical {
     pub can_vary_subgroups: bool,
     /// Whether it has `VK_KHR_shader_maximal_reconvergence`.
     pub can_reconverge: bool,
+    /// Whether it has Vulkan 1.3, and so `vkCmdPipelineBarrier2`.
+    pub has_barrier2: bool,
     pub is_lavapipe: bool,
     pub is_moltenvk: bool,
     pub is_nvidia: bool,
@@ -215,6 +217,7 @@ impl Physical {
         let family = computing.min_by_key(drawbacks).ok_or("has no compute queue")?;
         Ok(Self {
             instance,
+            has_barrier2: basic.api_version >= vk::API_VERSION_1_3,
             can_vary_subgroups,
             can_reconverge: reconverges.shader_maximal_reconvergence == vk::TRUE,
             is_moltenvk: limits_12.driver_id == vk::DriverId::MOLTENVK,

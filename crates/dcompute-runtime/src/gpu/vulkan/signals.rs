@@ -4,8 +4,8 @@ use super::{Context, complaint, failure};
 use crate::engine::{Marker, Stamp, own};
 use crate::{Result, lock};
 use ash::vk;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// A driver's wait sleeps until an interrupt, which takes longer than a short kernel. So a wait polls for this long.
@@ -14,8 +14,10 @@ const SPIN: Duration = Duration::from_micros(200);
 /// It counts a stream's finished submits.
 pub struct Semaphore {
     pub handle: vk::Semaphore,
-    /// The highest count that the driver has given.
+    /// The highest count that it is known to have reached.
     known: AtomicU64,
+    /// What the submits after that wait for, each with the submit's own count.
+    pub awaited: Mutex<Vec<(u64, Signal)>>,
     context: &'static Context,
 }
 
@@ -26,7 +28,7 @@ impl Semaphore {
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
         // SAFETY: Vulkan 1.2 requires the feature, and the device has it on.
         let handle = unsafe { context.device.create_semaphore(&info, None) }.map_err(failure)?;
-        Ok(Arc::new(Self { handle, known: AtomicU64::new(0), context }))
+        Ok(Arc::new(Self { handle, known: AtomicU64::new(0), awaited: Mutex::default(), context }))
     }
 
     pub fn has_reached(&self, count: u64) -> Result<bool> {
@@ -39,8 +41,34 @@ impl Semaphore {
         {
             // That is how some drivers end all waits once the device is lost.
             u64::MAX => Err(failure(vk::Result::ERROR_DEVICE_LOST)),
-            now => Ok(self.known.fetch_max(now, Ordering::AcqRel).max(now) >= count),
+            now if now < count => Ok(false),
+            now => self.confirm(count, now).map(|()| true),
         }
+    }
+
+    /// Notes that it has reached `count`, and stands at `now`.
+    ///
+    /// The validation layer would report races that are none, unless the host also observes the signals that those
+    /// submits waited for. Nor does it learn from a count whose submit another thread has not yet returned from.
+    fn confirm(&self, count: u64, now: u64) -> Result<()> {
+        if now > count {
+            self.sleep_until(count)?;
+        }
+        let passed =
+            Vec::from_iter(lock(&self.awaited).iter().take_while(|it| it.0 <= count).cloned());
+        passed.iter().try_for_each(|(_, signal)| signal.wait())?;
+        if !passed.is_empty() {
+            lock(&self.awaited).retain(|&(own, _)| own > count);
+        }
+        self.known.fetch_max(count, Ordering::Release);
+        Ok(())
+    }
+
+    fn sleep_until(&self, count: u64) -> Result<()> {
+        let (semaphores, counts) = ([self.handle], [count]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&counts);
+        // SAFETY: the semaphore is alive.
+        unsafe { self.context.device.wait_semaphores(&info, u64::MAX) }.map_err(failure)
     }
 
     pub fn wait_for(&self, count: u64) -> Result<()> {
@@ -48,10 +76,7 @@ impl Semaphore {
         let (start, polls) = (Instant::now(), !self.context.physical.properties.is_software);
         while !self.has_reached(count)? {
             if !polls || start.elapsed() > SPIN {
-                let (semaphores, counts) = ([self.handle], [count]);
-                let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&counts);
-                // SAFETY: the semaphore is alive.
-                unsafe { self.context.device.wait_semaphores(&info, u64::MAX) }.map_err(failure)?;
+                self.sleep_until(count)?;
             }
         }
         Ok(())
@@ -60,7 +85,7 @@ impl Semaphore {
 
 impl Drop for Semaphore {
     fn drop(&mut self) {
-        // SAFETY: each submit that names it keeps it until that has finished.
+        // SAFETY: a stream keeps its own and those that it waits for until its submits have finished.
         unsafe { self.context.device.destroy_semaphore(self.handle, None) }
     }
 }

@@ -4,26 +4,26 @@
 //! the device has nothing else. Otherwise the scheduler's courier soon asks for a marker.
 
 use super::commands::{Guess, List, Source};
-use super::durations::{BATCH, OVERRUN};
+use super::durations::{BATCH, Nanoseconds, OVERRUN};
 use super::signals::{Semaphore, Signal, Timestamp};
 use super::{failure, graphs::Instance, heap::Heap, pipelines::Pipeline};
 use crate::command::{Command, Origin};
 use crate::engine::{Marker, Opaque, Queue, Stamp, own};
 use crate::gpu::{Step, steps};
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 use ash::vk;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// A command that takes this long hides the cost of a submit.
-const LONG: Duration = Duration::from_micros(50);
+const LONG: Nanoseconds = 50_000;
 
 struct Batch {
     list: List,
     begun: Instant,
     /// The sum of its commands' guesses.
-    time: Duration,
+    time: Nanoseconds,
     dispatches: usize,
     /// What its time is wanted for, and the stamps around that.
     timing: Option<(Lesson, Vec<Arc<Timestamp>>)>,
@@ -67,7 +67,7 @@ impl Stream {
     }
 
     /// The open batch, which is begun if there is none.
-    #[inline]
+    #[inline(always)]
     fn batch(&mut self) -> Result<(&mut Batch, &Source)> {
         if self.open.is_none() {
             self.begin()?;
@@ -75,17 +75,13 @@ impl Stream {
         Ok((self.open.as_mut().expect("it is begun"), &self.source))
     }
 
+    #[inline(never)]
     fn begin(&mut self) -> Result<()> {
         self.broken.clone().map_or(Ok(()), Err)?;
         self.retire()?;
         let list = self.source.begin(vk::CommandBufferLevel::PRIMARY, self.spare_lists.pop())?;
-        self.open = Some(Batch {
-            list,
-            begun: Instant::now(),
-            time: Duration::ZERO,
-            dispatches: 0,
-            timing: None,
-        });
+        self.open =
+            Some(Batch { list, begun: Instant::now(), time: 0, dispatches: 0, timing: None });
         Ok(())
     }
 
@@ -94,14 +90,19 @@ impl Stream {
         while !self.in_flight.is_empty()
             && self.semaphore.has_reached(self.submitted + 1 - self.in_flight.len() as u64)?
         {
-            let Batch { list, timing, .. } = self.in_flight.pop_front().expect("there is one");
+            let Batch { list, timing, begun, .. } =
+                self.in_flight.pop_front().expect("there is one");
             self.spare_lists.push(list.handle);
             let Some((lesson, [start, end])) =
                 timing.as_ref().map(|(lesson, stamps)| (lesson, &stamps[..]))
             else {
                 continue;
             };
-            match (lesson, end.since(&**start)?) {
+            // Reading stamps is slow, and a batch cannot have run for longer than it has existed.
+            if matches!(lesson, Lesson::Overrun) && begun.elapsed().as_nanos() <= OVERRUN.into() {
+                continue;
+            }
+            match (lesson, end.since(&**start)?.as_nanos() as Nanoseconds) {
                 (Lesson::Guess(pipeline, key), time) => {
                     own::<Pipeline>(&**pipeline).guesses.set(*key, time)
                 }
@@ -118,7 +119,7 @@ impl Stream {
     #[inline]
     fn make_room(&mut self, guess: Guess) -> Result<()> {
         let fits = |batch: &Batch| match guess {
-            _ if batch.time.is_zero() => true,
+            _ if batch.time == 0 => true,
             Guess::About(time) => batch.time + time <= BATCH,
             // Short copies and fills may go before it.
             Guess::Unknown(_) => batch.dispatches == 0 && batch.time < BATCH,
@@ -170,7 +171,7 @@ impl Stream {
     }
 
     /// Gives the time that the graph should take.
-    fn replay(&mut self, instance: &Arc<Opaque>) -> Result<Duration> {
+    fn replay(&mut self, instance: &Arc<Opaque>) -> Result<Nanoseconds> {
         let parts = &own::<Instance>(&**instance).parts;
         for (part, time) in parts {
             self.make_room(Guess::About(*time))?;
@@ -183,6 +184,7 @@ impl Stream {
         Ok(parts.iter().map(|(_, time)| *time).sum())
     }
 
+    #[inline]
     fn submit_if_due(&mut self, has_long_command: bool) -> Result<()> {
         let is_due = has_long_command
             && (self.open.as_ref().is_some_and(|batch| batch.time >= BATCH)
@@ -224,8 +226,11 @@ impl Stream {
             batch.list.end()?;
             context.submit(self.queue, &[work]).map_err(failure)?;
         }
-        batch.list.kept.extend(self.awaited.drain(..).map(|it| -> Arc<Opaque> { it.semaphore }));
         self.submitted += 1;
+        if !self.awaited.is_empty() {
+            lock(&self.semaphore.awaited)
+                .extend(self.awaited.drain(..).map(|it| (self.submitted, it)));
+        }
         self.in_flight.push_back(batch);
         Ok(())
     }

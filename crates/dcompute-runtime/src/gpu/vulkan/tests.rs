@@ -15,6 +15,11 @@ fn kernels_in(folder: &Path) -> impl Iterator<Item = Kernel> {
     })
 }
 
+fn is_wanted(kernel: &Kernel) -> bool {
+    let names_it = |variable| env::var(variable).ok().map(|name| name == kernel.name);
+    names_it("ONLY_KERNEL") != Some(false) && names_it("SKIPPED_KERNEL") != Some(true)
+}
+
 #[test]
 #[ignore = "`scripts/slow/drivers` runs it"]
 fn the_driver_compiles_every_module_that_the_device_has_the_features_for() {
@@ -23,7 +28,7 @@ fn the_driver_compiles_every_module_that_the_device_has_the_features_for() {
     let vulkan = Vulkan::open(device.index).unwrap();
     let (mut compiled, mut refused) = (0, 0);
     for folder in env::split_paths(&env::var_os("MODULE_FOLDERS").unwrap()) {
-        for kernel in kernels_in(&folder) {
+        for kernel in kernels_in(&folder).filter(is_wanted) {
             let mut modules = kernel.modules.iter();
             let module = modules.find(|it| it.target == Target::Vulkan { minor: 2 }).unwrap();
             let variant = Variant::of(&kernel, kernel.block.unwrap_or([64, 1, 1]), 1024);

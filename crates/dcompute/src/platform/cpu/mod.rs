@@ -188,7 +188,7 @@ pub(crate) trait Word {
 
 /// Gives padding bytes some value, since an atomic may not hold uninitialised ones.
 #[inline]
-fn freeze(word: MaybeUninit<u64>) -> u64 {
+pub fn freeze(word: MaybeUninit<u64>) -> u64 {
     let frozen;
     // SAFETY: the assembly is a comment, and a register always holds some value.
     unsafe {
@@ -206,14 +206,6 @@ pub(crate) fn freeze_word(word: MaybeUninit<u32>) -> u32 {
     // SAFETY: both types hold any eight bytes.
     freeze(unsafe { core::mem::transmute::<[MaybeUninit<u32>; 2], MaybeUninit<u64>>([word; 2]) })
         as u32
-}
-
-/// Reads a byte that may be padding.
-#[inline]
-pub fn freeze_byte(byte: MaybeUninit<u8>) -> u8 {
-    // SAFETY: both types hold any eight bytes.
-    freeze(unsafe { core::mem::transmute::<[MaybeUninit<u8>; 8], MaybeUninit<u64>>([byte; 8]) })
-        as u8
 }
 
 macro_rules! words {

@@ -54,8 +54,9 @@ fn a_loop_that_never_waits_reuses_one_block() -> Result<()> {
 #[test]
 fn reads_and_writes_of_any_size_and_offset_are_whole() -> Result<()> {
     let (device, mut random) = (Device::best()?, fastrand::Rng::with_seed(1));
-    let mut pattern = vec![0u8; 10 << 20];
+    let mut pattern = vec![0u8; 10_007];
     random.fill(&mut pattern);
+    let pattern = pattern.repeat(3500);
     let mut buffer = device.zeros::<u8>(pattern.len() + 16)?;
     for size in [1, 143, 144, 145, 16 << 10, (16 << 10) + 1, 1 << 20, (1 << 20) + 1, pattern.len()]
     {

@@ -45,7 +45,7 @@ fn one_threads_wait_holds_up_no_other() -> Result<()> {
         thread::sleep(Duration::from_millis(5));
         end.is_reached()?;
         kernels.add(32, &device.upload(&[1; 32])?, &mut states)?;
-        states.write(&[2; 32])
+        device.main_stream().write(&mut states, &[2; 32])
     })
 }
 
