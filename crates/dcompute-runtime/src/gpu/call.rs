@@ -204,13 +204,14 @@ impl Call {
                 }
                 Input::Buffer { address, length } => {
                     let (words, index) = (block.as_chunks_mut::<8>().0, offset / 8);
-                    let old = std::mem::replace(
-                        &mut words[index],
-                        address.to_le_bytes().map(MaybeUninit::new),
-                    );
                     // Only an `#[item]` buffer's length is left out, and that is the extent.
-                    (number_in(&old) ^ address).is_multiple_of(GRANULE as u64)
-                        && (size == 8 || number_in(&words[index + 1]) == length as u64)
+                    let is_alike = (number_in(&words[index]) ^ address)
+                        .is_multiple_of(GRANULE as u64)
+                        && (size == 8 || number_in(&words[index + 1]) == length as u64);
+                    if is_alike {
+                        words[index] = address.to_le_bytes().map(MaybeUninit::new);
+                    }
+                    is_alike
                 }
                 // Equal lengths give equal offsets.
                 Input::Shared { length, .. } => {

@@ -1,12 +1,10 @@
-//! Launches an empty shader through the bare driver, on the runtime's device and main queue.
+//! Launches a shader through the bare driver, on the runtime's device and main queue.
 
 use crate::contender::shader;
 use anyhow::{Context, Result};
 use ash::vk::{self, AccessFlags as Access, Handle, PipelineStageFlags as Stage};
 use gpu::runtime::{Device, Slice};
-use std::io::Cursor;
-
-const PUSHED: [u8; 32] = [0; _];
+use std::{ffi::CStr, io::Cursor};
 
 /// What it makes lasts until the process ends.
 pub struct BareVulkan<'a> {
@@ -16,29 +14,43 @@ pub struct BareVulkan<'a> {
     pipeline: vk::Pipeline,
     list: vk::CommandBuffer,
     fence: vk::Fence,
+    pushed: Vec<u8>,
 }
 
 impl<'a> BareVulkan<'a> {
-    pub fn new(device: &'a Device) -> Result<Self> {
+    /// With a shader that does nothing, and 32 bytes of arguments.
+    pub fn empty(device: &'a Device) -> Result<Self> {
+        // SAFETY: the shader touches no memory.
+        unsafe { Self::new(device, shader("empty")?, c"main", vec![0; 32]) }
+    }
+
+    /// # Safety
+    /// One block of the module must be valid with these push constants, for as long as the result is used.
+    pub unsafe fn new(
+        device: &'a Device,
+        module: &[u8],
+        entry: &CStr,
+        pushed: Vec<u8>,
+    ) -> Result<Self> {
         let handles = device.vulkan_handles().context("it is not a Vulkan device")?;
         let stage = vk::ShaderStageFlags::COMPUTE;
         // SAFETY: the handles are the runtime's, which keeps the loader loaded.
         unsafe {
-            let entry = ash::Entry::load()?;
+            let loader = ash::Entry::load()?;
             let instance =
-                ash::Instance::load(entry.static_fn(), Handle::from_raw(handles.instance));
+                ash::Instance::load(loader.static_fn(), Handle::from_raw(handles.instance));
             let raw = ash::Device::load(instance.fp_v1_0(), Handle::from_raw(handles.device));
-            let code = ash::util::read_spv(&mut Cursor::new(shader("empty")?))?;
+            let code = ash::util::read_spv(&mut Cursor::new(module))?;
             let module =
                 raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
             let ranges =
-                [vk::PushConstantRange::default().stage_flags(stage).size(PUSHED.len() as u32)];
+                [vk::PushConstantRange::default().stage_flags(stage).size(pushed.len() as u32)];
             let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
             let layout = raw.create_pipeline_layout(&layout, None)?;
             let main = vk::PipelineShaderStageCreateInfo::default()
                 .stage(stage)
                 .module(module)
-                .name(c"main");
+                .name(entry);
             let info = vk::ComputePipelineCreateInfo::default().stage(main).layout(layout);
             let pipelines = raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let pipeline = pipelines.map_err(|(_, error)| error)?[0];
@@ -52,15 +64,15 @@ impl<'a> BareVulkan<'a> {
                 raw.allocate_command_buffers(&request)?[0],
                 raw.create_fence(&Default::default(), None)?,
             );
-            Ok(Self { device, raw, layout, pipeline, list, fence })
+            Ok(Self { device, raw, layout, pipeline, list, fence, pushed })
         }
     }
 
     /// Submits one command buffer, with a barrier before each launch, and then perhaps a copy for the host to
     /// read. [`Self::wait`] must follow before the next call.
     pub fn submit(&self, launches: usize, copy: Option<[&Slice<f32>; 2]>) -> Result<()> {
-        let Self { device, ref raw, layout, pipeline, list, fence } = *self;
-        // SAFETY: the shader touches no memory, and the buffers each have an element.
+        let Self { device, ref raw, layout, pipeline, list, fence, ref pushed } = *self;
+        // SAFETY: the promise of `new`'s caller, and the buffers each have an element.
         unsafe {
             let barrier = |after, before| {
                 let (writes, all) =
@@ -73,7 +85,7 @@ impl<'a> BareVulkan<'a> {
             for _ in 0..launches {
                 barrier(Stage::COMPUTE_SHADER, Stage::COMPUTE_SHADER);
                 raw.cmd_bind_pipeline(list, vk::PipelineBindPoint::COMPUTE, pipeline);
-                raw.cmd_push_constants(list, layout, vk::ShaderStageFlags::COMPUTE, 0, &PUSHED);
+                raw.cmd_push_constants(list, layout, vk::ShaderStageFlags::COMPUTE, 0, pushed);
                 raw.cmd_dispatch(list, 1, 1, 1);
             }
             if let Some([Some((from, src_offset)), Some((to, dst_offset))]) =

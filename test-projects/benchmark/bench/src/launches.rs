@@ -52,7 +52,21 @@ pub fn on_cuda(device: &Device, ptx: &[u8]) -> Result<[f64; 2]> {
     }
 }
 
+/// The bare driver launches the same module as the runtime does, with the same arguments.
 pub fn on_vulkan(device: &Device) -> Result<[f64; 2]> {
-    let bare = BareVulkan::new(device)?;
+    let (report, buffer) = (device.zeros::<u8>(2 << 20)?, device.zeros::<f32>(2 * THREADS)?);
+    device.synchronize()?;
+    let (a, c, n) = (buffer.address(), buffer.slice(THREADS..).address(), THREADS as u64);
+    // The header's last words are the extent along y and z, the first block, the serial number and a tag.
+    let block = [report.address(), 0, n, 1 << 32 | 1, 0, 1 << 32, 0, a, n, a, n, c, n, n];
+    let module = include_bytes!("../../gpu/modules/twins.saxpy.specialized.vulkan1.2.spv");
+    // SAFETY: that is saxpy's parameter block, which its guard admits, and the buffers outlive the launches.
+    let bare =
+        unsafe { BareVulkan::new(device, module, c"saxpy", bytemuck::cast_slice(&block).into())? };
+    race(device, || bare.submit(LAUNCHES, None), || bare.wait())
+}
+
+pub fn on_vulkan_beside_an_empty_shader(device: &Device) -> Result<[f64; 2]> {
+    let bare = BareVulkan::empty(device)?;
     race(device, || bare.submit(LAUNCHES, None), || bare.wait())
 }

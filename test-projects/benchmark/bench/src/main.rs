@@ -104,8 +104,14 @@ fn on_the_gpu(options: &Options) -> Result<()> {
         }
     }
     if options.wants("launches") {
-        let costs =
-            [("CUDA", launches::on_cuda(&cuda, &ptx)?), ("Vulkan", launches::on_vulkan(&vulkan)?)];
+        let costs = [
+            ("CUDA", launches::on_cuda(&cuda, &ptx)?),
+            ("Vulkan", launches::on_vulkan(&vulkan)?),
+            (
+                "Vulkan, beside an empty shader",
+                launches::on_vulkan_beside_an_empty_shader(&vulkan)?,
+            ),
+        ];
         for (name, times) in costs {
             let [raw, ours] = times.map(|time| 1e6 * time);
             println!("a launch on {name}: {ours:.2} µs, bare {raw:.2} µs, ratio {:.3}", ours / raw);

@@ -57,7 +57,7 @@ pub fn report([cuda, vulkan]: [&Device; 2]) -> Result<()> {
         let [on_cuda, on_vulkan] = ours.map(|times| times[index] / baseline);
         println!("| {job} | {:.1} µs | {on_cuda:.3} | {on_vulkan:.3} |", 1e6 * baseline);
     }
-    let (bare, source, target) = (BareVulkan::new(vulkan)?, vulkan.zeros(1)?, vulkan.pinned(1)?);
+    let (bare, source, target) = (BareVulkan::empty(vulkan)?, vulkan.zeros(1)?, vulkan.pinned(1)?);
     vulkan.synchronize()?;
     for (what, copy) in [("a copy of 4 bytes", Some([&*source, &*target])), ("no copy", None)] {
         let raw = time(vulkan, 200, || bare.submit(1, copy).and_then(|()| bare.wait()))?;

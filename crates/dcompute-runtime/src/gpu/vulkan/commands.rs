@@ -318,8 +318,15 @@ impl List {
     /// `secondary` must have ended, and last until this list has run.
     pub unsafe fn include(&mut self, secondary: vk::CommandBuffer) {
         self.last_pipeline = None;
+        // The barrier with which `secondary` begins should do. On NVIDIA's driver it lets a dispatch of this
+        // list overlap with the first one there.
+        let all = [Access::MEMORY_WRITE, Access::MEMORY_READ | Access::MEMORY_WRITE];
         // SAFETY: the caller's promise.
-        unsafe { self.context.device.cmd_execute_commands(self.handle, &[secondary]) }
+        unsafe {
+            self.barrier([Stage::ALL_COMMANDS; 2], all);
+            self.context.device.cmd_execute_commands(self.handle, &[secondary]);
+            self.barrier([Stage::ALL_COMMANDS; 2], all);
+        }
     }
 
     /// Lets the host see all writes so far, once the list has run.

@@ -25,6 +25,8 @@ struct Batch {
     /// The sum of its commands' guesses.
     time: Nanoseconds,
     dispatches: usize,
+    /// Whether the batch before it may have overrun, which makes this one worth timing.
+    is_suspect: bool,
     /// What its time is wanted for, and the stamps around that.
     timing: Option<(Lesson, Vec<Arc<Timestamp>>)>,
 }
@@ -78,10 +80,12 @@ impl Stream {
     #[inline(never)]
     fn begin(&mut self) -> Result<()> {
         self.broken.clone().map_or(Ok(()), Err)?;
+        let begun = Instant::now();
+        let is_suspect =
+            self.in_flight.front().is_some_and(|it| (begun - it.begun).as_nanos() > OVERRUN.into());
         self.retire()?;
         let list = self.source.begin(vk::CommandBufferLevel::PRIMARY, self.spare_lists.pop())?;
-        self.open =
-            Some(Batch { list, begun: Instant::now(), time: 0, dispatches: 0, timing: None });
+        self.open = Some(Batch { list, begun, is_suspect, time: 0, dispatches: 0, timing: None });
         Ok(())
     }
 
@@ -90,18 +94,13 @@ impl Stream {
         while !self.in_flight.is_empty()
             && self.semaphore.has_reached(self.submitted + 1 - self.in_flight.len() as u64)?
         {
-            let Batch { list, timing, begun, .. } =
-                self.in_flight.pop_front().expect("there is one");
+            let Batch { list, timing, .. } = self.in_flight.pop_front().expect("there is one");
             self.spare_lists.push(list.handle);
             let Some((lesson, [start, end])) =
                 timing.as_ref().map(|(lesson, stamps)| (lesson, &stamps[..]))
             else {
                 continue;
             };
-            // Reading stamps is slow, and a batch cannot have run for longer than it has existed.
-            if matches!(lesson, Lesson::Overrun) && begun.elapsed().as_nanos() <= OVERRUN.into() {
-                continue;
-            }
             match (lesson, end.since(&**start)?.as_nanos() as Nanoseconds) {
                 (Lesson::Guess(pipeline, key), time) => {
                     own::<Pipeline>(&**pipeline).guesses.set(*key, time)
@@ -155,7 +154,7 @@ impl Stream {
                 match guess {
                     Guess::Unknown(key) => batch
                         .start_timing(Lesson::Guess(dispatch.call.code.entry.clone(), key), source),
-                    Guess::About(_) if batch.dispatches == 2 => {
+                    Guess::About(_) if batch.is_suspect && batch.dispatches == 2 => {
                         batch.start_timing(Lesson::Overrun, source)
                     }
                     Guess::About(_) => {}

@@ -16,8 +16,9 @@ fn kernels_in(folder: &Path) -> impl Iterator<Item = Kernel> {
 }
 
 fn is_wanted(kernel: &Kernel) -> bool {
-    let names_it = |variable| env::var(variable).ok().map(|name| name == kernel.name);
-    names_it("ONLY_KERNEL") != Some(false) && names_it("SKIPPED_KERNEL") != Some(true)
+    let names_it =
+        |variable| env::var(variable).ok().map(|list| list.split(',').any(|it| it == kernel.name));
+    names_it("ONLY_KERNELS") != Some(false) && names_it("SKIPPED_KERNELS") != Some(true)
 }
 
 #[test]

@@ -66,6 +66,22 @@ fn replays_are_ordered_against_other_streams_and_the_host() -> Result<()> {
 }
 
 #[test]
+fn a_replay_takes_its_turn_between_two_launches_of_its_stream() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (mut states, mut expected) = (device.zeros(32)?, 0);
+    let graph = device
+        .record(|stream| kernels.churn(Launch::threads(32).stream(stream), 1000, &mut states))?;
+    for _ in 0..4 * REPLAYS {
+        kernels.churn(32, 1000, &mut states)?;
+        graph.run()?;
+        kernels.churn(32, 1000, &mut states)?;
+        expected = churned(expected, 3000);
+        assert_eq!(states.to_vec()?, [expected; 32]);
+    }
+    Ok(())
+}
+
+#[test]
 fn each_replay_that_panics_says_so_and_skips_the_rest() -> Result<()> {
     let (device, kernels) = setup()?;
     let (scales, table, ones) =
