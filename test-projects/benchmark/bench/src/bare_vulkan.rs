@@ -43,8 +43,7 @@ impl<'a> BareVulkan<'a> {
             let code = ash::util::read_spv(&mut Cursor::new(module))?;
             let module =
                 raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
-            let ranges =
-                [vk::PushConstantRange::default().stage_flags(stage).size(pushed.len() as u32)];
+            let ranges = [vk::PushConstantRange::default().stage_flags(stage).size(128)];
             let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
             let layout = raw.create_pipeline_layout(&layout, None)?;
             let main = vk::PipelineShaderStageCreateInfo::default()
