@@ -71,7 +71,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
         #[command(flatten)]
-        profile: Profile,
+        profile: HostProfile,
         #[command(flatten)]
         testing: Testing,
     },
@@ -114,7 +114,7 @@ pub struct Running {
     #[command(flatten)]
     pub options: Options,
     #[command(flatten)]
-    pub profile: Profile,
+    pub profile: HostProfile,
     /// The binary to run
     #[arg(long, value_name = "NAME")]
     pub bin: Option<String>,
@@ -186,6 +186,8 @@ pub enum Template {
     Basic,
     /// Blurs a PNG or JPEG
     Image,
+    /// Sums, changes and sorts structs with closures
+    Parallel,
     /// Kernels behind an API of their own, to publish
     Library,
 }
@@ -238,7 +240,7 @@ pub struct Options {
 }
 
 #[derive(Args)]
-pub struct Profile {
+pub struct HostProfile {
     /// Optimise the host's code; kernels are always optimised
     #[arg(short, long)]
     pub release: bool,

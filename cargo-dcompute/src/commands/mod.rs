@@ -14,7 +14,7 @@ mod watch;
 
 pub use test::SUPERVISE;
 
-use crate::cli::{Cli, Command, MessageFormat, Options, Profile, Reporting, Running};
+use crate::cli::{Cli, Command, HostProfile, MessageFormat, Options, Reporting, Running};
 use crate::workspace::{Workspace, cargo, feature_arguments, has_feature};
 use crate::{messages, project::Project, shell, shell::Shell};
 use anyhow::Result;
@@ -102,7 +102,7 @@ fn for_devices(options: &Options) -> Options {
 fn for_host(
     workspace: &Workspace,
     options: &Options,
-    profile: &Profile,
+    profile: &HostProfile,
     checks: &checks::Checks,
 ) -> Vec<String> {
     let is_device_crate =

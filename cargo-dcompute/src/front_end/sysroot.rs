@@ -41,7 +41,7 @@ const COMMON_FLAGS: [&str; 5] = [
 /// Lists the libraries' lengths. It is written last, so a damaged or unfinished sysroot is built again.
 const LENGTHS_FILE: &str = "lengths";
 /// The version of the folder's layout.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const FOLDER_PREFIX: &str = "sysroot-";
 
 fn libraries(sysroot: &Path) -> PathBuf {
@@ -114,9 +114,13 @@ pub fn ensure(rustc: &Rustc, is_offline: bool, shell: Shell) -> Result<()> {
 }
 
 fn compile(rustc: &Rustc, sources: &RustSrc, sysroot: &Path, shell: Shell) -> Result<()> {
+    let home = rustc.home()?;
     for ((name, flags), source) in CRATES.into_iter().zip(sources.crates()?) {
         shell.status("Compiling", format_args!("{name} for devices (once per toolchain)"));
         let mut command = Command::new(&rustc.path);
+        // rustc hashes its working directory, and crates that were built with a deleted sysroot must fit its
+        // replacement. rustup would choose a toolchain by that directory too.
+        command.current_dir(sysroot).env("RUSTUP_TOOLCHAIN", &home);
         command.env("RUSTC_BOOTSTRAP", "1").args(COMMON_FLAGS).args(flags);
         command.args(["--crate-name", name, "--target", TRIPLE, "--edition", &source.edition]);
         command.args(source.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));

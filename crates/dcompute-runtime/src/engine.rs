@@ -71,23 +71,28 @@ pub struct Allocation {
 impl Allocation {
     /// Takes memory from the host's allocator. `size` must be a valid one.
     pub fn on_host(size: usize, placement: Placement) -> Result<Self> {
-        let layout = Layout::from_size_align(size, GRANULE).map_err(|_| Error::no_room(size))?;
+        // With a small alignment the system zeroes each page when it is first touched, on whichever thread. So this
+        // aligns by hand, and keeps the real start in the word before.
+        let layout =
+            Layout::array::<u64>((size + GRANULE).div_ceil(8)).map_err(|_| Error::no_room(size))?;
         // SAFETY: the size is at least a granule.
-        match unsafe { alloc::alloc_zeroed(layout) }.expose_provenance() as u64 {
-            0 => Err(Error::no_room(size)),
-            address => Ok(Self { address, host: address, size, placement, is_zeroed: true }),
-        }
+        let start = match unsafe { alloc::alloc_zeroed(layout) }.expose_provenance() as u64 {
+            0 => return Err(Error::no_room(size)),
+            start => start,
+        };
+        let address = (start + 8).next_multiple_of(GRANULE as u64);
+        // SAFETY: the word lies within the allocation, and is aligned.
+        unsafe { pointer::<u64>(address - 8).write(start) };
+        Ok(Self { address, host: address, size, placement, is_zeroed: true })
     }
 
     /// # Safety
     /// [`Self::on_host`] must have made it, and nothing may use it any more.
     pub unsafe fn free_on_host(self) {
-        // SAFETY: it was allocated with this layout.
+        // SAFETY: `on_host` has written the word, and has allocated with this layout.
         unsafe {
-            alloc::dealloc(
-                pointer(self.host),
-                Layout::from_size_align_unchecked(self.size, GRANULE),
-            )
+            let layout = Layout::array::<u64>((self.size + GRANULE).div_ceil(8)).unwrap_unchecked();
+            alloc::dealloc(pointer(pointer::<u64>(self.host - 8).read()), layout)
         }
     }
 }

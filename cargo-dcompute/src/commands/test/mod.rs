@@ -4,7 +4,7 @@ mod archive;
 mod kernel_tests;
 
 use super::{build, for_devices, for_host};
-use crate::cli::{Options, Profile, Testing};
+use crate::cli::{HostProfile, Options, Testing};
 use crate::project::Project;
 use crate::shell::{self, Shell};
 use crate::workspace::{Workspace, cargo};
@@ -24,7 +24,12 @@ const FOUND_TESTS: &str = "DCOMPUTE_FOUND_TESTS";
 /// The sanitizer is part of the runtime, and sees every access.
 const FAST_SANITIZER: &str = "--config=profile.test.package.dcompute-runtime.opt-level=2";
 
-pub fn run(options: &Options, profile: &Profile, testing: &Testing, shell: Shell) -> Result<()> {
+pub fn run(
+    options: &Options,
+    profile: &HostProfile,
+    testing: &Testing,
+    shell: Shell,
+) -> Result<()> {
     let project = Project::open(options, shell)?;
     let device_options = for_devices(options);
     let build::Compiled { mut tested, checks } = build::run(&project, &device_options, shell)?;

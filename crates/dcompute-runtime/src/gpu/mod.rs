@@ -17,7 +17,9 @@ pub mod vulkan;
 
 use crate::engine::{Driver, Opaque, Queue};
 use crate::{Properties, Result, interop::VulkanHandles};
-pub use call::{Binding, Call, Code, Dispatch, Parameters, Step, steps};
+pub use call::{Binding, Call, Code, Parameters};
+#[cfg(any(feature = "cuda", feature = "vulkan", feature = "opencl"))]
+pub use call::{Dispatch, Step, steps};
 use dcompute_manifest::{self as manifest, Need, target::Target};
 pub use loading::Gpu;
 use std::ffi::c_void;

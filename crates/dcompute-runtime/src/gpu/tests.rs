@@ -1,5 +1,6 @@
 //! The limits, features and losses that no device at hand has, on a driver that only keeps notes.
 
+use super::call::{Step, steps};
 use super::*;
 use crate::command::{Command, Origin};
 use crate::engine::*;

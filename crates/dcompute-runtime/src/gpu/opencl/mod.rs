@@ -35,6 +35,10 @@ fn failure(error: impl Into<ClError>) -> Error {
             Error::OutOfMemory { bytes: 0, code: Some(code) }
         }
         CL_DEVICE_NOT_AVAILABLE => Error::DeviceLost { backend, code, reason },
+        DLOPEN_FUNCTION_NOT_AVAILABLE => Error::Unavailable {
+            backend,
+            reason: "its loader lacks functions of OpenCL 2.1; update it".into(),
+        },
         _ => Error::Driver { backend, code: Some(code), reason },
     }
 }

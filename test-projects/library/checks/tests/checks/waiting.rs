@@ -27,12 +27,11 @@ fn assert_outruns_a_kernel(
 #[test]
 fn a_drop_does_not_wait_even_for_its_own_launch() -> Result<()> {
     assert_outruns_a_kernel(|device, _, _, states| {
-        drop((
-            states,
-            device.zeros::<f32>(4)?,
-            device.new_stream()?,
-            device.surface_1d::<u32>([4])?,
-        ));
+        drop((states, device.zeros::<f32>(4)?, device.new_stream()?));
+        // lavapipe holds a lock of its own while it runs a kernel, and needs that to make or destroy an image.
+        if !(device.backend() == Backend::Vulkan && device.properties().is_software) {
+            drop(device.surface_1d::<u32>([4])?);
+        }
         Ok(())
     })
 }
@@ -61,9 +60,9 @@ fn polling_a_future_does_not_wait() -> Result<()> {
 
 #[test]
 fn a_read_waits_for_no_other_streams_kernel() -> Result<()> {
-    // A software driver has one queue, or runs kernels on all of its few threads.
+    // lavapipe has one queue, NVIDIA's Vulkan runs its queues in turn, and PoCL runs a kernel on all of its few threads.
     let device = Device::best()?;
-    let has_queues = !device.properties().is_software || device.backend() == Backend::Cpu;
+    let has_queues = matches!(device.backend(), Backend::Cuda | Backend::Cpu);
     let read = |device: &Device| {
         let values = device.new_stream()?.upload(&[7u32; 100])?;
         block_on(values.to_vec_async()).map(|values| assert_eq!(values, [7; 100]))
