@@ -2,12 +2,12 @@
 
 use super::arguments::{self, KernelTypes, Lifetime};
 use super::names::{self, Resolved};
-use super::{NOTICE, code, sources};
+use super::{NOTICE, code, parallel, sources};
 use crate::files::Files;
 use crate::front_end::Forbidden;
 use anyhow::Result;
 use dcompute_abi::record::ParameterKind;
-use dcompute_compiler::Signature;
+use dcompute_compiler::{Declaration, Signature};
 use dcompute_manifest::Manifest;
 use heck::ToUpperCamelCase;
 use proc_macro2::{Literal, TokenStream};
@@ -40,9 +40,13 @@ pub fn files(
         let (kernel, handle) =
             (KernelTypes { signature, types }, code::tokens(&names::handle(signature))?);
         natives.push(quote!(of::<#handle>()));
-        methods.push(method(index, &kernel)?);
+        methods.push(match signature.phase {
+            None => method(index, &kernel)?,
+            Some(phase) => parallel::methods(phase, &kernel, kernels)?,
+        });
         kernel.add_twins(name, &mut twins)?;
     }
+    methods.extend(parallel::stream_method(kernels));
     let (ty, embedded) = (code::tokens(&struct_name(name))?, embedding(name, &modules, natives));
     let docs = code::docs(&format!("The kernels of the crate `{name}`, on one device."));
     let proofs = proofs(kernels, resolved)?;
@@ -118,26 +122,41 @@ fn manifest_text(manifest: &Manifest) -> Result<String> {
     Ok(text)
 }
 
-fn takes_pointer(kernel: &Signature) -> bool {
+pub fn takes_pointer(kernel: &Signature) -> bool {
     kernel.parameters.iter().any(|parameter| parameter.kind == ParameterKind::Pointer)
+}
+
+/// `name`, with as many underscores after it as keep it apart from the kernel's parameters.
+pub fn unused_name(name: &str, kernel: &Signature) -> String {
+    let mut name = String::from(name);
+    while kernel.declarations.iter().any(|it| it.name.trim_start_matches("r#") == name) {
+        name += "_";
+    }
+    name
+}
+
+/// A method's parameters for `declarations`, and a call of a constructor of `generated::Argument` for each leaf.
+pub fn parameters(
+    kernel: &KernelTypes,
+    declarations: &[Declaration],
+) -> Result<(Vec<TokenStream>, Vec<TokenStream>)> {
+    let (mut parameters, mut leaves) = (Vec::new(), Vec::new());
+    for declaration in declarations {
+        let (name, ty) =
+            (code::tokens(&declaration.name)?, kernel.host_type(declaration, Lifetime::Elided)?);
+        parameters.push(quote!(#name: #ty));
+        arguments::unpack(kernel.signature, declaration, name, &mut leaves)?;
+    }
+    Ok((parameters, leaves))
 }
 
 fn method(index: usize, kernel: &KernelTypes) -> Result<TokenStream> {
     let signature = kernel.signature;
-    let mut threads = String::from("threads");
-    while signature.declarations.iter().any(|it| it.name.trim_start_matches("r#") == threads) {
-        threads += "_";
-    }
+    let threads = unused_name("threads", signature);
     let docs = code::docs(&method_docs(signature, &threads));
     let (name, threads) = (code::tokens(&signature.name)?, code::tokens(&threads)?);
     let unsafety = (signature.is_unsafe || takes_pointer(signature)).then(|| quote!(unsafe));
-    let (mut parameters, mut leaves) = (Vec::new(), Vec::new());
-    for declaration in &signature.declarations {
-        let (name, ty) =
-            (code::tokens(&declaration.name)?, kernel.host_type(declaration, Lifetime::Elided)?);
-        parameters.push(quote!(#name: #ty));
-        arguments::unpack(signature, declaration, name, &mut leaves)?;
-    }
+    let (parameters, leaves) = parameters(kernel, &signature.declarations)?;
     let index = Literal::usize_unsuffixed(index);
     // The launch is sound: `proofs` shows that the types are the kernel's, and what it writes is
     // borrowed mutably.
@@ -180,6 +199,14 @@ fn proofs(kernels: &[&Signature], resolved: &Resolved) -> Result<TokenStream> {
             let handle = code::tokens(&names::handle(kernel))?;
             let message = format!("the kernel `{}` is `unsafe` on the host alone", kernel.name);
             proofs.push(quote!(generated::require(!generated::is_unsafe::<#handle>(), #message);));
+        }
+        if let Some(phase) = kernel.phase {
+            let (handle, recipe) =
+                (code::tokens(&names::handle(kernel))?, parallel::recipe(phase)?);
+            let message = format!("the plan of `{}` {DIFFERS}", kernel.method_name());
+            proofs.push(
+                quote!(generated::require(generated::has_recipe::<#handle>(#recipe), #message);),
+            );
         }
         for ((leaf, ty), name) in kernel.parameters.iter().zip(types).zip(&kernel.type_names) {
             layouts.insert((name, &ty.shown, leaf.size, leaf.align));

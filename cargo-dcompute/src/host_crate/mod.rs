@@ -20,6 +20,7 @@ mod layouts;
 mod library;
 mod manifest;
 pub mod names;
+mod parallel;
 pub mod pins;
 pub mod sources;
 

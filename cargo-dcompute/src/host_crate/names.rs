@@ -1,6 +1,7 @@
 //! How the host crate names kernels and their parameters' types.
 
 use super::layouts::{self, Field};
+use super::parallel;
 use crate::{diagnostics::Diagnostic, front_end::probe::Probe};
 use anyhow::Result;
 use dcompute_abi::record::ParameterKind;
@@ -52,8 +53,13 @@ pub fn resolve(probe: &Probe, kernels: &[&Signature]) -> Result<(Resolved, Vec<D
         measured = layouts::measure(probe, &Vec::from_iter(roots.values().copied()))?;
     }
     let layouts = layouts::find(probe, &roots, &measured)?;
-    let mut errors =
-        Vec::from_iter((0..kernels.len()).filter_map(|it| naming_error(kernels, it, &hidden)));
+    let mut owners = BTreeMap::new();
+    for (index, kernel) in kernels.iter().enumerate().rev() {
+        owners.extend(parallel::method_names(kernel).into_iter().map(|name| (name, index)));
+    }
+    let mut errors = Vec::from_iter(
+        (0..kernels.len()).filter_map(|it| naming_error(kernels, it, &owners, &hidden)),
+    );
     for name in &layouts.unverifiable {
         let takes = |kernel: &&&Signature| kernel.type_names.iter().any(|ty| ty.contains(name));
         let takes_any = |kernel: &&&Signature| kernel.type_names.iter().any(|ty| ty.contains("::"));
@@ -107,16 +113,23 @@ fn declared_types(parent: &str, declarations: &[Declaration], leaves: &mut [Opti
     }
 }
 
-/// Why the kernel at `index` cannot be a method, if so. `kernels` is sorted by name.
+/// Why the kernel at `index` cannot be a method, if so. `owners` has the first kernel that each method is named by.
 fn naming_error(
     kernels: &[&Signature],
     index: usize,
+    owners: &BTreeMap<String, usize>,
     hidden: &HashSet<&str>,
 ) -> Option<Diagnostic> {
     let kernel = kernels[index];
-    let (name, module) = (&kernel.name, &kernel.module);
-    let namesake =
-        kernels[..index].last().filter(|other| other.plain_name() == kernel.plain_name());
+    let (name, module, methods) =
+        (kernel.method_name(), &kernel.module, parallel::method_names(kernel));
+    if methods.is_empty() {
+        return None;
+    }
+    let namesake = methods
+        .iter()
+        .find_map(|name| Some((name, owners.get(name).filter(|&&first| first != index)?)));
+    let has_phases = || kernels.iter().any(|other| other.phase.is_some());
     let (message, help) = if hidden.contains(&*handle(kernel)) {
         (
             format!("kernel `{name}` cannot be reached from outside its crate"),
@@ -124,15 +137,20 @@ fn naming_error(
                 "make `{module}` and the modules around it `pub`, and keep the kernel out of functions and blocks"
             ),
         )
-    } else if let Some(namesake) = namesake {
+    } else if let Some((name, &first)) = namesake {
         (
-            format!("two kernels are called `{name}`; the other is at {}", namesake.location),
+            format!("two kernels are called `{name}`; the other is at {}", kernels[first].location),
             "rename one, since each becomes a method of the same struct".into(),
         )
-    } else if kernel.plain_name() == "load" {
+    } else if methods[0] == "load" {
         (
             "a kernel cannot be called `load`".into(),
             "rename it; the generated struct's constructor has that name".into(),
+        )
+    } else if methods[0] == "on" && has_phases() {
+        (
+            "a crate with a `#[parallel]` function can have no kernel called `on`".into(),
+            "rename it; the generated struct's method that names a stream has that name".into(),
         )
     } else {
         return None;

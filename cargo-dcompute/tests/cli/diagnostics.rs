@@ -8,8 +8,22 @@ use std::{fs, path::Path};
 fn lasting_part(printed: &str) -> String {
     let is_lasting = |paragraph: &&str| !paragraph.starts_with("note: erroneous constant");
     let printed = String::from_iter(printed.split_inclusive("\n\n").filter(is_lasting));
-    let lines = printed.lines().filter(|line| !line.contains("this compiler was built on"));
-    let lines = lines.map(|line| match line.rsplit_once(".rs:") {
+    let is_fleeting = |line: &str| {
+        ["this compiler was built on", "the full name for the type", "`--verbose`"]
+            .iter()
+            .any(|it| line.contains(it))
+    };
+    let mut lines = Vec::from_iter(printed.lines().filter(|line| !is_fleeting(line)));
+    // A note that quotes a library goes on to the next line that is no part of an excerpt.
+    while let Some(start) =
+        lines.windows(2).position(|pair| pair[1].contains("--> /") && !pair[0].starts_with("error"))
+    {
+        let is_excerpt =
+            |line: &&&str| line.starts_with(|c: char| c == ' ' || c == '.' || c.is_ascii_digit());
+        let length = lines[start + 1..].iter().take_while(is_excerpt).count();
+        lines.drain(start..=start + length);
+    }
+    let lines = lines.into_iter().map(|line| match line.rsplit_once(".rs:") {
         Some((place, _)) if !place.contains("kernels/src/") => format!("{place}.rs:LINE\n"),
         _ => format!("{line}\n"),
     });

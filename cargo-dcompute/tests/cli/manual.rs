@@ -14,7 +14,7 @@ fn the_readme_leads_to_a_kernel_of_ones_own() {
     project.append("kernels/src/lib.rs", addition);
     project.write("app/src/main.rs", program);
     let printed = project.tool(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
-    assert_eq!(printed, "[10.0, 20.0, 30.0] on vulkan\n");
+    assert_eq!(printed, "[10.0, 20.0, 30.0] 50 on vulkan\n");
 }
 
 #[test]
@@ -35,7 +35,13 @@ fn the_reference_names_every_subcommand_and_option_of_build() {
 
 #[test]
 fn the_examples_of_the_manual_compile_and_run() {
-    let pages = ["docs/guide.md", "docs/kernels.md", "docs/runtime.md", "docs/testing.md"];
+    let pages = [
+        "docs/guide.md",
+        "docs/kernels.md",
+        "docs/parallel.md",
+        "docs/runtime.md",
+        "docs/testing.md",
+    ];
     let examples = pages.map(examples_in).concat();
     let (kernels, programs): (Vec<_>, Vec<_>) =
         examples.iter().map(String::as_str).partition(|code| code.starts_with("#![no_std]"));

@@ -24,6 +24,13 @@ fn the_basic_template_runs() {
 }
 
 #[test]
+#[ignore = "it builds the runtime twice more"]
+fn the_parallel_template_runs() {
+    let printed = check("parallel").tool(&["run", "--quiet"]).passes();
+    assert_eq!(printed, "10 at 3\n5 at 6\n1 at 12\n60 from large orders, on cpu\n");
+}
+
+#[test]
 #[ignore = "it builds the image codecs"]
 fn the_image_template_gives_one_picture_on_both_back_ends() {
     let project = check("image");

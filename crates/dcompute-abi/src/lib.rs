@@ -6,5 +6,6 @@
 pub mod image;
 pub mod intrinsics;
 pub mod launch;
+pub mod parallel;
 pub mod record;
 pub mod report;

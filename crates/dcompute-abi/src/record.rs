@@ -1,7 +1,7 @@
 //! The description of a kernel that `#[kernel]` leaves in the bitcode, for the compiler to read.
 
 /// Changes whenever the records, or the intrinsics, change.
-pub const RECORD_VERSION: u32 = 3;
+pub const RECORD_VERSION: u32 = 4;
 
 /// The link section that holds every [`KernelRecord`].
 pub const RECORD_SECTION: &str = ".dcompute.kernels";
@@ -73,6 +73,8 @@ pub struct KernelRecord {
     pub parameters: List<ParameterRecord>,
     /// One element if it is a `#[dcompute::test]`, and otherwise none.
     pub test: List<TestRecord>,
+    /// One element if it is a phase of a `#[parallel]` function, and otherwise none.
+    pub phase: List<crate::parallel::Phase>,
 }
 
 /// The `float` option of a kernel.

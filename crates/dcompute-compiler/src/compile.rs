@@ -117,7 +117,8 @@ fn optimize(
         name: signature.plain_name().into(),
         entry: signature.entry_name(),
         block: signature.block,
-        cooperates: shared.cooperates,
+        // On the CPU a phase has one thread in each block, which never waits.
+        cooperates: shared.cooperates && signature.phase.is_none(),
         far_off_in_std: shared.far_off_in_std,
         parameters: signature.parameters.clone(),
         panics: shared.panics.finish(),

@@ -4,6 +4,7 @@ use crate::declaration::{Declaration, Leaves};
 use crate::error::{Error, Result};
 use crate::ir::{Context, Data, Linkage, Machine, Module, Value};
 use crate::library::{Library, link_missing};
+use dcompute_abi::parallel::{Method, Output, Phase, Recipe};
 use dcompute_abi::record::*;
 use dcompute_manifest::Parameter;
 use dcompute_manifest::guard::Guard;
@@ -47,6 +48,8 @@ pub struct Signature {
     pub type_names: Vec<String>,
     /// Its attributes, if it is a `#[dcompute::test]`.
     pub test: Option<Test>,
+    /// Its part in a `#[parallel]` function, if it has one.
+    pub phase: Option<Phase>,
 }
 
 /// What only a `#[dcompute::test]` has.
@@ -71,6 +74,12 @@ impl Signature {
     /// The name without `r#`.
     pub fn plain_name(&self) -> &str {
         self.name.trim_start_matches("r#")
+    }
+
+    /// The name of the host's method, which for a phase is that of its `#[parallel]` function.
+    pub fn method_name(&self) -> &str {
+        let function = self.name.rsplit_once("__").filter(|_| self.phase.is_some());
+        function.map_or(&self.name, |(function, _)| function)
     }
 
     /// The entry point's name. PTX allows only ASCII, and a name that it reserves gets `_kernel` added.
@@ -170,6 +179,7 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
     let declarations = leaves.read(module, &data, offset_of!(KernelRecord, parameters), "")?;
     let Leaves { parameters, type_names } = leaves;
     let (block, test) = (offset_of!(KernelRecord, block), offset_of!(KernelRecord, test));
+    let phase = offset_of!(KernelRecord, phase);
     let signature = Signature {
         name: text(offset_of!(KernelRecord, name))?,
         module: text(offset_of!(KernelRecord, module))?,
@@ -190,8 +200,25 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
             0 => None,
             _ => Some(read_test(module, &module.contents(data.pointer(test)?.0)?)?),
         },
+        phase: match data.integer(phase + 8, 8)? {
+            0 => None,
+            _ => Some(read_phase(&module.contents(data.pointer(phase)?.0)?)?),
+        },
     };
     Some((signature, data.pointer(offset_of!(KernelRecord, entry))?.0))
+}
+
+fn read_phase(data: &Data) -> Option<Phase> {
+    let word = |offset| Some(data.integer(offset, 4)? as usize);
+    Some(Phase {
+        number: word(offset_of!(Phase, number))? as u32,
+        output: *Output::ALL.get(word(offset_of!(Phase, output))?)?,
+        recipe: Recipe {
+            method: *Method::ALL.get(word(offset_of!(Phase, recipe.method))?)?,
+            bytes: word(offset_of!(Phase, recipe.bytes))? as u32,
+            tile: word(offset_of!(Phase, recipe.tile))? as u32,
+        },
+    })
 }
 
 fn read_test(module: &Module, data: &Data) -> Option<Test> {

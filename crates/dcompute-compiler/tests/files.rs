@@ -51,6 +51,7 @@ fn signature(kinds: &str) -> Signature {
         min_blocks: None,
         float: FloatMode::Contract,
         test: None,
+        phase: None,
         is_unsafe: false,
         parameters: kinds.split_whitespace().flat_map(repeated).collect(),
         type_names: Vec::new(),

@@ -2,8 +2,22 @@
 
 use crate::{instance::Concrete, options::Options, signature::Parameter};
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{GenericParam, Generics, Ident, ItemFn, Meta, Safety, parse_quote, spanned::Spanned};
+
+/// What a kernel runs.
+pub struct Call {
+    /// An expression for the function.
+    pub callee: TokenStream,
+    /// The constants `PHASE` and `MIN_BLOCKS`, if the kernel is a phase of a `#[parallel]` function.
+    pub phase: Option<TokenStream>,
+}
+
+impl Call {
+    pub fn of(callee: TokenStream) -> Self {
+        Self { callee, phase: None }
+    }
+}
 
 /// The hidden type that stands for the kernel called `name`.
 pub fn handle(name: &Ident) -> Ident {
@@ -20,7 +34,7 @@ pub fn glue(
 ) -> TokenStream {
     let (handle, aliases) = (handle(&kernel.name), &kernel.aliases);
     let implementation =
-        implement(function, &handle, &Generics::default(), &kernel.callee, options, parameters);
+        implement(function, &handle, &Generics::default(), &kernel.call, options, parameters);
     let record = record(&kernel.name, function.sig.ident.span(), test);
     quote! {
         #[doc(hidden)]
@@ -35,29 +49,46 @@ pub fn glue(
     }
 }
 
-/// For a kernel that other crates instantiate. Its type has the function's own name, so that the
-/// path of the one leads to the other.
-pub fn generic_glue(function: &ItemFn, options: &Options, parameters: &[Parameter]) -> TokenStream {
-    let (name, mut generics) = (&function.sig.ident, function.sig.generics.clone());
+/// The generic parameters that an instance chooses.
+pub fn chosen_generics(function: &ItemFn) -> Generics {
+    let mut generics = function.sig.generics.clone();
     let is_chosen = |generic: &GenericParam| !matches!(generic, GenericParam::Lifetime(_));
     generics.params = generics.params.into_iter().filter(is_chosen).collect();
     generics.type_params_mut().for_each(|ty| ty.bounds.push(parse_quote!('static)));
-    let (declared, arguments, bounds) = generics.split_for_impl();
-    let (types, turbofish) = (generics.type_params().map(|ty| &ty.ident), arguments.as_turbofish());
-    let callee = quote!(#name #turbofish);
-    let implementation = implement(function, name, &generics, &callee, options, parameters);
+    generics
+}
+
+/// The hidden type `name`, which has those parameters.
+pub fn generic_type(name: &Ident, generics: &Generics) -> TokenStream {
+    let ((declared, _, bounds), types) =
+        (generics.split_for_impl(), generics.type_params().map(|ty| &ty.ident));
     quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
         pub struct #name #declared #bounds {
             _types: ::core::marker::PhantomData<fn(#(#types),*)>,
         }
-        #implementation
     }
 }
 
+/// For a kernel that other crates instantiate. If its type has the function's own `name`, the path of the one
+/// leads to the other. `call` takes the generic arguments as a turbofish.
+pub fn generic_glue(
+    function: &ItemFn,
+    name: &Ident,
+    call: impl FnOnce(TokenStream) -> Call,
+    options: &Options,
+    parameters: &[Parameter],
+) -> TokenStream {
+    let generics = chosen_generics(function);
+    let (ty, turbofish) = (generic_type(name, &generics), generics.split_for_impl().1);
+    let call = call(turbofish.as_turbofish().into_token_stream());
+    let implementation = implement(function, name, &generics, &call, options, parameters);
+    quote!(#ty #implementation)
+}
+
 /// For `instantiate!`. The instance is a type of this crate, so that this crate's profile compiles it.
-pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
+pub fn instance_glue(name: &Ident, generic: &TokenStream) -> TokenStream {
     let (handle, record) = (handle(name), record(name, name.span(), &TokenStream::new()));
     let sees_std = sees_std();
     let kernel = quote_spanned!(generic.span()=> <#generic as ::dcompute::__private::Kernel>);
@@ -74,6 +105,7 @@ pub fn instance_glue(name: &Ident, generic: &syn::Path) -> TokenStream {
             const IS_UNSAFE: bool = #kernel::IS_UNSAFE;
             #sees_std
             const DOCS: &'static str = #kernel::DOCS;
+            const PHASE: &'static [::dcompute::__private::Phase] = #kernel::PHASE;
 
             #[inline(never)]
             fn run(__arguments: ::dcompute::__private::Valid<Self>) {
@@ -96,7 +128,7 @@ fn implement(
     function: &ItemFn,
     handle: &Ident,
     generics: &Generics,
-    callee: &TokenStream,
+    Call { callee, phase }: &Call,
     options: &Options,
     parameters: &[Parameter],
 ) -> TokenStream {
@@ -123,6 +155,7 @@ fn implement(
     let sees_std = sees_std();
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
     let min_blocks = options.min_blocks.as_ref().map_or(quote!(0), |count| quote!(#count));
+    let phase = phase.clone().unwrap_or(quote!(const MIN_BLOCKS: u32 = #min_blocks;));
     let (float, docs, run) = (
         &options.float,
         docs(&function.attrs),
@@ -132,11 +165,11 @@ fn implement(
         unsafe impl #declared ::dcompute::__private::Kernel for #handle #arguments #bounds {
             const PARAMETERS: &'static [::dcompute::__private::ParameterRecord] = &[#(#descriptions),*];
             const BLOCK: [u32; 3] = #block;
-            const MIN_BLOCKS: u32 = #min_blocks;
             const FLOAT: ::dcompute::__private::FloatMode = #float;
             const IS_UNSAFE: bool = #is_unsafe;
             #sees_std
             const DOCS: &'static str = #docs;
+            #phase
             #run
         }
         #(#members)*

@@ -1,6 +1,6 @@
 //! One choice of a generic kernel's arguments.
 
-use crate::options::Options;
+use crate::{expand::Call, options::Options};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
@@ -35,15 +35,19 @@ impl Parse for Instance {
 
 /// The input of `instantiate!`: `name = path::<Arguments>`.
 pub struct Named {
+    /// Whether the word `parallel` comes first.
+    pub is_parallel: bool,
     pub name: Ident,
     pub kernel: syn::Path,
 }
 
 impl Parse for Named {
     fn parse(input: ParseStream) -> syn::Result<Self> {
+        syn::custom_keyword!(parallel);
+        let is_parallel = !input.peek2(Token![=]) && input.parse::<parallel>().map(|_| true)?;
         let name = input.parse()?;
         input.parse::<Token![=]>()?;
-        Ok(Self { name, kernel: input.parse()? })
+        Ok(Self { is_parallel, name, kernel: input.parse()? })
     }
 }
 
@@ -52,8 +56,7 @@ pub struct Concrete {
     pub name: Ident,
     /// Items that give the generic parameters' names their meaning.
     pub aliases: TokenStream,
-    /// The function to call.
-    pub callee: TokenStream,
+    pub call: Call,
 }
 
 /// One for each of the `instances`, or the function itself if it is not generic.
@@ -70,8 +73,8 @@ pub fn instantiate(function: &ItemFn, options: &Options) -> syn::Result<Vec<Conc
             ));
         }
         (None, []) => {
-            let (aliases, callee) = (TokenStream::new(), name.to_token_stream());
-            return Ok(vec![Concrete { name: name.clone(), aliases, callee }]);
+            let (aliases, call) = (TokenStream::new(), Call::of(name.to_token_stream()));
+            return Ok(vec![Concrete { name: name.clone(), aliases, call }]);
         }
         (Some(generic), []) if !options.is_generic => {
             let message = "a generic kernel must list its instances\n\
@@ -101,7 +104,7 @@ pub fn instantiate(function: &ItemFn, options: &Options) -> syn::Result<Vec<Conc
         Ok(Concrete {
             name: format_ident!("{}_{}", name, suffix),
             aliases: aliases.collect(),
-            callee: quote!(#name::<#(#arguments),*>),
+            call: Call::of(quote!(#name::<#(#arguments),*>)),
         })
     };
     instances.iter().map(concrete).collect()

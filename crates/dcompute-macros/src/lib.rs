@@ -1,4 +1,4 @@
-//! The `#[kernel]` and `#[test]` attributes. Use them through the `dcompute` crate.
+//! The `#[kernel]`, `#[parallel]` and `#[test]` attributes. Use them through the `dcompute` crate.
 
 mod argument;
 mod expand;
@@ -6,10 +6,12 @@ mod features;
 mod grouping;
 mod instance;
 mod options;
+mod parallel;
 mod print;
 mod signature;
 mod testing;
 
+use expand::Call;
 use grouping::{Function, parenthesize};
 use proc_macro::TokenStream;
 use quote::quote;
@@ -55,14 +57,37 @@ pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let glue: proc_macro2::TokenStream = match (options, parameters) {
         (Ok((kernels, options)), Ok(parameters)) => (kernels.iter())
             .map(|kernel| expand::glue(function, kernel, &options, &parameters, &quote!()))
-            .chain(
-                options.is_generic.then(|| expand::generic_glue(function, &options, &parameters)),
-            )
+            .chain(options.is_generic.then(|| {
+                let name = &function.sig.ident;
+                expand::generic_glue(
+                    function,
+                    name,
+                    |turbofish| Call::of(quote!(#name #turbofish)),
+                    &options,
+                    &parameters,
+                )
+            }))
             .collect(),
         (options, parameters) => (options.err().into_iter().chain(parameters.err()))
             .map(syn::Error::into_compile_error)
             .collect(),
     };
+    quote!(#whole #glue).into()
+}
+
+/// Makes a public function that returns a plan, such as `impl Reduce<f32>`, a method of the generated host crate.
+///
+/// Its first parameter gives the number of items: it is a slice, or that number as a `usize`. It may take what a
+/// [`macro@kernel`] may, except `#[item]`s and `Shared`, and also a `&mut [T]` to change in place. Its options are
+/// `float`, `instances` and `generic`.
+#[proc_macro_attribute]
+pub fn parallel(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let mut whole = match Function::parse(item.into()) {
+        Ok(whole) => whole,
+        Err(error) => return error.into_compile_error().into(),
+    };
+    let glue = parallel::glue(&mut whole.item, parenthesize(attribute.into()));
+    let glue = glue.unwrap_or_else(syn::Error::into_compile_error);
     quote!(#whole #glue).into()
 }
 
@@ -102,12 +127,16 @@ pub fn argument(item: TokenStream) -> TokenStream {
 
 /// Makes an instance of a `#[kernel(generic)]`, which may be another crate's, a kernel of this crate.
 ///
-/// `instantiate!(scale_colours = library::scale::<Colour>);` gives the host a method `scale_colours`.
+/// `instantiate!(scale_colours = library::scale::<Colour>);` gives the host a method `scale_colours`. For a
+/// `#[parallel(generic)]` function, write `instantiate!(parallel total = library::total::<f32>);`.
 #[proc_macro]
 pub fn instantiate(input: TokenStream) -> TokenStream {
     let input = parenthesize(input.into()).into();
-    let instance::Named { name, kernel } = syn::parse_macro_input!(input);
-    expand::instance_glue(&name, &kernel).into()
+    let instance::Named { is_parallel, name, kernel } = syn::parse_macro_input!(input);
+    match is_parallel {
+        true => parallel::instance_glue(&name, &kernel).into(),
+        false => expand::instance_glue(&name, &quote!(#kernel)).into(),
+    }
 }
 
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Error, FnArg, ItemFn, Lifetime, Pat, ReturnType, Type, TypeImplTrait, Visibility};
 
+#[derive(Clone)]
 pub struct Parameter {
     pub name: String,
     /// The declared type, with its lifetimes elided.

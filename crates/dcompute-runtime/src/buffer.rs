@@ -61,6 +61,20 @@ impl<T> Buffer<T> {
         Ok((Self::over(resource, address, length), block.allocation))
     }
 
+    /// A buffer that work in `target` will write before anything reads it.
+    pub(crate) fn unwritten(device: &Device, target: Target, length: usize) -> Result<Self> {
+        let stream = if let Target::Stream(stream) = target { Some(stream) } else { None };
+        Ok(Self::allocate(device, length, Placement::Device, stream)?.0)
+    }
+
+    /// Forgets the elements from `length` on. Their memory stays with the buffer.
+    pub(crate) fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
+        if let Some(resource) = Arc::get_mut(&mut self.region.resource) {
+            resource.bytes = self.length * size_of::<T>();
+        }
+    }
+
     /// Makes a buffer, and has `initialize` queue its contents. In a graph it gets them now and in each replay.
     fn initialized(
         device: &Device,

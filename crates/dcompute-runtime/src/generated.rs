@@ -1,12 +1,13 @@
 //! What generated host crates call. Users commit those, so this must keep working for every
 //! released format.
 
+mod parallel;
 mod proofs;
 
 use crate::engine::bytes_of;
 use crate::kernel::{Input, Kernel, Shape};
 use crate::timeline::{Access, MAIN_STREAM, UsageId};
-use crate::{Buffer, Device, Error, Launch, Result, Slice, Surface, Texture, image::Image};
+use crate::{Buffer, Device, Error, Launch, Result, Slice, Stream, Surface, Texture, image::Image};
 use crate::{resource::Resource, stream::Target};
 use dcompute::__private::{Entry, Form, ParameterRecord};
 use dcompute_abi::{image::ImageType, launch::SHARED_GRANULE, record::ParameterKind};
@@ -16,6 +17,8 @@ use std::collections::{BTreeMap, btree_map};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use dcompute::__private::{Buffered, ParameterAt, RawArgument, forbid_features};
+pub use dcompute_abi::parallel::{Method, Recipe};
+pub use parallel::Parallel;
 pub use proofs::*;
 
 /// A kernel as the host's compiler built it.
@@ -91,6 +94,7 @@ fn read_manifest(text: &str) -> Result<Manifest, String> {
 }
 
 /// One argument of a launch.
+#[derive(Clone, Copy)]
 pub struct Argument<'a> {
     input: Input<'a>,
     resource: Option<&'a Arc<Resource>>,
@@ -141,6 +145,8 @@ type Kernels = Arc<[Arc<Kernel>]>;
 pub struct Program {
     device: Device,
     kernels: Kernels,
+    /// Where work goes that names no stream, unless that is the main one.
+    stream: Option<Stream>,
     /// What absent buffers point into. OpenCL takes no address outside an allocation.
     placeholder: Arc<OnceLock<Buffer<u8>>>,
 }
@@ -185,8 +191,22 @@ impl Program {
         Ok(Self {
             device: device.clone(),
             kernels: embedded.kernels()?,
+            stream: None,
             placeholder: Arc::default(),
         })
+    }
+
+    /// The same kernels, whose work goes to `stream` unless it names another.
+    pub fn on(&self, stream: &Stream) -> Self {
+        Self { stream: Some(stream.clone()), ..self.clone() }
+    }
+
+    /// Where work goes that names no stream. `what` is that work, as in "a launch".
+    #[inline]
+    fn target(&self, what: &str) -> Result<Target<'_>> {
+        let Some(stream) = &self.stream else { return self.device.main_target(what) };
+        self.device.check_owns("the stream", stream.device()).map_err(Error::invalid)?;
+        stream.target(what)
     }
 
     /// Queues the kernel at `index`.
@@ -203,24 +223,33 @@ impl Program {
         let mut inputs = arguments.each_ref().map(|argument| argument.input);
         // SAFETY: the caller's promise.
         unsafe {
-            self.launch_any(index, &launch, &arguments, &mut inputs, &mut [(0, Access::Read); N])
+            self.launch_any(
+                index,
+                &launch,
+                None,
+                &arguments,
+                &mut inputs,
+                &mut [(0, Access::Read); N],
+            )
         }
     }
 
     /// [`Self::launch`], compiled once for any number of arguments. `inputs` are those of the arguments, and `uses`
-    /// has room for one of each.
+    /// has room for one of each. `block` takes the place of the kernel's own.
     unsafe fn launch_any(
         &self,
         index: usize,
         launch: &Launch,
+        block: Option<[u32; 3]>,
         arguments: &[Argument],
         inputs: &mut [Input],
         uses: &mut [(UsageId, Access)],
     ) -> Result<()> {
         let (kernel, scheduler) = (&self.kernels[index], self.device.scheduler());
-        let (refusal, parameters) = (|why| kernel.refusal(why), &kernel.description.parameters);
-        let mut shape = launch.plan(&self.device, kernel.description.block).map_err(refusal)?;
-        let target = launch.target(&self.device)?;
+        let (parameters, block) =
+            (&kernel.description.parameters, block.or(kernel.description.block));
+        let mut shape = launch.plan(&self.device, block).map_err(|why| kernel.refusal(why))?;
+        let target = launch.named_target().unwrap_or_else(|| self.target("a launch"))?;
         let access = |parameter: &Parameter| {
             if parameter.kind.is_writable() { Access::Write } else { Access::Read }
         };

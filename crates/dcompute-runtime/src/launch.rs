@@ -109,12 +109,10 @@ impl Launch {
         Ok(Shape { extent, block, blocks: [count(0), count(1), count(2)], shared_bytes: 0 })
     }
 
-    /// Where it goes. [`Self::plan`] must have found its stream to be one of `device`.
+    /// Where it goes, if it names a stream. [`Self::plan`] must have found that to be one of the device.
     #[inline]
-    pub(crate) fn target(&self, device: &Device) -> crate::Result<Target<'_>> {
-        self.stream
-            .as_ref()
-            .map_or_else(|| device.main_target("a launch"), |it| it.target("a launch"))
+    pub(crate) fn named_target(&self) -> Option<crate::Result<Target<'_>>> {
+        self.stream.as_ref().map(|stream| stream.target("a launch"))
     }
 }
 

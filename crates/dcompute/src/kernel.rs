@@ -2,7 +2,7 @@
 
 use crate::parameter::Arguments;
 use core::marker::PhantomData;
-use dcompute_abi::record::*;
+use dcompute_abi::{parallel::Phase, record::*};
 
 /// Implemented by the hidden type that `#[kernel]` puts beside each kernel.
 ///
@@ -23,6 +23,8 @@ pub unsafe trait Kernel {
     const SEES_STD: bool;
     /// Its documentation.
     const DOCS: &'static str;
+    /// One element if it is a phase of a `#[parallel]` function.
+    const PHASE: &'static [Phase] = &[];
 
     /// Runs the current threads. It is safe code, so that rustc checks its call of the kernel.
     fn run(arguments: Valid<Self>);
@@ -88,6 +90,7 @@ pub const fn record<K: Kernel>(site: Site, test: &'static [TestRecord]) -> Kerne
         docs: List::new(K::DOCS.as_bytes()),
         parameters: List::new(K::PARAMETERS),
         test: List::new(test),
+        phase: List::new(K::PHASE),
     }
 }
 

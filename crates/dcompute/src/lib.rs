@@ -27,6 +27,7 @@ mod image;
 mod kernel;
 pub mod math;
 mod number;
+pub mod parallel;
 mod parameter;
 #[cfg_attr(target_arch = "nvptx64", path = "platform/gpu/mod.rs")]
 #[cfg_attr(not(target_arch = "nvptx64"), path = "platform/cpu/mod.rs")]
@@ -83,7 +84,7 @@ pub mod __private {
     pub use crate::shared::{SharedArray, shared};
     pub use crate::testing::is_listed;
     pub use crate::texel::image_type;
-    pub use dcompute_abi::record::*;
+    pub use dcompute_abi::{parallel::Phase, record::*};
     pub use dcompute_macros::{forbid_features, print_line};
 }
 

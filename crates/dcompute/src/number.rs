@@ -5,6 +5,10 @@ use core::ops::Add;
 
 /// A primitive integer or float. Sums of integers wrap, and a minimum or maximum ignores NaN.
 pub trait Number: Sealed + bytemuck::Pod {
+    /// What changes no sum.
+    #[doc(hidden)]
+    const NEUTRAL: Self;
+
     #[doc(hidden)]
     fn plus(self, other: Self) -> Self;
     #[doc(hidden)]
@@ -14,8 +18,10 @@ pub trait Number: Sealed + bytemuck::Pod {
 }
 
 macro_rules! numbers {
-    ($plus:ident: $($ty:ty)*) => {$(
+    ($plus:ident, $neutral:literal: $($ty:ty)*) => {$(
         impl Number for $ty {
+            const NEUTRAL: Self = $neutral;
+
             #[inline]
             fn plus(self, other: Self) -> Self {
                 self.$plus(other)
@@ -36,5 +42,5 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(wrapping_add: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
-numbers!(add: f32 f64);
+numbers!(wrapping_add, 0: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+numbers!(add, -0.0: f32 f64);

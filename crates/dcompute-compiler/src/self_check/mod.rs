@@ -89,6 +89,7 @@ impl<'a> Subject<'a> {
             type_names: Vec::new(),
             declarations: Vec::new(),
             test: None,
+            phase: None,
         };
         let stack_size = Settings::DEFAULT_STACK_SIZE;
         let settings = Settings {

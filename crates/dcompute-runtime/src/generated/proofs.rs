@@ -28,3 +28,12 @@ pub const fn is_unsafe<K: Kernel>() -> bool {
 pub const fn require(condition: bool, message: &str) {
     assert!(condition, "{}", message);
 }
+
+/// Whether the natively compiled phase of a `#[parallel]` function is run as the device's is.
+pub const fn has_recipe<K: Kernel>(device: super::Recipe) -> bool {
+    let [phase] = K::PHASE else { return false };
+    let own = phase.recipe;
+    own.method as u32 == device.method as u32
+        && own.bytes == device.bytes
+        && own.tile == device.tile
+}

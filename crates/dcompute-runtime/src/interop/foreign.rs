@@ -82,7 +82,8 @@ impl ForeignKernel {
         let refusal = |reason| Error::Launch { kernel: self.name.clone(), reason };
         let (launch, is_vulkan) = (launch.into(), self.device.backend() == Backend::Vulkan);
         let shape = launch.plan(&self.device, None).map_err(refusal)?;
-        let target = launch.target(&self.device)?;
+        let target =
+            launch.named_target().unwrap_or_else(|| self.device.main_target("a launch"))?;
         let (mut parameters, mut fields, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
         let mut listed = Vec::new();
         for argument in arguments {
