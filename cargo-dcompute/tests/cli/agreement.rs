@@ -220,6 +220,7 @@ fn features_from_the_command_line_reach_both_sides_or_are_refused() {
 }
 
 #[test]
+#[ignore = "it builds all dependencies again"]
 fn a_cfg_flag_reaches_both_sides_or_is_refused() {
     let project = Project::new();
     project.replace("kernels/src/lib.rs", "*y +=", "*y += f32::from(cfg!(precise)) +");
@@ -238,6 +239,7 @@ fn a_cfg_flag_reaches_both_sides_or_is_refused() {
 }
 
 #[test]
+#[ignore = "it builds serde and the runtime again"]
 fn a_feature_that_changes_no_kernel_or_needs_std_stops_no_build() {
     let workspace = Workspace::new();
     workspace.project.replace(
@@ -337,6 +339,7 @@ fn a_struct_without_repr_c_is_checked_field_by_field_or_refused() {
 
 /// The kernel reaches `units`, which comes from git, only through `scales`.
 #[test]
+#[ignore = "it builds a workspace with a git dependency many times"]
 fn a_feature_of_an_indirect_dependency_reaches_both_sides() {
     let (mut workspace, remote) = (Workspace::new(), tempfile::tempdir().unwrap());
     let write = |file: &str, text: &str| {

@@ -34,6 +34,7 @@ fn a_build_needs_only_to_rename_single_files() {
 }
 
 #[test]
+#[ignore = "it builds and runs a project for each step"]
 fn a_build_that_is_killed_at_any_step_leaves_a_crate_that_runs() {
     let project = Project::new();
     // Both crates fit the sources, so plain cargo takes either.

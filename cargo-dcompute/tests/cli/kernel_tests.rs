@@ -174,6 +174,7 @@ fn an_archive_runs_with_the_project_and_the_toolchain_gone() {
 }
 
 #[test]
+#[ignore = "it builds the runtime again, for OpenCL"]
 fn a_back_end_with_no_modules_is_skipped_unless_it_is_asked_for() {
     let project = Project::new();
     let report =

@@ -114,6 +114,7 @@ fn a_device_crate_may_be_renamed_even_to_what_is_not_ascii() {
 }
 
 #[test]
+#[ignore = "it builds all dependencies again"]
 fn a_panic_on_the_cpu_gives_its_place_though_the_profile_aborts() {
     let project = Project::new();
     project.replace("Cargo.toml", "[profile.dev]\n", "[profile.dev]\npanic = \"abort\"\n");

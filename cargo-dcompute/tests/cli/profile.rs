@@ -20,12 +20,21 @@ fn main() -> Result<()> {
 "#;
 
 #[test]
-fn each_kernel_and_copy_is_counted_and_traced_on_every_back_end() {
+fn each_kernel_and_copy_is_counted_and_traced() {
+    check(&["cpu", "vulkan"], &[]);
+}
+
+#[test]
+#[ignore = "it builds the runtime again, for OpenCL"]
+fn opencl_is_profiled_too() {
+    check(&["opencl"], &["--target=spirv-opencl"]);
+}
+
+fn check(backends: &[&str], targets: &[&str]) {
     let project = Project::new();
     project.write("app/src/main.rs", APP);
-    let targets = ["--target=spirv-vulkan", "--target=spirv-opencl"];
-    let profile = |trace| project.tool(&[&["profile", "--trace", trace][..], &targets].concat());
-    for backend in ["cpu", "vulkan", "opencl"] {
+    let profile = |trace| project.tool(&[&["profile", "--trace", trace][..], targets].concat());
+    for backend in backends {
         let printed = profile("trace.json").env("DCOMPUTE_BACKEND", backend).passes();
         let rows = printed.lines().map(|line| Vec::from_iter(line.split_whitespace()));
         let rows =

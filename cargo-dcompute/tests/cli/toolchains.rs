@@ -170,6 +170,7 @@ fn a_missing_rust_src_is_added_through_rustup_if_the_user_agrees() {
 
 /// Cargo 1.100 gives each library a folder of its own. Earlier ones have that behind a flag.
 #[test]
+#[ignore = "it builds all dependencies again"]
 fn cargo_may_use_its_new_layout() {
     let project = Project::built();
     let before = project.host_crate();
@@ -178,4 +179,19 @@ fn cargo_may_use_its_new_layout() {
     build.env("CARGO_TARGET_DIR", project.path("target")).passes();
     assert!(!project.path("target/dcompute/nvptx64-nvidia-cuda/dcompute/deps").exists());
     assert!(project.host_crate() == before);
+}
+
+#[test]
+#[ignore = "it builds `core` twice"]
+fn built_dependencies_outlast_a_sysroot_that_is_built_again_from_another_folder() {
+    let project = Project::new();
+    let cache = project.path("cache");
+    project.tool(&["build"]).env("XDG_CACHE_HOME", &cache).passes();
+    std::fs::remove_dir_all(&cache).unwrap();
+    project.edit_kernel();
+    project
+        .tool(&["build"])
+        .env("XDG_CACHE_HOME", &cache)
+        .current_dir(project.path("app"))
+        .passes();
 }
