@@ -11,8 +11,9 @@ use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Context, Result, anyhow, bail};
 use dcompute_compiler::{Compiled, ConstantData, DataLinker, Error, Failure, Inspection, Kernel};
-use dcompute_compiler::{Library, Settings, Signature, Test, compile, find_kernels, inspect};
-use dcompute_manifest::target::Target;
+use dcompute_compiler::{
+    Library, Settings, Signature, Test, Variant, compile, find_kernels, inspect,
+};
 use dcompute_manifest::{self as manifest, Constants, FORMAT, Manifest};
 use rayon::prelude::*;
 use std::{sync::OnceLock, thread};
@@ -120,12 +121,15 @@ impl<'a> Compiler<'a> {
         device_crate: &DeviceCrate,
         index: usize,
         kernel: &Kernel,
-        target: Target,
+        variant: Variant,
     ) -> Result<Inspection> {
-        inspect(kernel, target, &self.settings(device_crate)?).map_err(|error| {
+        inspect(kernel, variant, &self.settings(device_crate)?).map_err(|error| {
             let (signature, root) = (&kernel.signature, &self.workspace.root);
-            let errors =
-                Diagnostic::of_failure(signature, Failure { targets: vec![target], error }, root);
+            let errors = Diagnostic::of_failure(
+                signature,
+                Failure { targets: vec![variant.asked], error },
+                root,
+            );
             errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
             anyhow!("could not compile kernel `{}`", signature.name)
         })

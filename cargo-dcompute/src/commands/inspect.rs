@@ -9,7 +9,7 @@ use crate::shell::{Shell, counted};
 use crate::workspace::{DeviceCrate, Workspace};
 use anyhow::{Context, Result, bail, ensure};
 use dcompute_abi::record::ParameterKind;
-use dcompute_compiler::{Inspection, Listing, Signature};
+use dcompute_compiler::{Inspection, Listing, Signature, Variant};
 use dcompute_manifest::target::Target;
 use dcompute_manifest::{Parameter, panic_table::Location};
 use std::collections::{BTreeSet, HashMap};
@@ -52,8 +52,11 @@ fn describe(
                 if [plain, &short, &full].contains(&&*name.replace("r#", "")) {
                     meant.push(full.clone());
                     let inspect =
-                        |target| Ok((target, compiler.inspect(each, index, kernel, target)?));
-                    let found = targets(each, emit)?.into_iter().map(inspect);
+                        |variant| Ok((variant, compiler.inspect(each, index, kernel, variant)?));
+                    let mut variants = Variant::all(kernel, &targets(each, emit)?)?;
+                    // A listing is that of the fastest.
+                    variants.drain(..emit.map_or(0, |_| variants.len() - 1));
+                    let found = variants.into_iter().map(inspect);
                     text = show(workspace, signature, &found.collect::<Result<Vec<_>>>()?, emit)?;
                 }
                 all.insert(full);
@@ -95,7 +98,7 @@ fn targets(device_crate: &DeviceCrate, emit: Option<Emit>) -> Result<Vec<Target>
 fn show(
     workspace: &Workspace,
     kernel: &Signature,
-    found: &[(Target, Inspection)],
+    found: &[(Variant, Inspection)],
     emit: Option<Emit>,
 ) -> Result<String> {
     let mut sources = Sources { root: workspace.root.as_ref(), files: HashMap::new() };
@@ -139,7 +142,7 @@ fn annotated(listing: &Listing, comment: &str, sources: &mut Sources) -> Result<
 
 fn summary(
     kernel: &Signature,
-    found: &[(Target, Inspection)],
+    found: &[(Variant, Inspection)],
     sources: &mut Sources,
 ) -> Result<String> {
     let mut text = format!("{}::{} at {}\n", kernel.module, kernel.name, kernel.location);
@@ -148,13 +151,13 @@ fn summary(
     for (parameter, ty) in kernel.parameters.iter().zip(&kernel.type_names) {
         writeln!(text, "  parameter       {}", declaration(parameter, ty))?;
     }
-    for (target, each) in found {
+    for (variant, each) in found {
         let Inspection { shared_bytes, private_bytes, needs, checks, code, .. } = each;
-        writeln!(text, "\n{target}")?;
+        writeln!(text, "\n{variant}")?;
         writeln!(text, "  shared memory   {}", counted(*shared_bytes as usize, "byte"))?;
         writeln!(text, "  private memory  {}", counted(*private_bytes as usize, "byte"))?;
-        if let Target::Nvptx { capability } = target {
-            writeln!(text, "  registers       {}", registers(code, *capability)?)?;
+        if let Target::Nvptx { .. } = variant.target {
+            writeln!(text, "  registers       {}", registers(code, variant.target)?)?;
         }
         if each.items_per_thread > 1 {
             writeln!(text, "  items           {} for each thread", each.items_per_thread)?;
@@ -184,12 +187,13 @@ fn summary(
     Ok(text)
 }
 
-fn declaration(Parameter { name, kind, size, image, .. }: &Parameter, ty: &str) -> String {
+fn declaration(Parameter { name, kind, size, image, tile, .. }: &Parameter, ty: &str) -> String {
     let axes = image.map_or(0, |image| image.dimensions);
     let whole = match kind {
         ParameterKind::Value => return format!("{name}: {ty} ({})", counted(*size, "byte")),
         ParameterKind::Item => return format!("#[item] {name}: &{ty}"),
         ParameterKind::ItemMut => return format!("#[item] {name}: &mut {ty}"),
+        _ if let Some([rows, columns]) = tile => format!("TileMut<{ty}, {rows}, {columns}>"),
         ParameterKind::Slice => format!("&[{ty}]"),
         ParameterKind::Atomics => format!("&[atomic {ty}]"),
         ParameterKind::Texture | ParameterKind::Surface => format!("{kind:?}{axes}d<{ty}>"),
@@ -199,12 +203,12 @@ fn declaration(Parameter { name, kind, size, image, .. }: &Parameter, ty: &str) 
 }
 
 /// What `ptxas` makes of the PTX.
-fn registers(ptx: &Listing, capability: u32) -> Result<String> {
+fn registers(ptx: &Listing, target: Target) -> Result<String> {
     let folder = tempfile::tempdir()?;
     let lines = ptx.iter().flat_map(|(_, line)| [line, "\n"]);
     fs::write(folder.path().join("kernel.ptx"), String::from_iter(lines))?;
     let mut ptxas = Command::new("ptxas");
-    ptxas.args(["-v", &format!("-arch=sm_{capability}"), "kernel.ptx"]).current_dir(&folder);
+    ptxas.args(["-v", &format!("-arch={}", target.version()), "kernel.ptx"]).current_dir(&folder);
     let report = match ptxas.output() {
         Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
         Err(error) => {

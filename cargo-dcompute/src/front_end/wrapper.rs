@@ -45,6 +45,13 @@ pub fn run_if_called_by_cargo() -> Option<Result<ExitCode>> {
     command.args(&words[1..]);
     if words.iter().any(|word| word == TRIPLE) {
         command.env("RUSTC_BOOTSTRAP", "1").args(UNSTABLE_FLAGS).args(super::indirect::flags());
+        // Optimised, its conversions of `bf16` are so short that rustc would inline them before the compiler
+        // can replace them by the hardware's.
+        command.args(
+            env::var_os("CARGO_PKG_NAME")
+                .filter(|name| name == "half")
+                .map(|_| "-Zmir-opt-level=0"),
+        );
         let is_member = words
             .iter()
             .any(|word| Path::new(word).is_relative() && word.as_encoded_bytes().ends_with(b".rs"));

@@ -48,6 +48,15 @@ impl KernelTypes<'_> {
             Contents::Optional(leaf) => {
                 self.leaf_type(*leaf, lifetime).map(|ty| quote!(::core::option::Option<#ty>))
             }
+            Contents::Matrix(leaf) => {
+                let ty = code::tokens(&self.types[*leaf].shown)?;
+                let lifetime =
+                    if matches!(lifetime, Lifetime::Named) { quote!('a) } else { quote!('_) };
+                Ok(match self.signature.parameters[*leaf].tile {
+                    None => quote!(runtime::Matrix<#lifetime, #ty>),
+                    Some(_) => quote!(runtime::MatrixMut<#lifetime, #ty>),
+                })
+            }
             Contents::Struct { path, fields, .. } => {
                 let own = self.borrows(fields).then(|| match lifetime {
                     Lifetime::Elided => Ok(quote!('_)),
@@ -86,7 +95,7 @@ impl KernelTypes<'_> {
     /// Whether any leaf of `declaration` is of a kind that `test` picks.
     fn has_leaf(&self, declaration: &Declaration, test: fn(ParameterKind) -> bool) -> bool {
         match &declaration.contents {
-            Contents::Leaf(leaf) | Contents::Optional(leaf) => {
+            Contents::Leaf(leaf) | Contents::Optional(leaf) | Contents::Matrix(leaf) => {
                 test(self.signature.parameters[*leaf].kind)
             }
             Contents::Struct { fields, .. } => {
@@ -179,6 +188,7 @@ pub fn unpack(
         Contents::Optional(_) => {
             leaves.extend([quote!(value(&#value.is_some())), quote!(optional(#value.as_deref()))])
         }
+        Contents::Matrix(_) => leaves.extend([quote!(layout(&#value)), quote!(matrix(&#value))]),
         Contents::Struct { fields, .. } => {
             for field in fields {
                 let name = code::tokens(&field.name)?;

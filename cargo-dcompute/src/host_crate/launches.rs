@@ -2,7 +2,7 @@
 
 use super::arguments::{self, KernelTypes, Lifetime};
 use super::names::{self, Resolved};
-use super::{NOTICE, code, parallel, sources};
+use super::{NOTICE, code, parallel, sources, tiles};
 use crate::files::Files;
 use crate::front_end::Forbidden;
 use anyhow::Result;
@@ -41,12 +41,20 @@ pub fn files(
             (KernelTypes { signature, types }, code::tokens(&names::handle(signature))?);
         natives.push(quote!(of::<#handle>()));
         methods.push(match signature.phase {
+            None if signature.has_tiles() => tiles::methods(index, &kernel, kernels)?,
             None => method(index, &kernel)?,
             Some(phase) => parallel::methods(phase, &kernel, kernels)?,
         });
         kernel.add_twins(name, &mut twins)?;
     }
-    methods.extend(parallel::stream_method(kernels));
+    methods.extend(has_stream_method(kernels).then(|| {
+        quote! {
+            /// The same kernels and functions, whose work goes to `stream` and not to the main stream.
+            pub fn on(&self, stream: &runtime::Stream) -> Self {
+                Self(self.0.on(stream))
+            }
+        }
+    }));
     let (ty, embedded) = (code::tokens(&struct_name(name))?, embedding(name, &modules, natives));
     let docs = code::docs(&format!("The kernels of the crate `{name}`, on one device."));
     let proofs = proofs(kernels, resolved)?;
@@ -74,6 +82,11 @@ pub fn files(
     let mut files = with_modules(name, format!("// {NOTICE}\n\n{source}"), manifest, modules)?;
     files.append(&mut twins);
     Ok(files)
+}
+
+/// Whether the struct has the method `on`. It does if some method takes no `Launch` that could name a stream.
+pub fn has_stream_method(kernels: &[&Signature]) -> bool {
+    kernels.iter().any(|kernel| kernel.phase.is_some() || kernel.has_tiles())
 }
 
 /// The static `EMBEDDED`. Each of `natives` is a call of a constructor of `Native`.

@@ -23,6 +23,7 @@ pub mod names;
 mod parallel;
 pub mod pins;
 pub mod sources;
+mod tiles;
 
 pub use directory::Access;
 

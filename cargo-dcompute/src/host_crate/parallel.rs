@@ -40,18 +40,6 @@ pub fn recipe(Phase { recipe, .. }: Phase) -> Result<TokenStream> {
     Ok(quote!(generated::Recipe { method: generated::Method::#method, bytes: #bytes, tile: #tile }))
 }
 
-/// The method `on`, if any of `kernels` is a phase.
-pub fn stream_method(kernels: &[&Signature]) -> Option<TokenStream> {
-    kernels.iter().any(|kernel| kernel.phase.is_some()).then(|| {
-        quote! {
-            /// The same kernels and functions, whose work goes to `stream` and not to the main stream.
-            pub fn on(&self, stream: &runtime::Stream) -> Self {
-                Self(self.0.on(stream))
-            }
-        }
-    })
-}
-
 /// `all` are the crate's kernels, among which are the function's other phases.
 pub fn methods(phase: Phase, kernel: &KernelTypes, all: &[&Signature]) -> Result<TokenStream> {
     let (signature, function) = (kernel.signature, kernel.signature.method_name());

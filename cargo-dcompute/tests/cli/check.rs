@@ -21,7 +21,7 @@ fn check_reports_limits_and_the_refusals_of_each_target() {
         use dcompute::prelude::*;
         #[kernel]
         pub fn hoards(x: Global<u32>) {{
-            let tile = shared!([u32; 20_000]);
+            let tile = shared!([u32; 60_000]);
             tile.store(local_index(), 1);
             barrier();
             x.store(0, tile.load(x.load(0) as usize));
@@ -41,7 +41,10 @@ fn check_reports_limits_and_the_refusals_of_each_target() {
     let targets = ["--target=nvptx64", "--target=spirv-vulkan", "--target=spirv-opencl"];
     let printed = project.tool(&["check"]).args(targets).fails_with(&["4 previous errors"]);
     for [problem, targets] in [
-        ["80000 bytes of shared memory", "`nvptx64:sm_75`, `spirv-vulkan:1.2`, `spirv-opencl:2.1`"],
+        [
+            "240000 bytes of shared memory",
+            "`nvptx64:sm_75`, `spirv-vulkan:1.2`, `spirv-opencl:2.1`",
+        ],
         ["%laneid", "`spirv-vulkan:1.2`, `spirv-opencl:2.1`"],
         ["%smid", "`spirv-vulkan:1.2`"],
         ["the limit is 128", "`spirv-opencl:2.1`"],

@@ -41,6 +41,7 @@ fn the_examples_of_the_manual_compile_and_run() {
         "docs/parallel.md",
         "docs/runtime.md",
         "docs/testing.md",
+        "docs/tiles.md",
     ];
     let examples = pages.map(examples_in).concat();
     let (kernels, programs): (Vec<_>, Vec<_>) =

@@ -3,7 +3,7 @@ use dcompute::prelude::*;
 
 #[kernel]
 pub fn much_shared(out: Global<u32>) {
-    let tile = shared!([u32; 20_000]);
+    let tile = shared!([u32; 60_000]);
     tile.store(global_id().x, 1);
     barrier();
     out.store(0, tile.load(7));

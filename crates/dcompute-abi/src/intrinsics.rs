@@ -25,7 +25,8 @@ macro_rules! intrinsic_symbol {
 ///
 /// A row holds a variant's name, a signature, the effects, and what a device needs to run it. The
 /// compiler's `intrinsic::Effect` says what each effect means. The shared passes replace the
-/// `Portable` intrinsics, and each target lowers the `Native` ones.
+/// `Portable` intrinsics and those of `Tiles`, and each target lowers the `Native` ones. Only a Vulkan module
+/// for cooperative matrices has those of `Matrices`.
 #[macro_export]
 macro_rules! with_intrinsics {
     ($reader:ident) => {
@@ -39,6 +40,8 @@ macro_rules! with_intrinsics {
                 TargetFamily: safe fn target_family() -> $crate::intrinsics::Family, [];
                 /// The target's version, in the form that its family uses.
                 TargetVersion: safe fn target_version() -> u32, [];
+                /// Whether the target runs on one architecture alone, as `sm_90a` does.
+                TargetIsSpecific: safe fn target_is_specific() -> bool, [];
                 /// Whether the kernel has `float = "fast"`.
                 IsFast: safe fn is_fast() -> bool, [];
                 /// Whether the kernel has no `float` option.
@@ -51,9 +54,8 @@ macro_rules! with_intrinsics {
                 SharedArray: safe fn shared(identity: *const u8, size: usize, align: usize) -> *mut u8, [];
                 /// As `shared`, with `size` bytes for each thread of the block.
                 PerThreadArray: safe fn per_thread(identity: *const u8, size: usize, align: usize) -> *mut u8, [];
-                /// Runs inline PTX. `results` and `inputs` pack the registers' sizes, and `words` has a
-                /// word for each register.
-                InlinePtx: unsafe fn ptx(text: *const u8, length: usize, results: u64, inputs: u64, words: *mut u64), [];
+                /// Runs inline PTX. Each list says where its operands lie in the value after it.
+                InlinePtx: unsafe fn ptx(text: *const u8, length: usize, outputs: &$crate::ptx::Operands, results: *mut u8, inputs: &$crate::ptx::Operands, arguments: *mut u8), [];
                 /// Offers a function that formats the panic messages that the host cannot rebuild.
                 PanicFormatter: safe fn panic_formatter(format: fn(core::fmt::Arguments, &core::panic::Location)), [];
                 /// Asks for `copies` copies of the body of the loop around it, or with 0 for all.
@@ -67,6 +69,50 @@ macro_rules! with_intrinsics {
                 /// Makes a plain value of 64 bits that a racy read gave.
                 Freeze64: safe fn freeze_64(word: core::mem::MaybeUninit<u64>) -> u64, [];
             }
+            Tiles {
+                /// Begins a tile kernel, and sets what `tile_places` gives.
+                Start: safe fn tile_start(places: u64), [];
+                /// With cooperative matrices, a byte for each of the 8 sums that this thread has of 16 × 16: its index.
+                Places: safe fn tile_places() -> u64, [Pure];
+                /// This block's position in the launch.
+                Block: safe fn tile_block() -> u32, [Pure];
+                /// This thread's position in its block. The lanes of a subgroup have neighbouring ones.
+                Thread: safe fn tile_thread() -> u32, [Pure];
+                /// The threads of a block.
+                Threads: safe fn tile_threads() -> u32, [Pure];
+                /// `barrier`, which the kernel itself may not call.
+                Barrier: safe fn tile_barrier(), [Cooperates];
+                /// Whether this is the module for cooperative matrices.
+                UsesMatrices: safe fn tile_uses_matrices() -> bool, [Pure];
+                /// Says that the kernel multiplies tiles of this format.
+                Product: safe fn tile_product(format: $crate::tiles::Format), [LiteralFirst];
+                /// The memory of this call alone, with either no stages of `bytes` or from `least` to `most`.
+                Staging: safe fn tile_staging(bytes: usize, least: u32, most: u32) -> *mut $crate::tiles::Ring, [Cooperates, LiteralFirst];
+                /// Shared memory of `bytes` or more. All calls give the same.
+                Scratch: safe fn tile_scratch(bytes: usize) -> *mut u8, [Pure, LiteralFirst];
+                /// What PTX instructions on shared memory take for `pointer`.
+                SharedAddress: safe fn shared_address(pointer: *mut u8) -> u32, [Pure];
+                /// From here to `leave_closures`, threads work on their own elements, and so may panic alone.
+                EnterClosures: safe fn enter_closures(), [Cooperates];
+                /// Ends that stretch.
+                LeaveClosures: safe fn leave_closures(), [Cooperates];
+            }
+            Matrices {
+                /// One of the device's sizes.
+                Size: safe fn matrix_size(which: $crate::tiles::MatrixSize) -> u32, [Pure, Uniform, LiteralFirst];
+                /// How many sums each lane has of one matrix.
+                Length: safe fn matrix_length() -> u32, [Pure, Uniform];
+                /// Sets one of this lane's current sums.
+                SetSum: safe fn set_sum(format: $crate::tiles::Format, index: u32, bits: u32), [Cooperates, LiteralFirst];
+                /// The bits of one of this lane's current sums.
+                Sum: safe fn sum(format: $crate::tiles::Format, index: u32) -> u32, [Cooperates, LiteralFirst];
+                /// Loads the current sums from shared memory. `pitch` counts words from one row, or one column, to the next.
+                LoadSums: unsafe fn load_sums(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
+                /// Loads the current left factor likewise.
+                LoadLeft: unsafe fn load_left(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
+                /// Loads a right factor likewise, and adds its product with the left one to the sums.
+                Multiply: unsafe fn multiply(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
+            }
             Native {
                 /// This thread's position in its block along an axis.
                 LocalId: safe fn local_id(axis: u32) -> u32, [Pure, LiteralFirst];
@@ -76,6 +122,8 @@ macro_rules! with_intrinsics {
                 BlockSize: safe fn block_size(axis: u32) -> u32, [Pure, Uniform, LiteralFirst];
                 /// Waits for the living threads of the block, and orders their memory accesses.
                 Barrier: safe fn barrier(), [Cooperates];
+                /// A barrier that all threads of the block are known to reach together. It orders only shared memory.
+                AlignedBarrier: safe fn aligned_barrier(), [Cooperates];
                 /// Orders this thread's memory accesses, as its block sees them.
                 FenceBlock: safe fn fence_block(), [];
 
@@ -123,10 +171,18 @@ macro_rules! with_intrinsics {
                 FastReciprocal: safe fn fast_reciprocal(x: f32) -> f32, [Pure];
                 /// The hardware's approximation of the hyperbolic tangent.
                 FastTanh: safe fn fast_tanh(x: f32) -> f32, [Pure];
-                /// The bits of the nearest `f16`, with ties to even. A NaN may give any bits.
-                NarrowToHalf: safe fn narrow_to_half(x: f32) -> u32, [Pure];
-                /// The value of the `f16` with these bits. A NaN may lose its payload.
-                WidenHalf: safe fn widen_half(bits: u32) -> f32, [Pure];
+                /// The bits that `half::f16::from_f32` gives.
+                NarrowToF16: safe fn narrow_to_f16(x: f32) -> u16, [Pure];
+                /// What `half::f16::to_f32` gives.
+                WidenF16: safe fn widen_f16(bits: u16) -> f32, [Pure];
+                /// The bits that `half::bf16::from_f32` gives.
+                NarrowToBf16: safe fn narrow_to_bf16(x: f32) -> u16, [Pure];
+                /// What `half::bf16::to_f32` gives.
+                WidenBf16: safe fn widen_bf16(bits: u16) -> f32, [Pure];
+                /// `sum` plus the products of the four `i8` in `a` with those in `b`. It wraps.
+                DotSigned: safe fn dot_signed(a: u32, b: u32, sum: u32) -> u32, [Pure];
+                /// The same for four `u8`.
+                DotUnsigned: safe fn dot_unsigned(a: u32, b: u32, sum: u32) -> u32, [Pure];
             }
         }
     };

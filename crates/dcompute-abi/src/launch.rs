@@ -10,6 +10,12 @@ pub const PUSH_CONSTANT_BYTES: usize = 128;
 /// The constant memory of a kernel. Its `Constant<T>` parameters get equal parts of it.
 pub const CONSTANT_BYTES: usize = 64 << 10;
 
+/// The most shared memory that a block has on any device: that of NVIDIA's H100 and B200.
+pub const MAX_SHARED_BYTES: usize = 227 << 10;
+
+/// The most shared memory that a PTX module may declare, and that a block gets unless the host asks for more.
+pub const STATIC_SHARED_BYTES: usize = 48 << 10;
+
 /// Each launch-sized shared array takes a multiple of this, which is also their largest alignment.
 pub const SHARED_GRANULE: usize = 16;
 
@@ -32,6 +38,9 @@ pub const WARPS_CONSTANT: u32 = 8;
 /// The specialisation constant for the length to which a thread's arrays are padded, for a driver that
 /// would keep a short one in registers and index it by comparing with every position.
 pub const PADDING_CONSTANT: u32 = 9;
+
+/// The first specialisation constant for a [`MatrixSize`](crate::tiles::MatrixSize).
+pub const MATRIX_CONSTANTS: u32 = 10;
 
 /// The most scratch memory that one dispatch may take. The largest block fits, with the most locals.
 pub const SCRATCH_BYTES: usize = 512 << 20;

@@ -7,5 +7,7 @@ pub mod image;
 pub mod intrinsics;
 pub mod launch;
 pub mod parallel;
+pub mod ptx;
 pub mod record;
 pub mod report;
+pub mod tiles;

@@ -1,7 +1,7 @@
 //! The description of a kernel that `#[kernel]` leaves in the bitcode, for the compiler to read.
 
 /// Changes whenever the records, or the intrinsics, change.
-pub const RECORD_VERSION: u32 = 4;
+pub const RECORD_VERSION: u32 = 5;
 
 /// The link section that holds every [`KernelRecord`].
 pub const RECORD_SECTION: &str = ".dcompute.kernels";
@@ -75,6 +75,8 @@ pub struct KernelRecord {
     pub test: List<TestRecord>,
     /// One element if it is a phase of a `#[parallel]` function, and otherwise none.
     pub phase: List<crate::parallel::Phase>,
+    /// If it is an instance of a kernel with the option `tune`, that kernel's name. Otherwise it is empty.
+    pub tuned_as: List<u8>,
 }
 
 /// The `float` option of a kernel.
@@ -128,7 +130,7 @@ pub struct ParameterRecord {
     pub name: List<u8>,
     /// The documentation of a field.
     pub docs: List<u8>,
-    /// The parts of a struct or an option.
+    /// The parts of a struct, an option or a matrix.
     pub parts: List<ParameterRecord>,
     /// A struct's path, without generic arguments.
     pub struct_path: List<u8>,
@@ -144,6 +146,8 @@ pub struct ParameterRecord {
     pub align: usize,
     /// The packed [`ImageType`](crate::image::ImageType) of a texture or surface, and otherwise zero.
     pub image: u32,
+    /// For the buffer of a `TileMut`, the rows and columns of a tile. Otherwise they are zero.
+    pub tile: [u32; 2],
     /// How a leaf is passed.
     pub kind: ParameterKind,
     /// Whether it is a leaf, or has parts.
@@ -162,11 +166,13 @@ pub enum Form {
     Optional,
     /// A struct that derives `Argument`. Its parts are its fields.
     Struct,
+    /// A `Matrix` or a `TileMut`. Its parts are its [`LayoutWords`](crate::tiles::LayoutWords), and the buffer.
+    Matrix,
 }
 
 impl Form {
     /// Every form, at the index of its discriminant.
-    pub const ALL: [Self; 3] = [Self::Leaf, Self::Optional, Self::Struct];
+    pub const ALL: [Self; 4] = [Self::Leaf, Self::Optional, Self::Struct, Self::Matrix];
 }
 
 impl ParameterRecord {
@@ -183,6 +189,7 @@ impl ParameterRecord {
             size: size_of::<T>(),
             align: align_of::<T>(),
             image: 0,
+            tile: [0; 2],
             kind,
             form: Form::Leaf,
             is_generic: false,

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::ir::{Context, Module};
 use crate::job::{Job, Optimized, Settings};
-use crate::{ConstantData, Kernel, Signature, backend, lines, passes};
+use crate::{ConstantData, Kernel, Signature, Variant, backend, lines, passes};
 use dcompute_manifest::{self as manifest, target::Target};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
@@ -80,7 +80,7 @@ fn catch_panic<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(panicked)
 }
 
-/// What each module is made from. The general modules come first.
+/// What each module is made from, with the target that it is for. The general modules come first.
 type Inputs = Vec<(Target, Result<Optimized>)>;
 
 /// Runs the shared passes. Gives the kernel without its modules.
@@ -95,19 +95,22 @@ fn optimize(
     let asks_for_target = passes::intrinsics::asks_for_target(&shared.module);
     let specialized = if asks_for_target { None } else { shared.run_shared_passes()? };
     let (mut optimized, mut extra) = (Inputs::new(), Inputs::new());
-    for &target in targets {
+    for variant @ Variant { asked, target, uses_matrices } in
+        Variant::of_module(&shared.module, signature, targets)
+    {
         let mut hand_over = |general: &Job, specialized: Option<&Job>| {
-            extra.extend(specialized.map(|job| (target, Ok(job.hand_over(target)))));
-            general.hand_over(target)
+            extra.extend(specialized.map(|job| (asked, Ok(job.hand_over(variant)))));
+            general.hand_over(variant)
         };
         if !asks_for_target {
-            optimized.push((target, Ok(hand_over(&shared, specialized.as_ref()))));
+            optimized.push((asked, Ok(hand_over(&shared, specialized.as_ref()))));
             continue;
         }
         // All modules of a kernel number their panics in one table.
         let mut job = shared.fork();
-        (job.target, job.panics) = (Some(target), std::mem::take(&mut shared.panics));
-        optimized.push((target, job.run_shared_passes().map(|own| hand_over(&job, own.as_ref()))));
+        (job.target, job.uses_matrices, job.panics) =
+            (Some(target), uses_matrices, std::mem::take(&mut shared.panics));
+        optimized.push((asked, job.run_shared_passes().map(|own| hand_over(&job, own.as_ref()))));
         (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
         shared.far_off_in_std = job.far_off_in_std;
         shared.could_format_more |= job.could_format_more;
@@ -117,8 +120,8 @@ fn optimize(
         name: signature.plain_name().into(),
         entry: signature.entry_name(),
         block: signature.block,
-        // On the CPU a phase has one thread in each block, which never waits.
-        cooperates: shared.cooperates && signature.phase.is_none(),
+        // On the CPU a phase or a tile kernel has one thread in each block, which never waits.
+        cooperates: shared.cooperates && signature.phase.is_none() && !signature.has_tiles(),
         far_off_in_std: shared.far_off_in_std,
         parameters: signature.parameters.clone(),
         panics: shared.panics.finish(),
@@ -136,7 +139,7 @@ fn lower(
     settings: &Settings,
 ) -> Result<Lowered> {
     let signature = signature.of_module(optimized.guard.as_ref());
-    let (context, target) = (Context::create(), optimized.target);
+    let (context, target) = (Context::create(), optimized.variant.target);
     let mut job = Job::for_target(&context, optimized, &signature, settings);
     job.run(backend(target).passes)?;
     lines::simplify_names(&job);
@@ -146,6 +149,7 @@ fn lower(
         file: format!("{stem}{}.{}", job.file_mark(), target.file_suffix()),
         items_per_thread: job.items_per_thread.try_into().expect("a thread has an item"),
         shared_bytes: job.shared_bytes as usize,
+        dynamic_shared_bytes: job.dynamic_shared_bytes as usize,
         private_bytes: job.private_bytes as usize,
         scratch_bytes: job.scratch_bytes as usize,
         fusible_operations: job.fusible_operations,

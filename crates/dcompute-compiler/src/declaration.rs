@@ -29,6 +29,8 @@ pub enum Contents {
     Leaf(usize),
     /// An `Option` of this buffer. The leaf before it says whether it is present.
     Optional(usize),
+    /// A `Matrix` or a `TileMut` over this buffer. The leaf before it is its layout.
+    Matrix(usize),
     /// A struct that derives `Argument`.
     Struct {
         /// Its path from its crate on, without generic arguments.
@@ -80,6 +82,9 @@ impl Leaves {
         let contents = match Form::ALL.get(number(offset_of!(ParameterRecord, form), 1)?)? {
             Form::Leaf => {
                 let (function, _) = data.pointer(start + offset_of!(ParameterRecord, type_name))?;
+                let side = |axis: usize| {
+                    Some(number(offset_of!(ParameterRecord, tile) + 4 * axis, 4)? as u32)
+                };
                 self.type_names.push(returned_text(module, function).unwrap_or_default());
                 self.parameters.push(Parameter {
                     name: path,
@@ -87,10 +92,12 @@ impl Leaves {
                     size: number(offset_of!(ParameterRecord, size), 8)?,
                     align: number(offset_of!(ParameterRecord, align), 8)?,
                     image: ImageType::unpack(number(offset_of!(ParameterRecord, image), 4)? as u32),
+                    tile: Some([side(0)?, side(1)?]).filter(|sides| sides[0] > 0),
                 });
                 Contents::Leaf(self.parameters.len() - 1)
             }
             Form::Optional => Contents::Optional(self.parameters.len() - 1),
+            Form::Matrix => Contents::Matrix(self.parameters.len() - 1),
             Form::Struct => Contents::Struct {
                 path: text(offset_of!(ParameterRecord, struct_path))?,
                 docs: text(offset_of!(ParameterRecord, struct_docs))?,

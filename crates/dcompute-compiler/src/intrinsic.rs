@@ -113,7 +113,15 @@ impl Native {
 pub fn effects(function: Value) -> &'static [Effect] {
     let symbol = function.name();
     let native = Native::named(&symbol).map(Native::effects);
-    native.or_else(|| Portable::named(&symbol).map(Portable::effects)).unwrap_or_default()
+    let shared = || {
+        Portable::named(&symbol)
+            .map(Portable::effects)
+            .or_else(|| Tiles::named(&symbol).map(Tiles::effects))
+    };
+    native
+        .or_else(shared)
+        .or_else(|| Matrices::named(&symbol).map(Matrices::effects))
+        .unwrap_or_default()
 }
 
 /// Tells LLVM the effects of `function`, if it is an intrinsic.

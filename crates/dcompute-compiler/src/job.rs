@@ -3,7 +3,7 @@
 use crate::data::ConstantData;
 use crate::error::{Error, Result};
 use crate::ir::{Context, Machine, Module, Value};
-use crate::{Library, Signature, passes, passes::panics::Tables};
+use crate::{Library, Signature, Variant, passes, passes::panics::Tables};
 use dcompute_manifest::guard::Guard;
 use dcompute_manifest::{FarOff, Need, target::Target};
 use std::{collections::BTreeSet, path::Path};
@@ -43,7 +43,7 @@ pub struct Backend {
 
 /// All of a job that outlasts the shared passes, in a form that can go to another thread.
 pub struct Optimized {
-    pub target: Target,
+    pub variant: Variant,
     bitcode: Vec<u8>,
     items_per_thread: u32,
     pub guard: Option<Guard>,
@@ -57,6 +57,8 @@ pub struct Job<'c> {
     pub panics: Tables,
     /// During the shared passes, it is set only if the kernel asks for it.
     pub target: Option<Target>,
+    /// Whether it becomes the module for cooperative matrices.
+    pub uses_matrices: bool,
     /// Whether it can reach a barrier or a subgroup operation on any target.
     pub cooperates: bool,
     /// Where the methods of `std` would give it wrong results on the CPU.
@@ -68,6 +70,8 @@ pub struct Job<'c> {
     /// If the module is specialised, the launches that it serves.
     pub guard: Option<Guard>,
     pub shared_bytes: u64,
+    /// The part of that which lies in CUDA's dynamic shared memory.
+    pub dynamic_shared_bytes: u64,
     pub private_bytes: u64,
     pub scratch_bytes: u64,
     pub fusible_operations: usize,
@@ -84,12 +88,14 @@ impl<'c> Job<'c> {
             settings,
             panics: Tables::default(),
             target: None,
+            uses_matrices: false,
             cooperates: false,
             far_off_in_std: None,
             could_format_more: false,
             items_per_thread: 1,
             guard: None,
             shared_bytes: 0,
+            dynamic_shared_bytes: 0,
             private_bytes: 0,
             scratch_bytes: 0,
             fusible_operations: 0,
@@ -98,11 +104,11 @@ impl<'c> Job<'c> {
         }
     }
 
-    /// What the shared passes have left, for `target` to lower.
-    pub fn hand_over(&self, target: Target) -> Optimized {
+    /// What the shared passes have left, for the target of `variant` to lower.
+    pub fn hand_over(&self, variant: Variant) -> Optimized {
         let bitcode = self.module.to_bitcode();
         Optimized {
-            target,
+            variant,
             bitcode,
             items_per_thread: self.items_per_thread,
             guard: self.guard.clone(),
@@ -116,10 +122,11 @@ impl<'c> Job<'c> {
         signature: &'c Signature,
         settings: &'c Settings<'c>,
     ) -> Self {
-        let Optimized { target, bitcode, items_per_thread, guard } = optimized;
+        let Optimized { variant, bitcode, items_per_thread, guard } = optimized;
         let module = Module::parse(context, &bitcode).expect("LLVM has just written it");
         Self {
-            target: Some(target),
+            target: Some(variant.target),
+            uses_matrices: variant.uses_matrices,
             items_per_thread,
             guard,
             ..Self::new(module, signature, settings)
@@ -175,9 +182,13 @@ impl<'c> Job<'c> {
         self.llvm(if self.is_huge() { LINEAR } else { "default<O3>" })
     }
 
-    /// What tells the files of a specialised module from those of the general one.
+    /// What tells the files of a module from those of the first one for its target.
     pub fn file_mark(&self) -> &'static str {
-        if self.guard.is_some() { ".specialized" } else { "" }
+        match (&self.guard, self.uses_matrices) {
+            (Some(_), _) => ".specialized",
+            (None, true) => ".matrices",
+            (None, false) => "",
+        }
     }
 
     /// Writes the IR to the folder `DCOMPUTE_DUMP_IR`, for whoever works on the compiler.

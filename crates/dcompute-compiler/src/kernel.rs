@@ -50,6 +50,8 @@ pub struct Signature {
     pub test: Option<Test>,
     /// Its part in a `#[parallel]` function, if it has one.
     pub phase: Option<Phase>,
+    /// The name of the kernel with the option `tune` that it is an instance of, if any.
+    pub tuned_as: Option<String>,
 }
 
 /// What only a `#[dcompute::test]` has.
@@ -69,6 +71,11 @@ impl Signature {
         let mut signature = self.clone();
         signature.parameters.extend(guard.and_then(Guard::parameter));
         signature
+    }
+
+    /// Whether it takes a `TileMut`, as a tile kernel does and no other may.
+    pub fn has_tiles(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.tile.is_some())
     }
 
     /// The name without `r#`.
@@ -193,6 +200,7 @@ fn read_record(module: &Module, record: Value) -> Option<(Signature, Value)> {
         min_blocks: Some(word(offset_of!(KernelRecord, min_blocks))?).filter(|&count| count > 0),
         float: *FloatMode::ALL.get(data.integer(offset_of!(KernelRecord, float), 1)? as usize)?,
         is_unsafe: data.integer(offset_of!(KernelRecord, is_unsafe), 1)? != 0,
+        tuned_as: Some(text(offset_of!(KernelRecord, tuned_as))?).filter(|name| !name.is_empty()),
         declarations,
         parameters,
         type_names,

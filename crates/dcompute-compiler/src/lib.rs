@@ -24,6 +24,7 @@ pub mod self_check;
 mod spirv;
 #[doc(hidden)]
 pub mod testing;
+mod variant;
 mod vulkan;
 
 pub use compile::{Compiled, Failure, compile};
@@ -35,6 +36,7 @@ pub use ir::{LLVM_VARIABLE, Llvm, NoLlvm};
 pub use job::Settings;
 pub use kernel::{Kernel, Signature, Test, find_kernels};
 pub use library::Library;
+pub use variant::Variant;
 
 use dcompute_manifest::target::Target;
 use job::Backend;

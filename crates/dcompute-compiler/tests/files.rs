@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
-//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions. `Slice*3` is three |
+//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions, and `TileMut` makes a tile kernel. `Slice*3` is three |
 //! | `; REPEAT`, `; END` | The lines between are there 100 times, with a number for each `.N` |
 //!
 //! An error is checked as a line that begins with `error: `.
@@ -26,6 +26,8 @@ target triple = \"nvptx64-nvidia-cuda\"\n";
 
 fn signature(kinds: &str) -> Signature {
     let parameter = |name: &str| {
+        let (name, tile) =
+            if name == "TileMut" { ("Global", Some([16, 16])) } else { (name, None) };
         let kind = ParameterKind::ALL.into_iter().find(|kind| format!("{kind:?}") == name);
         let image = ["Texture", "Surface"].contains(&name);
         let image =
@@ -36,6 +38,7 @@ fn signature(kinds: &str) -> Signature {
             size: 4,
             align: 4,
             image,
+            tile,
         }
     };
     let repeated = |word: &str| {
@@ -52,6 +55,7 @@ fn signature(kinds: &str) -> Signature {
         float: FloatMode::Contract,
         test: None,
         phase: None,
+        tuned_as: None,
         is_unsafe: false,
         parameters: kinds.split_whitespace().flat_map(repeated).collect(),
         type_names: Vec::new(),

@@ -1,6 +1,10 @@
 //! The code that goes beside a kernel: a type that stands for it, and its record for the compiler.
 
-use crate::{instance::Concrete, options::Options, signature::Parameter};
+use crate::{
+    instance::Concrete,
+    options::{Block, Options},
+    signature::Parameter,
+};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{GenericParam, Generics, Ident, ItemFn, Meta, Safety, parse_quote, spanned::Spanned};
@@ -144,14 +148,25 @@ fn implement(
             }
         }
     });
-    let block = options.block.as_ref().map_or(quote!([0; 3]), |axes| {
+    let checked = |size| {
         quote! {
-            match ::dcompute::__private::block([#((#axes) as i128),*]) {
+            match ::dcompute::__private::#size {
                 ::core::result::Result::Ok(__size) => __size,
                 ::core::result::Result::Err(__why) => ::core::panic!("{}", __why),
             }
         }
-    });
+    };
+    let block = match &options.block {
+        Block::Fixed(axes) => {
+            let axes = axes.iter();
+            checked(quote!(block([#((#axes) as i128),*])))
+        }
+        Block::Dynamic => quote!([0; 3]),
+        Block::Tiles(_) => checked(quote!(tile_block(Self::PARAMETERS))),
+    };
+    let (has_tiles, name) =
+        (matches!(options.block, Block::Tiles(_)), function.sig.ident.to_string());
+    let tuned_as = options.is_tuned.then(|| quote!(const TUNED_AS: &'static str = #name;));
     let sees_std = sees_std();
     let is_unsafe = matches!(function.sig.safety, Safety::Unsafe(_));
     let min_blocks = options.min_blocks.as_ref().map_or(quote!(0), |count| quote!(#count));
@@ -159,7 +174,7 @@ fn implement(
     let (float, docs, run) = (
         &options.float,
         docs(&function.attrs),
-        run(callee, is_unsafe, !generics.params.is_empty(), parameters),
+        run(callee, is_unsafe, !generics.params.is_empty(), has_tiles, parameters),
     );
     quote! {
         unsafe impl #declared ::dcompute::__private::Kernel for #handle #arguments #bounds {
@@ -170,6 +185,7 @@ fn implement(
             #sees_std
             const DOCS: &'static str = #docs;
             #phase
+            #tuned_as
             #run
         }
         #(#members)*
@@ -211,6 +227,7 @@ fn run(
     callee: &TokenStream,
     is_unsafe: bool,
     is_generic: bool,
+    has_tiles: bool,
     parameters: &[Parameter],
 ) -> TokenStream {
     let [arguments, rest, item] =
@@ -227,14 +244,19 @@ fn run(
     let unsafety = is_unsafe.then(|| quote!(unsafe));
     // The CPU back end runs a kernel as the profile of its own crate compiled it.
     let inlining = if is_generic { quote!(#[inline]) } else { quote!(#[inline(never)]) };
+    let body = quote! {{
+        let mut #rest = #arguments.all();
+        #unsafety { #callee(#(#values),*) }
+    }};
+    let each = match has_tiles {
+        true => quote!(for_each_tile(|| #body)),
+        false => quote!(for_each_thread::<#has_items>(|#item| #body)),
+    };
     quote! {
         #inlining
         #[allow(deprecated, unused_unsafe, unused_mut, unused_variables, unused_braces)]
         fn run(#arguments: ::dcompute::__private::Valid<Self>) {
-            ::dcompute::__private::for_each_thread::<#has_items>(|#item| {
-                let mut #rest = #arguments.all();
-                #unsafety { #callee(#(#values),*) }
-            });
+            ::dcompute::__private::#each;
         }
     }
 }

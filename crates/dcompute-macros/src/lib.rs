@@ -29,13 +29,15 @@ use quote::quote;
 /// | `instances(f32, u64)` | a generic kernel's types; gives `name_f32` and `name_u64` | |
 /// | `instances((f32, 4), wide = (f64, 8))` | several arguments, and a suffix of your own | |
 /// | `generic` | any device crate may choose its arguments, with [`instantiate!`] | |
+/// | `tiles` | one logical thread for each tile of the output; see `dcompute::tiles` | |
+/// | `tune` | a tile kernel's own name launches whichever of its `instances` is fastest | |
 ///
 /// | Parameter | Host argument | Meaning |
 /// | --- | --- | --- |
 /// | `T: CheckedBitPattern` | `T` | by value |
 /// | `&[T]` | `&Buffer<T>` | read-only; `T: AnyBitPattern`, as for all buffers |
 /// | `Global<T>` | `&mut Buffer<T>` | writable by all threads |
-/// | `&[AtomicU32]` and kin | `&mut Buffer<u32>` | the 32- and 64-bit atomics of `core`, and `AtomicF32` |
+/// | `&[AtomicU32]` and kin | `&mut Buffer<u32>` | the 32- and 64-bit atomics of `core`, `AtomicF32` and the like |
 /// | `#[item] &T`, `#[item] &mut T` | `&Buffer<T>`, `&mut Buffer<T>` | one element per thread |
 /// | `Pointer<space::Global, T>` | `&mut Buffer<T>` | raw; the launch is `unsafe` |
 /// | `Constant<T>` | `&Buffer<T>` | read-only, in constant memory |
@@ -43,6 +45,8 @@ use quote::quote;
 /// | `Texture2d<T>` and kin | `&Texture<T, 2>` | sampled |
 /// | `Surface2d<T>` and kin | `&mut Surface<T, 2>` | read and written by texel |
 /// | `Option<&[T]>` and kin | `Option<&Buffer<T>>` | a slice, `Global` or `Constant` that may be absent |
+/// | `Matrix<T>` | `buffer.matrix(rows, columns)?` | read-only, with any strides |
+/// | `TileMut<T, R, C>` | `buffer.matrix_mut(rows, columns)?` | in a tile kernel, one tile per block |
 /// | a struct that derives [`macro@Argument`] | its twin in the host crate | several of these together |
 #[proc_macro_attribute]
 pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
@@ -54,6 +58,12 @@ pub fn kernel(attribute: TokenStream, item: TokenStream) -> TokenStream {
     let parameters = signature::take_parameters(function, true);
     let options = options::Options::parse(parenthesize(attribute.into()), 256)
         .and_then(|options| Ok((instance::instantiate(function, &options)?, options)));
+    let parameters = match &options {
+        Ok((_, options)) if matches!(options.block, options::Block::Tiles(_)) => {
+            parameters.and_then(signature::refuse_items)
+        }
+        _ => parameters,
+    };
     let glue: proc_macro2::TokenStream = match (options, parameters) {
         (Ok((kernels, options)), Ok(parameters)) => (kernels.iter())
             .map(|kernel| expand::glue(function, kernel, &options, &parameters, &quote!()))

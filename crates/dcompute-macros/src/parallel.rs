@@ -2,7 +2,7 @@
 
 use crate::expand::{self, Call};
 use crate::instance::{self, Concrete};
-use crate::options::Options;
+use crate::options::{Block, Options};
 use crate::signature::{self, Parameter};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -173,6 +173,9 @@ pub fn glue(function: &mut ItemFn, arguments: TokenStream) -> syn::Result<TokenS
     let (ending, mut parameters) = (check(function, &arguments)?, parameters?);
     let (name, count, options) =
         (&function.sig.ident, parameters.len(), Options::parse(arguments, 256)?);
+    if let Block::Tiles(option) = options.block {
+        return Err(Error::new(option, "only a `#[kernel]` can have the option `tiles`"));
+    }
     if let Some(item) = parameters.iter().find(|parameter| parameter.is_item) {
         let message = "a `#[parallel]` function has no `#[item]`s\nhelp: take a slice, and go through it with `each`";
         return Err(Error::new_spanned(&item.ty, message));

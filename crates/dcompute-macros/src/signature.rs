@@ -104,3 +104,14 @@ fn check_type(ty: &Type, is_item: bool, errors: &mut Errors) {
         _ => {}
     }
 }
+
+/// For a tile kernel.
+pub fn refuse_items(parameters: Vec<Parameter>) -> syn::Result<Vec<Parameter>> {
+    match parameters.iter().find(|parameter| parameter.is_item) {
+        Some(item) => Err(Error::new_spanned(
+            &item.ty,
+            "a tile kernel has no `#[item]`s\nhelp: take a `Matrix` or a `TileMut`",
+        )),
+        None => Ok(parameters),
+    }
+}

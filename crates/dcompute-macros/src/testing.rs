@@ -1,6 +1,10 @@
 //! The code that goes beside a `#[dcompute::test]`.
 
-use crate::{expand, instance::Concrete, options::Options};
+use crate::{
+    expand,
+    instance::Concrete,
+    options::{Block, Options},
+};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Error, Expr, ItemFn, Meta, MetaNameValue, parse_quote};
@@ -40,7 +44,7 @@ pub fn check(function: &ItemFn, options: &Options) -> syn::Result<()> {
         Err(Error::new_spanned(input, "a test takes no parameters"))
     } else if options.is_generic {
         Err(Error::new_spanned(&function.sig.ident, "a generic test must list its `instances`"))
-    } else if options.block.is_none() {
+    } else if !matches!(options.block, Block::Fixed(_)) {
         Err(Error::new_spanned(&function.sig.ident, "a test needs a block of a fixed size"))
     } else {
         Ok(())

@@ -265,6 +265,7 @@ impl Guard {
             size: self.divisors.len() * size_of::<Reciprocal>(),
             align: align_of::<Reciprocal>(),
             image: None,
+            tile: None,
         })
     }
 

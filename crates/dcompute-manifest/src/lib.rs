@@ -52,7 +52,8 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// What its panic records refer to.
     pub panics: PanicTable,
-    /// One module per target, and then any that are specialised.
+    /// One module per target, and then any that are specialised. A tile kernel may have more for one target,
+    /// of which the later ones are faster.
     pub modules: Vec<Module>,
 }
 
@@ -82,6 +83,9 @@ pub struct Parameter {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "spelling::write_image", deserialize_with = "spelling::read_image")]
     pub image: Option<ImageType>,
+    /// For the buffer of a `TileMut`, the rows and columns of a tile. The parameter before it is its layout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tile: Option<[u32; 2]>,
 }
 
 /// The bytes that each `Constant<T>` among `parameters` may take.
@@ -148,6 +152,9 @@ pub struct Module {
     pub items_per_thread: NonZeroU32,
     /// The shared memory that a block takes, without the launch-sized arrays.
     pub shared_bytes: usize,
+    /// On CUDA, the part of that which a launch must add to its dynamic shared memory: all or none.
+    #[serde(default)]
+    pub dynamic_shared_bytes: usize,
     /// On OpenCL, about how much memory a thread's locals take. Elsewhere it is zero.
     #[serde(default)]
     pub private_bytes: usize,
@@ -213,6 +220,12 @@ pub enum Need {
     ByteSurfaces,
     /// Fences among all threads of the device, which every ordering but `Relaxed` takes.
     DeviceFences,
+    /// Cooperative matrices of `f16`. A module that needs those of another type needs these too.
+    MatricesF16,
+    /// Cooperative matrices of `bf16`.
+    MatricesBf16,
+    /// Cooperative matrices of `i8`.
+    MatricesI8,
 }
 
 impl fmt::Display for Need {
@@ -228,6 +241,9 @@ impl fmt::Display for Need {
             Self::Subgroups => "subgroup ballots and shuffles",
             Self::ByteSurfaces => "surfaces of single bytes",
             Self::DeviceFences => "fences and ordered atomics among all its threads",
+            Self::MatricesF16 => "cooperative matrices of `f16`",
+            Self::MatricesBf16 => "cooperative matrices of `bf16`",
+            Self::MatricesI8 => "cooperative matrices of `i8`",
         })
     }
 }

@@ -1,10 +1,13 @@
 //! The targets that modules are compiled for.
 
 use serde::{Deserialize, Serialize};
-use std::{fmt, str::FromStr};
+use std::{fmt, mem::discriminant, str::FromStr};
 
 /// The compute capabilities that PTX can be written for.
 const COMPUTE_CAPABILITIES: [u32; 11] = [75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121];
+
+/// The first one that has a specific target too.
+const FIRST_SPECIFIC: u32 = 90;
 
 const OPENCL_NAMES: [&str; 3] =
     ["spirv-opencl", "spirv64-unknown-unknown", "spirv64-unknown-opencl"];
@@ -17,6 +20,8 @@ pub enum Target {
     Nvptx {
         /// The compute capability: 75 for `sm_75`.
         capability: u32,
+        /// Whether it has instructions that later GPUs lack, and so runs on that capability alone, as `sm_90a` does.
+        is_specific: bool,
     },
     /// SPIR-V for Vulkan.
     Vulkan {
@@ -32,20 +37,35 @@ pub enum Target {
 
 impl Target {
     /// What is built unless the user says otherwise.
-    pub const DEFAULTS: [Self; 2] = [Self::Nvptx { capability: 75 }, Self::Vulkan { minor: 2 }];
+    pub const DEFAULTS: [Self; 2] = [Self::sm(75), Self::Vulkan { minor: 2 }];
+
+    /// PTX for this compute capability and all later ones.
+    pub const fn sm(capability: u32) -> Self {
+        Self::Nvptx { capability, is_specific: false }
+    }
+
+    /// Whether its modules run on a device whose own version is `device`.
+    pub fn runs_on(self, device: Self) -> bool {
+        match self {
+            Self::Nvptx { capability, is_specific: true } => device == Self::sm(capability),
+            _ => discriminant(&self) == discriminant(&device) && self <= device,
+        }
+    }
 
     /// The end of a module's file name, such as `sm_75.ptx`.
     pub fn file_suffix(self) -> String {
         match self {
-            Self::Nvptx { capability } => format!("sm_{capability}.ptx"),
+            Self::Nvptx { .. } => format!("{}.ptx", self.version()),
             Self::Vulkan { minor } => format!("vulkan1.{minor}.spv"),
             Self::OpenCl { .. } => format!("opencl{}.spv", self.version()),
         }
     }
 
-    fn version(self) -> String {
+    /// What follows the colon in its name, such as `sm_90a`.
+    pub fn version(self) -> String {
         match self {
-            Self::Nvptx { capability } => format!("sm_{capability}"),
+            Self::Nvptx { capability, is_specific: false } => format!("sm_{capability}"),
+            Self::Nvptx { capability, is_specific: true } => format!("sm_{capability}a"),
             Self::Vulkan { minor } => format!("1.{minor}"),
             Self::OpenCl { version } => format!("{}.{}", version / 10, version % 10),
         }
@@ -73,7 +93,9 @@ impl FromStr for Target {
             .iter()
             .find_map(|prefix| family.strip_prefix(prefix));
         let known: Vec<Self> = if matches!(family, "nvptx64" | "nvptx64-nvidia-cuda") {
-            COMPUTE_CAPABILITIES.map(|capability| Self::Nvptx { capability }).into()
+            let specific = COMPUTE_CAPABILITIES.into_iter().filter(|&it| it >= FIRST_SPECIFIC);
+            let specific = specific.map(|capability| Self::Nvptx { capability, is_specific: true });
+            COMPUTE_CAPABILITIES.map(Self::sm).into_iter().chain(specific).collect()
         } else if family == "spirv-vulkan" || vulkan_triple.is_some() {
             version = version.or(vulkan_triple.filter(|version| !version.is_empty()));
             (2..=4).map(|minor| Self::Vulkan { minor }).collect()
@@ -116,6 +138,7 @@ mod tests {
         for (text, expected) in [
             ("nvptx64", "nvptx64:sm_75"),
             ("nvptx64-nvidia-cuda:sm_90", "nvptx64:sm_90"),
+            ("nvptx64:sm_90a", "nvptx64:sm_90a"),
             ("spirv-vulkan", "spirv-vulkan:1.2"),
             ("spirv-vulkan:1.3", "spirv-vulkan:1.3"),
             ("spirv-unknown-vulkan", "spirv-vulkan:1.2"),
@@ -125,6 +148,17 @@ mod tests {
         ] {
             assert_eq!(text.parse::<Target>().unwrap().to_string(), expected);
         }
+    }
+
+    #[test]
+    fn a_specific_target_runs_on_one_capability_and_is_preferred_there() {
+        let specific: Target = "nvptx64:sm_90a".parse().unwrap();
+        let runs = |target: Target| [89, 90, 100].map(|it| target.runs_on(Target::sm(it)));
+        assert_eq!(
+            (runs(specific), runs(Target::sm(90))),
+            ([false, true, false], [false, true, true])
+        );
+        assert!(specific > Target::sm(90) && !Target::sm(75).runs_on(Target::Vulkan { minor: 4 }));
     }
 
     #[test]

@@ -68,6 +68,25 @@ pub struct Properties {
     pub subgroup_size: u32,
     /// Whether its arithmetic keeps subnormal numbers.
     pub subnormals: Subnormals,
+    /// How many multiprocessors, compute units or cores it has. Only NVIDIA's and AMD's Vulkan drivers tell.
+    pub multiprocessors: Option<u32>,
+    /// The types that tile kernels multiply on its tensor cores.
+    pub matrix_hardware: MatrixHardware,
+}
+
+/// The types of factors for which a device has matrix instructions that tile kernels use. They multiply any other
+/// type with ordinary arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatrixHardware {
+    /// For `f16`.
+    pub f16: bool,
+    /// For `bf16`.
+    pub bf16: bool,
+    /// For `f32`, in a kernel that has `float = "fast"`.
+    pub tf32: bool,
+    /// For `i8`.
+    pub i8: bool,
 }
 
 /// The float types in which a device keeps subnormal numbers. In any other type, each operation may

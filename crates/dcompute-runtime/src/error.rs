@@ -170,7 +170,7 @@ impl Panic {
         self.location.as_ref().map(|location| location.line)
     }
 
-    /// The `global_id()` of the thread.
+    /// The `global_id()` of the thread. In a tile kernel, x is the number of the block.
     pub fn thread(&self) -> [usize; 3] {
         self.thread
     }

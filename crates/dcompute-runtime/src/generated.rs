@@ -3,6 +3,7 @@
 
 mod parallel;
 mod proofs;
+mod tiles;
 
 use crate::engine::bytes_of;
 use crate::kernel::{Input, Kernel, Shape};
@@ -16,10 +17,17 @@ use serde_json::Value;
 use std::collections::{BTreeMap, btree_map};
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use dcompute::__private::{Buffered, ParameterAt, RawArgument, forbid_features};
+#[allow(
+    unused_imports,
+    clippy::allow_attributes,
+    reason = "it is empty unless a device crate has those types"
+)]
+pub use dcompute::__private::halves::*;
+pub use dcompute::__private::{Atomic, Buffered, ParameterAt, RawArgument, forbid_features};
 pub use dcompute_abi::parallel::{Method, Recipe};
 pub use parallel::Parallel;
 pub use proofs::*;
+pub(crate) use tiles::TuningKey;
 
 /// A kernel as the host's compiler built it.
 pub struct Native {
@@ -43,15 +51,15 @@ impl Native {
         fn leaves(records: &'static [ParameterRecord]) -> Vec<&'static ParameterRecord> {
             let own = |it: &'static ParameterRecord| match it.form {
                 Form::Leaf => vec![it],
-                Form::Optional | Form::Struct => leaves(it.parts.as_slice()),
+                Form::Optional | Form::Struct | Form::Matrix => leaves(it.parts.as_slice()),
             };
             records.iter().flat_map(own).collect()
         }
         // A leaf's name in the manifest begins with the names of the structs around it.
         let agree = |(native, it): (&&ParameterRecord, &Parameter)| {
             let image = ImageType::unpack(native.image);
-            (native.kind, native.size, native.align, image)
-                == (it.kind, it.size, it.align, it.image)
+            (native.kind, native.size, native.align, image, native.tile)
+                == (it.kind, it.size, it.align, it.image, it.tile.unwrap_or_default())
                 && it.name.as_bytes().ends_with(native.name.as_slice())
         };
         let native = leaves(self.parameters);

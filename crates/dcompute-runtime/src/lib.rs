@@ -36,6 +36,7 @@ mod image;
 pub mod interop;
 mod kernel;
 mod launch;
+mod matrix;
 mod pool;
 mod profile;
 mod resource;
@@ -46,7 +47,7 @@ pub mod testing;
 mod timeline;
 mod view;
 
-pub use backend::{Backend, Properties, Subnormals};
+pub use backend::{Backend, MatrixHardware, Properties, Subnormals};
 pub use buffer::{Buffer, Slice};
 pub use dcompute::{Texel, Unorm8};
 pub use dcompute_abi::image::{Edge, Sampler};
@@ -57,6 +58,7 @@ pub use graph::Graph;
 pub use host_buffer::HostBuffer;
 pub use image::{Surface, Texture};
 pub use launch::{Extent, Launch};
+pub use matrix::{Matrix, MatrixMut};
 pub use pool::MemoryUsage;
 #[doc(hidden)]
 pub use profile::VARIABLE as PROFILE_VARIABLE;

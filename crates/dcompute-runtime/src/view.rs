@@ -17,13 +17,11 @@ pub struct ViewMut<'a, T>(Buffer<T>, PhantomData<&'a mut ()>);
 impl<T> Slice<T> {
     #[track_caller]
     fn part(&self, range: impl RangeBounds<usize>) -> Buffer<T> {
-        // A slice of units takes no memory, and checks a range as any slice does.
-        let range = dcompute::__private::half_open(range, self.len());
-        let length = [(); usize::MAX][..self.len()][range.clone()].len();
+        let range = dcompute::__private::checked_range(range, self.len());
         Buffer::over(
             self.resource().clone(),
             self.address() + (range.start * size_of::<T>()) as u64,
-            length,
+            range.len(),
         )
     }
 

@@ -115,7 +115,7 @@ impl<S: space::Space, T: AnyBitPattern> Cells<'_, S, T> {
 
 /// Indexing by a pair of bounds would panic at a line of `core`, and not at the caller's.
 #[inline]
-pub fn half_open(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
+fn half_open(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start,
         Bound::Excluded(before) => before.saturating_add(1),
@@ -126,6 +126,16 @@ pub fn half_open(range: impl RangeBounds<usize>, length: usize) -> Range<usize> 
         Bound::Excluded(&end) => end,
         Bound::Unbounded => length,
     }
+}
+
+/// Panics as a slice of this `length` would, if `range` is out of bounds.
+#[inline]
+#[track_caller]
+pub fn checked_range(range: impl RangeBounds<usize>, length: usize) -> Range<usize> {
+    let range = half_open(range, length);
+    // A slice of units takes no memory.
+    let _ = &[(); usize::MAX][..length][range.clone()];
+    range
 }
 
 /// An index into [`Cells`] of `T`: a `usize`, or `[row, column]` or `[plane, row, column]` where

@@ -25,6 +25,8 @@ pub unsafe trait Kernel {
     const DOCS: &'static str;
     /// One element if it is a phase of a `#[parallel]` function.
     const PHASE: &'static [Phase] = &[];
+    /// The name of the kernel with the option `tune` that it is an instance of, if any.
+    const TUNED_AS: &'static str = "";
 
     /// Runs the current threads. It is safe code, so that rustc checks its call of the kernel.
     fn run(arguments: Valid<Self>);
@@ -91,6 +93,7 @@ pub const fn record<K: Kernel>(site: Site, test: &'static [TestRecord]) -> Kerne
         parameters: List::new(K::PARAMETERS),
         test: List::new(test),
         phase: List::new(K::PHASE),
+        tuned_as: List::new(K::TUNED_AS.as_bytes()),
     }
 }
 
@@ -115,5 +118,25 @@ pub const fn block([x, y, z]: [i128; 3]) -> Result<[u32; 3], &'static str> {
         Err("a block has at most 1024 threads, and at most 64 along z")
     } else {
         Ok([x as u32, y as u32, z as u32])
+    }
+}
+
+/// The block of a tile kernel: a warp for each 16 rows of its tallest `TileMut`, and from four to eight of those.
+pub const fn tile_block(parameters: &[ParameterRecord]) -> Result<[u32; 3], &'static str> {
+    const fn most_rows(mut records: &[ParameterRecord]) -> u32 {
+        let mut most = 0;
+        while let [first, rest @ ..] = records {
+            let rows =
+                if first.tile[0] > 0 { first.tile[0] } else { most_rows(first.parts.as_slice()) };
+            (most, records) = (if rows > most { rows } else { most }, rest);
+        }
+        most
+    }
+    match most_rows(parameters) {
+        0 => Err(
+            "a tile kernel needs a `TileMut` parameter, whose matrix sets the size of the launch",
+        ),
+        1..=64 => Ok([128, 1, 1]),
+        _ => Ok([256, 1, 1]),
     }
 }

@@ -44,6 +44,7 @@ mod target;
 mod testing;
 mod texel;
 mod thread;
+pub mod tiles;
 
 pub use atomic::AtomicF32;
 pub use cells::{Cells, CellsIndex, Global, Shared};
@@ -55,15 +56,19 @@ pub use image::{
 pub use number::Number;
 pub use pointer::Pointer;
 pub use sync::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
-pub use target::{Target, target};
+pub use target::{Target, target, target_is_specific};
 pub use texel::{Texel, Unorm8};
 pub use thread::{Dim3, block_count, block_id, block_size, global_id, global_size, local_id};
 pub use thread::{block_index, global_index, local_index};
+#[cfg(feature = "half")]
+pub use {atomic::AtomicBf16, atomic::AtomicF16, half::bf16, half::f16};
 
 /// What most kernels need.
 pub mod prelude {
     pub use crate::math::{self, Float};
     pub use crate::{Argument, AtomicF32, Constant, Global, Pointer, Shared, Unorm8};
+    #[cfg(feature = "half")]
+    pub use crate::{AtomicBf16, AtomicF16, math::HalfFloat};
     pub use crate::{Surface1d, Surface2d, Surface3d, Texture1d, Texture2d, Texture3d};
     pub use crate::{barrier, barrier_all, barrier_any, barrier_count, fence_block, fence_device};
     pub use crate::{block, kernel, shared, space, subgroup};
@@ -74,13 +79,23 @@ pub mod prelude {
 /// For the macros, the runtime and generated host crates.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cells::half_open;
-    pub use crate::kernel::{Kernel, Site, Valid, WithoutStd, block, is_from_std, record};
+    #[cfg(feature = "half")]
+    pub use halves::*;
+    /// The types of the feature `half`, if it is on.
+    pub mod halves {
+        #[cfg(feature = "half")]
+        pub use half::{bf16, f16};
+    }
+
+    pub use crate::cells::checked_range;
+    pub use crate::kernel::{
+        Kernel, Site, Valid, WithoutStd, block, is_from_std, record, tile_block,
+    };
     pub use crate::parameter::*;
-    pub use crate::platform::{for_each_thread, print};
+    pub use crate::platform::{for_each_thread, print, tiles::for_each_tile};
     #[cfg(not(target_arch = "nvptx64"))]
     pub use crate::platform::{freeze, image::HostImage, scheduler};
-    pub use crate::ptx::{Template, run as ptx};
+    pub use crate::ptx::{Inputs, Template, run as ptx};
     pub use crate::shared::{SharedArray, shared};
     pub use crate::testing::is_listed;
     pub use crate::texel::image_type;

@@ -3,7 +3,7 @@
 use crate::sealed::Sealed;
 use core::ops::Add;
 
-/// A primitive integer or float. Sums of integers wrap, and a minimum or maximum ignores NaN.
+/// A primitive integer or float, `f16` or `bf16`. Sums of integers wrap, and a minimum or maximum ignores NaN.
 pub trait Number: Sealed + bytemuck::Pod {
     /// What changes no sum.
     #[doc(hidden)]
@@ -18,7 +18,7 @@ pub trait Number: Sealed + bytemuck::Pod {
 }
 
 macro_rules! numbers {
-    ($plus:ident, $neutral:literal: $($ty:ty)*) => {$(
+    ($plus:ident, $neutral:expr; $($ty:ty)*) => {$(
         impl Number for $ty {
             const NEUTRAL: Self = $neutral;
 
@@ -42,5 +42,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(wrapping_add, 0: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
-numbers!(add, -0.0: f32 f64);
+numbers!(wrapping_add, 0; u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+numbers!(add, -0.0; f32 f64);
+#[cfg(feature = "half")]
+numbers!(add, Self::NEG_ZERO; half::f16 half::bf16);

@@ -33,7 +33,7 @@ impl<'a> Arguments<'a> {
     /// # Safety
     /// There must be one left.
     #[inline]
-    unsafe fn take(&mut self) -> &'a RawArgument {
+    pub(crate) unsafe fn take(&mut self) -> &'a RawArgument {
         // SAFETY: by the caller's promise, this points into the slice that `new` took.
         unsafe { &*self.split_off(1).next }
     }
@@ -52,6 +52,16 @@ pub trait Returns {
 }
 
 impl<F: FnOnce(&'static ()) -> T, T> Returns for F {
+    type Type = T;
+}
+
+/// A pair of one type twice. The tool asks rustc with this whether two spellings name the same type.
+pub trait Twins {
+    /// That type.
+    type Type;
+}
+
+impl<T> Twins for (T, T) {
     type Type = T;
 }
 
@@ -103,6 +113,14 @@ impl Atomic for AtomicI64 {
 }
 impl Atomic for AtomicF32 {
     type Plain = f32;
+}
+#[cfg(feature = "half")]
+impl Atomic for crate::AtomicF16 {
+    type Plain = half::f16;
+}
+#[cfg(feature = "half")]
+impl Atomic for crate::AtomicBf16 {
+    type Plain = half::bf16;
 }
 impl<A: Atomic, const N: usize> Atomic for [A; N] {
     type Plain = [A::Plain; N];

@@ -1,15 +1,25 @@
 //! Inline PTX.
 
-use crate::sealed::Sealed;
+use core::mem::offset_of;
+use dcompute_abi::ptx::{Operand, Operands};
+use dcompute_abi::record::List;
 
 /// Runs PTX instructions, and gives their results. It needs an `unsafe` block.
 ///
-/// `%0`, `%1` and so on name the results and then the arguments, as in CUDA C++. Each is a register
-/// of 16, 32 or 64 bits: an integer, a float or a raw pointer. The result type is inferred, and may
-/// be `()`, one value, or a tuple. There may be up to eight results and eight arguments.
+/// `%0`, `%1` and so on name the results and then the arguments, as in CUDA C++. The result type is
+/// inferred, and may be `()`, one operand, or a tuple of up to 16.
+///
+/// | Operand | In the text |
+/// | --- | --- |
+/// | An integer of 16 to 64 bits, a float or a raw pointer | `%1` is its register |
+/// | An array of those, of any length | `%1` is the list of its registers in braces, and `%1[2]` is one of them |
+/// | The argument `&mut x`, of either | The same. The instructions read and write it |
 ///
 /// The instructions may read and write any memory, and are never moved, merged or removed. They must
 /// lie behind a test of [`target`](crate::target): a SPIR-V build refuses them, and the CPU panics.
+///
+/// The module gets a PTX version that has the instructions. For one that is newer than the compiler,
+/// begin the text with a directive such as `.version 9.1`.
 ///
 /// ```
 /// use dcompute::{Target, ptx, target};
@@ -34,7 +44,7 @@ macro_rules! ptx {
                 }
                 Text
             },
-            ($($argument,)*),
+            $crate::__private::Inputs::NONE$(.with($argument))*,
         )
     };
 }
@@ -45,46 +55,58 @@ pub trait Template {
     const TEXT: &'static str;
 }
 
-/// The most results and arguments together. Each travels in the low bytes of a word.
-const MAX_REGISTERS: usize = 16;
-
-/// A value that fits one register.
+/// A value that fits one register. Any bits are valid for it.
 pub trait Register: Copy {}
 
-/// None, one or several registers.
+/// A register, or an array of them.
 #[diagnostic::on_unimplemented(
     message = "inline PTX cannot take or give `{Self}`",
-    note = "a register is an integer of 16 to 64 bits, a float or a raw pointer"
+    note = "an operand is an integer of 16 to 64 bits, a float, a raw pointer, or an array of those"
 )]
-pub trait Registers: Sealed + Copy {
-    const COUNT: usize;
-    /// The bytes of each register in four bits, from the low end.
-    const SIZES: u64;
+pub trait Value {
+    const OPERAND: Operand;
+}
 
-    unsafe fn write(self, words: *mut u64);
-    unsafe fn read(words: *const u64) -> Self;
+/// A [`Value`], or a mutable reference to one.
+#[diagnostic::on_unimplemented(
+    message = "inline PTX cannot take `{Self}`",
+    note = "an argument is an integer of 16 to 64 bits, a float, a raw pointer, an array of those, or `&mut` of any of these"
+)]
+pub trait Argument {
+    const OPERAND: Operand;
+}
+
+/// What the instructions give.
+#[diagnostic::on_unimplemented(
+    message = "inline PTX cannot give `{Self}`",
+    note = "a result is an integer of 16 to 64 bits, a float, a raw pointer, an array of those, or a tuple of any of these"
+)]
+pub trait Results {
+    const OPERANDS: Operands;
+}
+
+macro_rules! values {
+    ($([$($generics:tt)*] $ty:ty = $length:expr, of $Register:ty;)*) => {$(
+        impl<$($generics)*> Value for $ty {
+            const OPERAND: Operand =
+                Operand { offset: 0, register_bytes: size_of::<$Register>(), length: $length, is_borrowed: false };
+        }
+
+        impl<$($generics)*> Argument for $ty {
+            const OPERAND: Operand = <Self as Value>::OPERAND;
+        }
+
+        impl<$($generics)*> Results for $ty {
+            const OPERANDS: Operands =
+                Operands { earlier: List::new(&[]), own: List::new(&[<Self as Value>::OPERAND]) };
+        }
+    )*};
 }
 
 macro_rules! registers {
     ($([$($generics:tt)*] $ty:ty,)*) => {$(
         impl<$($generics)*> Register for $ty {}
-
-        impl<$($generics)*> Registers for $ty {
-            const COUNT: usize = 1;
-            const SIZES: u64 = size_of::<Self>() as u64;
-
-            #[inline]
-            unsafe fn write(self, words: *mut u64) {
-                // SAFETY: the caller passes a word for it.
-                unsafe { words.cast::<Self>().write(self) }
-            }
-
-            #[inline]
-            unsafe fn read(words: *const u64) -> Self {
-                // SAFETY: as above, and any bits are valid.
-                unsafe { words.cast::<Self>().read() }
-            }
-        }
+        values!([$($generics)*] $ty = 0, of Self;);
     )*};
 }
 
@@ -92,58 +114,71 @@ registers! {
     [] u16, [] i16, [] u32, [] i32, [] u64, [] i64, [] usize, [] isize, [] f32, [] f64,
     [T] *const T, [T] *mut T,
 }
+#[cfg(feature = "half")]
+registers!([] half::f16, [] half::bf16,);
 
-impl<T> Sealed for *const T {}
-impl<T> Sealed for *mut T {}
+values! {
+    [R: Register, const N: usize] [R; N] = { assert!(N > 0, "an array of registers cannot be empty"); N }, of R;
+}
+
+impl<V: Value> Argument for &mut V {
+    const OPERAND: Operand = Operand { is_borrowed: true, ..V::OPERAND };
+}
 
 macro_rules! tuples {
-    ($(($($T:ident $index:tt)*))*) => {$(
-        impl<$($T: Register),*> Sealed for ($($T,)*) {}
-
-        impl<$($T: Register),*> Registers for ($($T,)*) {
-            const COUNT: usize = <[usize]>::len(&[$($index),*]);
-            const SIZES: u64 = 0 $(+ size_of::<$T>() as u64 * 16u64.pow($index))*;
-
-            #[inline]
-            unsafe fn write(self, _words: *mut u64) {
-                // SAFETY: the caller passes a word for each.
-                $(unsafe { _words.add($index).cast::<$T>().write(self.$index) };)*
-            }
-
-            #[inline]
-            unsafe fn read(words: *const u64) -> Self {
-                // SAFETY: as above, and any bits are valid.
-                ($(unsafe { words.add($index).cast::<$T>().read() },)*)
-            }
+    ([$($T:ident $index:tt)*] $($Next:ident $next:tt $($rest:tt)*)?) => {
+        impl<$($T: Value),*> Results for ($($T,)*) {
+            const OPERANDS: Operands = Operands {
+                earlier: List::new(&[]),
+                own: List::new(&[$(Operand { offset: offset_of!(Self, $index), ..$T::OPERAND }),*]),
+            };
         }
-    )*};
+        tuples!(@longer [$($T $index)*] $($Next $next $($rest)*)?);
+    };
+    (@longer $all:tt) => {};
+    (@longer [$($all:tt)*] $Next:ident $next:tt $($rest:tt)*) => { tuples!([$($all)* $Next $next] $($rest)*); };
 }
 
-tuples! {
-    (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4)
-    (A 0 B 1 C 2 D 3 E 4 F 5) (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
+
+/// The last argument, after the earlier ones. As those come first, their offsets stay the same.
+#[repr(C)]
+pub struct Inputs<Earlier, Last>(Earlier, Last);
+
+impl Inputs<(), ()> {
+    /// No arguments.
+    pub const NONE: Self = Self((), ());
 }
 
-impl Sealed for () {}
+impl<Earlier, Last> Inputs<Earlier, Last> {
+    /// Adds an argument.
+    #[inline(always)]
+    pub fn with<Next: Argument>(self, next: Next) -> Inputs<Self, Next> {
+        Inputs(self, next)
+    }
+}
 
-impl Registers for () {
-    const COUNT: usize = 0;
-    const SIZES: u64 = 0;
+/// What the instructions take.
+pub trait Arguments {
+    const OPERANDS: Operands;
+}
 
-    unsafe fn write(self, _: *mut u64) {}
-    unsafe fn read(_: *const u64) {}
+impl Arguments for Inputs<(), ()> {
+    const OPERANDS: Operands = <()>::OPERANDS;
+}
+
+impl<Earlier: Arguments, Last: Argument> Arguments for Inputs<Earlier, Last> {
+    const OPERANDS: Operands = Operands {
+        earlier: List::new(&[Earlier::OPERANDS]),
+        own: List::new(&[Operand { offset: offset_of!(Self, 1), ..Last::OPERAND }]),
+    };
 }
 
 /// # Safety
 /// The instructions must keep Rust's rules.
 #[inline]
 #[track_caller]
-pub unsafe fn run<T: Template, Out: Registers, In: Registers>(_: T, arguments: In) -> Out {
-    let mut words = [0; MAX_REGISTERS];
-    // SAFETY: there is a word for each register, and the caller answers for the instructions.
-    unsafe {
-        arguments.write(words.as_mut_ptr().add(Out::COUNT));
-        crate::platform::ptx::<T, Out, In>(words.as_mut_ptr());
-        Out::read(words.as_ptr())
-    }
+pub unsafe fn run<T: Template, Out: Results, In: Arguments>(_: T, arguments: In) -> Out {
+    // SAFETY: the caller's promise.
+    unsafe { crate::platform::ptx::<T, Out, In>(arguments) }
 }

@@ -31,3 +31,10 @@ pub enum Target {
 pub fn target() -> Target {
     crate::platform::target()
 }
+
+/// Whether the target is one such as `sm_90a`, which runs on a single compute capability, and has
+/// instructions that later GPUs lack. Like [`target`], it is settled at compile time.
+#[inline]
+pub fn target_is_specific() -> bool {
+    crate::platform::target_is_specific()
+}

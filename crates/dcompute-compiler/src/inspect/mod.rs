@@ -9,7 +9,7 @@ pub use advice::Advice;
 use crate::error::{Error, Result};
 use crate::ir::{Context, Module, Op};
 use crate::job::{Job, Settings};
-use crate::{Kernel, backend, passes};
+use crate::{Kernel, Variant, backend, passes};
 use dcompute_manifest::{Need, panic_table::Location, target::Target};
 use std::collections::BTreeSet;
 
@@ -40,11 +40,12 @@ pub struct Inspection {
 }
 
 /// Takes `kernel` through the passes of [`compile`](crate::compile).
-pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<Inspection> {
-    let context = Context::create();
+pub fn inspect(kernel: &Kernel, variant: Variant, settings: &Settings) -> Result<Inspection> {
+    let (context, target) = (Context::create(), variant.target);
     let module = Module::parse(&context, &kernel.bitcode).map_err(Error::Input)?;
     let mut shared = Job::new(module, &kernel.signature, settings);
     shared.target = passes::intrinsics::asks_for_target(&shared.module).then_some(target);
+    shared.uses_matrices = variant.uses_matrices;
     let specialized = shared.run_shared_passes()?;
     let panics = std::mem::take(&mut shared.panics).finish().locations;
     let general_checks = checks::remaining(&shared, &panics);
@@ -58,7 +59,7 @@ pub fn inspect(kernel: &Kernel, target: Target, settings: &Settings) -> Result<I
 
     let (context, signature) =
         (Context::create(), kernel.signature.of_module(shared.guard.as_ref()));
-    let mut job = Job::for_target(&context, shared.hand_over(target), &signature, settings);
+    let mut job = Job::for_target(&context, shared.hand_over(variant), &signature, settings);
     job.run(backend(target).passes)?;
     let code = match target {
         Target::Nvptx { .. } => listing::ptx(&mut job, target)?,

@@ -115,6 +115,14 @@ impl Builder {
         Type(llvm!(LLVMFloatTypeInContext(self.context)))
     }
 
+    pub fn f16_type(&self) -> Type {
+        Type(llvm!(LLVMHalfTypeInContext(self.context)))
+    }
+
+    pub fn bf16_type(&self) -> Type {
+        Type(llvm!(LLVMBFloatTypeInContext(self.context)))
+    }
+
     /// What inline assembly with these results returns.
     pub fn results(&self, types: &[Type]) -> Type {
         let (start, count) = (types.as_ptr().cast_mut().cast(), types.len() as u32);

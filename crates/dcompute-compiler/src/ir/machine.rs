@@ -34,8 +34,8 @@ extern "C" fn exit_on_fatal_error(reason: *const std::ffi::c_char) {
 }
 
 impl Machine {
-    /// For a compute capability such as 75, and a PTX version such as 78.
-    pub fn new(capability: u32, ptx_version: u32, optimizes: bool) -> Self {
+    /// For an architecture such as `sm_75`, and a PTX version such as 78.
+    pub fn new(architecture: &str, ptx_version: u32, optimizes: bool) -> Self {
         static INITIALIZE: Once = Once::new();
         INITIALIZE.call_once(|| {
             Target::initialize_nvptx(&InitializationConfig::default());
@@ -49,7 +49,7 @@ impl Machine {
         let machine = Target::from_triple(&triple).ok().and_then(|target| {
             target.create_target_machine(
                 &triple,
-                &format!("sm_{capability}"),
+                architecture,
                 &format!("+ptx{ptx_version}"),
                 if optimizes { OptimizationLevel::Aggressive } else { OptimizationLevel::None },
                 RelocMode::Default,
@@ -61,7 +61,7 @@ impl Machine {
 
     /// The machine that target-independent passes optimise for.
     pub fn generic() -> Self {
-        Self::new(75, 78, true)
+        Self::new("sm_75", 78, true)
     }
 
     pub fn assemble(&self, module: &Module) -> Result<String, String> {

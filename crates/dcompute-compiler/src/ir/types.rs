@@ -26,7 +26,7 @@ impl Type {
         match kind {
             LLVMVoidTypeKind => Kind::Void,
             LLVMIntegerTypeKind => Kind::Int(llvm!(LLVMGetIntTypeWidth(self.0))),
-            LLVMHalfTypeKind => Kind::Float(16),
+            LLVMHalfTypeKind | LLVMBFloatTypeKind => Kind::Float(16),
             LLVMFloatTypeKind => Kind::Float(32),
             LLVMDoubleTypeKind => Kind::Float(64),
             LLVMFP128TypeKind => Kind::Float(128),

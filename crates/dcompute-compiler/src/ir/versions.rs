@@ -34,7 +34,7 @@ pub fn expression_opcode(expression: LLVMValueRef) -> u32 {
 /// The kind of a type, if it is one that Rust code leads to.
 pub fn type_kind(ty: LLVMTypeRef) -> Option<LLVMTypeKind> {
     use LLVMTypeKind::*;
-    const KNOWN: [LLVMTypeKind; 10] = [
+    const KNOWN: [LLVMTypeKind; 11] = [
         LLVMIntegerTypeKind,
         LLVMPointerTypeKind,
         LLVMVoidTypeKind,
@@ -44,6 +44,7 @@ pub fn type_kind(ty: LLVMTypeRef) -> Option<LLVMTypeKind> {
         LLVMArrayTypeKind,
         LLVMVectorTypeKind,
         LLVMHalfTypeKind,
+        LLVMBFloatTypeKind,
         LLVMFP128TypeKind,
     ];
     let number = llvm!(LLVMGetTypeKind(ty));

@@ -80,6 +80,7 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         Native::BlockId => register("ctaid"),
         // The aligned form would be undefined where the threads of a warp wait at different places.
         Native::Barrier => nvvm("barrier.cta.sync.all", &[builder.i32(0)]),
+        Native::AlignedBarrier => nvvm("barrier.cta.sync.aligned.all", &[builder.i32(0)]),
         Native::FenceBlock => nvvm("membar.cta", &[]),
         Native::BlockSize => register("ntid"),
         Native::SubgroupSize => builder.i32(WARP_SIZE),
@@ -107,10 +108,11 @@ fn lower(job: &Job, call: Value) -> Result<()> {
         Native::FastLog2 => on_float("lg2.approx.ftz.f32 $0, $1;"),
         Native::FastReciprocal => on_float("rcp.approx.ftz.f32 $0, $1;"),
         Native::FastTanh => on_float("tanh.approx.f32 $0, $1;"),
-        Native::NarrowToHalf => {
-            on_float("{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }")
+        Native::DotSigned => nvvm("idp4a.s.s", &call.arguments()),
+        Native::DotUnsigned => nvvm("idp4a.u.u", &call.arguments()),
+        Native::NarrowToF16 | Native::WidenF16 | Native::NarrowToBf16 | Native::WidenBf16 => {
+            return Err(intrinsic.missed_by("nvptx-halves"));
         }
-        Native::WidenHalf => on_float("{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }"),
         Native::Converge | Native::SubgroupId | Native::SubgroupCount => {
             return Err(intrinsic.missed_by("nvptx-intrinsics"));
         }

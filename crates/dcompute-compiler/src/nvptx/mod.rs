@@ -8,8 +8,10 @@ mod converted_bits;
 mod copies;
 mod exits;
 mod float_atomics;
+mod halves;
 mod images;
 mod intrinsics;
+mod large_shared;
 mod narrow_stores;
 mod negated_shifts;
 mod negation;
@@ -17,6 +19,7 @@ mod retry_loops;
 mod signs;
 mod statement;
 mod tables;
+mod versions;
 mod wide_loads;
 
 use crate::error::{Error, Result};
@@ -28,12 +31,14 @@ use dcompute_manifest::target::Target;
 pub const BACKEND: Backend = Backend {
     passes: &[
         ("locks", crate::passes::locks::run),
+        ("nvptx-halves", halves::run),
         ("nvptx-copies", copies::run),
         ("nvptx-wide-loads", wide_loads::run),
         ("nvptx-float-atomics", float_atomics::run),
         ("nvptx-atomics", atomics::run),
         ("nvptx-tables", tables::run),
         ("nvptx-constants", constants::run),
+        ("nvptx-large-shared", large_shared::run),
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),
         ("nvptx-signs", signs::run),
@@ -46,21 +51,9 @@ pub const BACKEND: Backend = Backend {
     emit,
 };
 
-/// The oldest PTX version that knows the GPU, so that the oldest drivers can load the module.
-fn ptx_version(capability: u32) -> u32 {
-    match capability {
-        ..=90 => 78,
-        100 => 86,
-        120 => 87,
-        103 | 121 => 88,
-        _ => 90,
-    }
-}
-
 fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
-    let Target::Nvptx { capability } = target else { unreachable!("chosen by the target") };
     job.llvm("globaldce")?;
-    job.shared_bytes = limits::shared_bytes(&job.module);
+    job.shared_bytes = job.dynamic_shared_bytes + limits::shared_bytes(&job.module);
     // Mangled names hold hashes that differ from one machine to the next.
     let variables = job.module.variables().into_iter();
     for (index, variable) in variables.filter(|variable| variable.is_local()).enumerate() {
@@ -82,10 +75,14 @@ fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
     if is_huge {
         job.llvm("function(infer-address-spaces,early-cse)")?;
     }
-    let machine = Machine::new(capability, ptx_version(capability), !is_huge);
+    let version = versions::needed(&job.module, target);
+    let machine = Machine::new(&target.version(), versions::of_target(target), !is_huge);
     let ptx = machine.assemble(&job.module).map_err(Error::Bug)?;
-    let mend =
-        |line: &str| narrow_stores::truncate_first(line).or_else(|| negation::keep_wrap(line));
+    let mend = |line: &str| {
+        narrow_stores::truncate_first(line)
+            .or_else(|| negation::keep_wrap(line))
+            .or_else(|| versions::declare(line, version))
+    };
     let ptx = statement::rewrite(&ptx, mend);
     // These must also see the conversions that the first two have added.
     let (bits, clamps) = (converted_bits::separator(&ptx), clamps::separator(&ptx));

@@ -5,8 +5,9 @@
 mod emit;
 mod passes;
 
-use crate::job::Backend;
+use crate::job::{Backend, Job};
 use crate::spirv::passes::*;
+use crate::{error::Result, intrinsic::Native, ir::Builder};
 use passes::{arguments, bits, exact_floats, subgroups};
 
 pub const BACKEND: Backend = Backend {
@@ -15,6 +16,7 @@ pub const BACKEND: Backend = Backend {
         ("opencl-subgroups", subgroups::run),
         ("spirv-images", images::run),
         ("spirv-halves", halves::run),
+        ("spirv-dots", dots::run),
         ("spirv-copy-values", parameters::copy_values),
         ("spirv-copies", expand_copies),
         ("spirv-scalarize", scalarize),
@@ -28,10 +30,19 @@ pub const BACKEND: Backend = Backend {
         ("spirv-integers", integers::run),
         ("opencl-bits", bits::run),
         ("spirv-poison", poison::run),
-        // PoCL 7.1 hangs if threads take different ways from a barrier to the head of its loop.
-        ("opencl-barriers", |job| barriers::run(job, barriers::Readers::All)),
+        ("opencl-barriers", one_barrier),
         ("opencl-arguments", arguments::run),
         ("spirv-reducible", reducible::run),
     ],
     emit: emit::emit,
 };
+
+/// Leaves one barrier in one loop. PoCL 7.1 miscompiles branches on a thread's index near barriers that lie under
+/// conditions, even if the whole block reaches them. It also hangs if threads take different ways from a barrier to
+/// the head of its loop.
+fn one_barrier(job: &mut Job) -> Result<()> {
+    for call in job.module.calls_to(Native::AlignedBarrier) {
+        call.replace_and_erase(Builder::before(call).call_intrinsic(Native::Barrier, &[]));
+    }
+    barriers::run(job, barriers::Readers::All)
+}

@@ -17,7 +17,7 @@ pub fn is_ours(symbol: &str) -> bool {
 }
 
 pub fn asks_for_target(module: &Module) -> bool {
-    let questions = [Portable::TargetFamily, Portable::TargetVersion];
+    let questions = [Portable::TargetFamily, Portable::TargetVersion, Portable::TargetIsSpecific];
     questions.into_iter().any(|question| !module.calls_to(question).is_empty())
 }
 
@@ -90,13 +90,16 @@ fn replacement(job: &Job, call: Value) -> Option<Value> {
         return Some(builder.call_named(&format!("llvm.{name}"), call.ty(), &call.arguments()));
     }
     let target = || match job.target.expect("`asks_for_target` has seen the call") {
-        Target::Nvptx { capability } => (Family::Nvptx, capability),
+        Target::Nvptx { capability, .. } => (Family::Nvptx, capability),
         Target::Vulkan { minor } => (Family::Vulkan, minor),
         Target::OpenCl { version } => (Family::OpenCl, version),
     };
     Some(match call.intrinsic()? {
         Portable::TargetFamily => builder.i32(target().0 as u64),
         Portable::TargetVersion => builder.i32(target().1.into()),
+        Portable::TargetIsSpecific => call
+            .ty()
+            .constant(matches!(job.target, Some(Target::Nvptx { is_specific: true, .. })).into()),
         Portable::IsFast => call.ty().constant((job.signature.float == FloatMode::Fast).into()),
         Portable::IsStrict => call.ty().constant((job.signature.float == FloatMode::Strict).into()),
         Portable::AtomicAdd => {

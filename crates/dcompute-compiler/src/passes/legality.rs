@@ -61,6 +61,44 @@ fn chain(last: Value, reached_by: &FxHashMap<Value, Option<Value>>) -> Vec<Frame
     frames
 }
 
+/// All code that some instructions reach, through calls and addresses.
+pub struct Search {
+    /// The nearest come first.
+    pub instructions: Vec<Value>,
+    reached_by: FxHashMap<Value, Option<Value>>,
+}
+
+impl Search {
+    /// `start` lies in one function. It goes on only from the instructions that `is_followed`.
+    pub fn from(start: Vec<Value>, is_followed: impl Fn(Value) -> bool) -> Self {
+        let reached_by =
+            FxHashMap::from_iter(start.first().map(|first| (first.block().function(), None)));
+        let (mut search, mut seen, mut next) =
+            (Self { instructions: start, reached_by }, FxHashSet::default(), 0);
+        while let Some(&instruction) = search.instructions.get(next) {
+            let mut operands =
+                Vec::from_iter(instruction.operands().filter(|_| is_followed(instruction)));
+            while let Some(operand) = operands.pop() {
+                if !operand.is_constant() || !seen.insert(operand) {
+                    continue;
+                } else if operand.is_function() {
+                    search.reached_by.entry(operand).or_insert(Some(instruction));
+                    search.instructions.extend(operand.instructions());
+                } else {
+                    operands.extend(operand.operands());
+                }
+            }
+            next += 1;
+        }
+        search
+    }
+
+    /// The place of `instruction`, and then each call that leads to it.
+    pub fn chain(&self, instruction: Value) -> Vec<Frame> {
+        chain(instruction, &self.reached_by)
+    }
+}
+
 /// What is wrong with using `operand`, and what to do about it.
 fn objection(operand: Value, has_items: bool) -> Option<(String, &'static str)> {
     const PASS_A_BUFFER: &str =

@@ -3,12 +3,11 @@
 use crate::error::{Error, Result};
 use crate::ir::{Module, Op, SHARED};
 use crate::job::Job;
+use dcompute_abi::launch::MAX_SHARED_BYTES;
 
 const MAX_INSTRUCTIONS: usize = 1_000_000;
 /// CUDA's limit on a thread's local memory, less room for spilled registers.
 const MAX_PRIVATE_BYTES: u64 = 500 << 10;
-/// CUDA's limit on static shared memory. No Vulkan driver of note offers much more.
-const MAX_SHARED_BYTES: u64 = 48 << 10;
 
 pub fn code(job: &mut Job) -> Result<()> {
     let count = job.module.instructions().len();
@@ -39,7 +38,7 @@ pub fn memory(job: &mut Job) -> Result<()> {
             ),
             "keep large data in a buffer or a `static`",
         )
-    } else if shared > MAX_SHARED_BYTES {
+    } else if shared > MAX_SHARED_BYTES as u64 {
         (
             format!(
                 "it needs {shared} bytes of shared memory, and the limit is {MAX_SHARED_BYTES}"

@@ -29,6 +29,7 @@ mod prepare;
 mod signed_indices;
 pub mod specialize;
 pub mod suspend;
+pub mod tiles;
 pub mod undefined;
 
 use crate::job::Pass;
@@ -39,9 +40,11 @@ pub const EARLY: &[Pass] = &[
     ("prepare", prepare::run),
     ("single-latches", loops::latches::run),
     ("black-box", black_box::run),
+    ("tile-legality", tiles::legality::run),
     ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
+    ("tile-intrinsics", tiles::replace_intrinsics),
     ("intrinsics", intrinsics::run),
     ("inline-ptx", inline_ptx::run),
     ("half", half::run),
@@ -55,6 +58,7 @@ pub const EARLY: &[Pass] = &[
     ("report-panics", panics::report::run),
     ("launch-header", launch_header::run),
     ("unroll-hints", loops::hints::run),
+    ("tile-staging", tiles::staging::run),
     ("hoist-repeats", hoist_repeats::run),
     ("aliasing", aliasing::run),
     ("contract", prepare::relax_floats),
@@ -62,6 +66,7 @@ pub const EARLY: &[Pass] = &[
     ("lagging-counters", loops::lagging::run),
     ("chunk-counters", loops::chunks::run),
     ("unroll", loops::unroll::constant_loops),
+    ("tile-spare-room", tiles::spare_room::run),
 ];
 
 /// Runs on a copy of what [`EARLY`] has left.
@@ -80,6 +85,7 @@ pub const LATE: &[Pass] = &[
     ("merge-checks", checks::merge::run),
     ("coarsen", coarsen::run),
     ("skip-after-panic", panics::skip::run),
+    ("tile-panics", tiles::panics::run),
     ("signed-indices", signed_indices::run),
     ("fences", atomics::separate_fences),
     ("limit-memory", limits::memory),

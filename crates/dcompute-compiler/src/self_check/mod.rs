@@ -85,11 +85,13 @@ impl<'a> Subject<'a> {
                 size: 8,
                 align: 8,
                 image: None,
+                tile: None,
             }],
             type_names: Vec::new(),
             declarations: Vec::new(),
             test: None,
             phase: None,
+            tuned_as: None,
         };
         let stack_size = Settings::DEFAULT_STACK_SIZE;
         let settings = Settings {

@@ -36,6 +36,10 @@ pub const PACK_HALF: &str = "vk.pack_half";
 /// `(bits: i32) -> f32`, which may be zero for a subnormal `f16`.
 pub const UNPACK_HALF: &str = "vk.unpack_half";
 
+/// Followed by the symbol of an intrinsic that loads a cooperative matrix. It takes a shared array and the index of
+/// a word in place of the intrinsic's pointer.
+pub const MATRIX_IN_ARRAY: &str = "vk.in_array";
+
 /// The name of the shared array that grows by the launch-sized memory.
 pub const OPEN_ARRAY: &str = "vk.open_array";
 

@@ -22,6 +22,7 @@ pub struct Writer {
     imported: Word,
     pub needs: BTreeSet<Need>,
     pub capabilities: Vec<Capability>,
+    pub extensions: Vec<&'static str>,
 }
 
 /// What sets the modules of one API apart.
@@ -57,6 +58,7 @@ impl Writer {
             imported: 1,
             needs: BTreeSet::new(),
             capabilities: dialect.capabilities.into(),
+            extensions: Vec::new(),
         }
     }
 
@@ -261,6 +263,11 @@ impl Writer {
         capabilities.dedup();
         module.capabilities =
             capabilities.into_iter().map(|each| plain(Op::Capability, vec![each.into()])).collect();
+        module.extensions = self
+            .extensions
+            .into_iter()
+            .map(|name| plain(Op::Extension, vec![name.into()]))
+            .collect();
         module.ext_inst_imports.push(Instruction::new(
             Op::ExtInstImport,
             None,

@@ -16,6 +16,7 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-sequential-fences", sequential_fences::run),
         ("spirv-images", images::run),
         ("spirv-halves", halves::run),
+        ("spirv-dots", dots::run),
         ("vulkan-exact-floats", floats::make_exact),
         ("vulkan-divide", division::run),
         ("spirv-copy-values", parameters::copy_values),

@@ -2,9 +2,9 @@
 ; CHECK: [[NORMAL:%.*]] = call float @vk.unpack_half
 ; CHECK: [[SMALL:%.*]] = fmul float
 ; CHECK: select i1 {{.*}}, float [[SMALL]], float [[NORMAL]]
-declare float @__dcompute_widen_half(i32)
+declare float @__dcompute_widen_f16(i16)
 
-define float @widen(i32 %bits) {
-  %float = call float @__dcompute_widen_half(i32 %bits)
+define float @widen(i16 %bits) {
+  %float = call float @__dcompute_widen_f16(i16 %bits)
   ret float %float
 }

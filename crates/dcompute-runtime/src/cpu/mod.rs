@@ -15,7 +15,7 @@ use crate::kernel::{Input, Kernel, Shape};
 use crate::{Backend, Properties, Result, Sampler, testing::SANITIZE};
 pub use call::Call;
 use dcompute::__private::{HostImage, scheduler::SUBGROUP_SIZE};
-use dcompute_abi::image::MAX_AXIS;
+use dcompute_abi::{image::MAX_AXIS, launch::MAX_SHARED_BYTES};
 use dcompute_manifest::FarOff;
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ impl Cpu {
         Ok(Command::Native(Arc::new(Call::new(kernel, shape, inputs, self.sanitizes))))
     }
 
-    /// Its limits are CUDA's, so that a kernel that runs here fits there.
+    /// Its limits are those of CUDA on its largest GPUs.
     pub fn properties() -> Properties {
         Properties {
             backend: Backend::Cpu,
@@ -46,10 +46,14 @@ impl Cpu {
             memory_bytes: None,
             max_threads: 1024,
             max_block: [1024, 1024, 64],
-            max_shared_bytes: 48 << 10,
+            max_shared_bytes: MAX_SHARED_BYTES,
             max_image_side: [MAX_AXIS; 3],
             subgroup_size: SUBGROUP_SIZE as u32,
             subnormals: crate::Subnormals::KEPT,
+            multiprocessors: std::thread::available_parallelism()
+                .ok()
+                .map(|count| count.get() as u32),
+            matrix_hardware: Default::default(),
         }
     }
 }

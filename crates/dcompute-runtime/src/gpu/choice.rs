@@ -5,7 +5,6 @@ use crate::Result;
 use crate::engine::{GRANULE, number_in};
 use crate::kernel::{Input, Kernel, Shape};
 use dcompute_manifest::{Module, guard, target::Target};
-use std::mem::discriminant;
 
 /// The modules of one kernel that one device runs, by their indices.
 pub struct Choice {
@@ -31,19 +30,24 @@ impl Choice {
     ) -> Result<Self> {
         let mut modules = kernel.description.modules.iter().enumerate();
         let fits = |(_, module): &(usize, &Module)| {
-            discriminant(&module.target) == discriminant(target)
-                && module.target <= *target
+            module.target.runs_on(*target)
                 && refused.is_none_or(|refused| module.target < refused)
                 && module.guard.is_none()
         };
-        let Some((general, module)) = modules.clone().filter(fits).max_by_key(|(_, it)| it.target)
-        else {
+        let unmet_need =
+            |module: &Module| module.needs.iter().copied().find(|need| lacks.contains(need));
+        // Of the modules for one target, the later is the faster, and needs more.
+        let rank = |&(index, module): &(usize, &Module)| {
+            (
+                module.target,
+                if unmet_need(module).is_none() { index as isize } else { -1 - index as isize },
+            )
+        };
+        let Some((general, module)) = modules.clone().filter(fits).max_by_key(rank) else {
             return Err(kernel.refusal(format!(
                 "it has no module that {device} runs; build for the target `{target}` or an older version of it"
             )));
         };
-        let unmet_need =
-            |module: &Module| module.needs.iter().copied().find(|need| lacks.contains(need));
         if let Some(need) = unmet_need(module) {
             return Err(kernel.refusal(format!("it needs {need}, which {device} lacks")));
         }

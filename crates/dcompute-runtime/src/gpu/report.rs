@@ -68,5 +68,13 @@ fn panic(status: &Status, text: &PanicText, kernel: &Kernel) -> Panic {
         let rest = if kept.len() < length as usize { ELIDED } else { "" };
         (message + rest, Some(Location { file, line, column }), thread)
     };
-    Panic { kernel: kernel.name.clone(), message, location, thread: thread.map(|it| it as usize) }
+    // A block of a tile kernel is one logical thread.
+    let has_tiles = kernel.parameters.iter().any(|parameter| parameter.tile.is_some());
+    let width = kernel.block.filter(|_| has_tiles).map_or(1, |block| block[0].into());
+    Panic {
+        kernel: kernel.name.clone(),
+        message,
+        location,
+        thread: thread.map(|it| (it / width) as usize),
+    }
 }

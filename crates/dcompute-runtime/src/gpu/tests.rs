@@ -121,6 +121,7 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         target,
         file: "k".into(),
         shared_bytes: 0,
+        dynamic_shared_bytes: 0,
         private_bytes: 0,
         scratch_bytes: 0,
         fusible_operations: 0,

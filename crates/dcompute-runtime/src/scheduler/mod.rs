@@ -13,6 +13,7 @@ mod waits;
 
 use crate::command::Command;
 use crate::engine::{Driver, Engine, Role};
+use crate::generated::TuningKey;
 use crate::kernel::{Input, Kernel, Shape};
 use crate::pool::{Pool, Scratch};
 use crate::timeline::{Access, Milestone, Point, StreamId, Timeline, UsageId, failures::Epoch};
@@ -45,6 +46,8 @@ pub struct Scheduler {
     pub engine: Engine,
     pub driver: Arc<dyn Driver>,
     pub properties: Properties,
+    /// The index of the fastest instance of each tuned kernel.
+    pub tunings: Mutex<FxHashMap<TuningKey, usize>>,
     this: Weak<Self>,
 }
 
@@ -92,6 +95,7 @@ impl Scheduler {
             engine,
             driver,
             properties,
+            tunings: Mutex::default(),
             this: this.clone(),
         });
         let report = blocking(scheduler.new_report(Mode::Blocking))?;

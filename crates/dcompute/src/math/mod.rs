@@ -3,10 +3,17 @@
 //! By default each gives the same bits on every back end, the CPU included. Square roots, roundings
 //! and `mul_add` are exact, and the rest are within CUDA's error bounds. With `float = "contract"` or
 //! `"fast"`, GPUs use their approximate instructions too.
+//!
+//! `f16` and `bf16` have the same methods through `HalfFloat`. Those compute in `f32`, and round the result.
 
+mod dot;
 pub(crate) mod double;
+#[cfg(feature = "half")]
+mod halves;
 mod shared;
 pub(crate) mod single;
+
+pub use dot::{Byte, dot4};
 
 use crate::platform::math as hardware;
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
@@ -23,11 +30,18 @@ use polynomial;
 const EVERYWHERE: bool = false;
 const UNDER_MINGW: bool = true;
 
+/// What the free functions take: `f32`, `f64`, `f16` or `bf16`.
+pub trait Real: crate::sealed::Sealed + Sized {
+    #[doc(hidden)]
+    type Functions: private::Functions<Self>;
+}
+
 macro_rules! functions {
     ($($(#[$docs:meta])* fn $name:ident($($argument:ident: $ty:tt),*) -> $result:tt $(, std is far off $where:ident)?;)*) => {
         /// `f32` or `f64`, with the float methods of `std` and a few more.
         pub trait Float:
             crate::Number
+            + Real
             + PartialOrd
             + From<f32>
             + Add<Output = Self>
@@ -37,12 +51,19 @@ macro_rules! functions {
             + Rem<Output = Self>
             + Neg<Output = Self>
         {
-            #[doc(hidden)]
-            type Functions: private::Functions<Self>;
-
             $($(#[$docs])* fn $name(self, $($argument: functions!(@type Self $ty)),*)
                 -> functions!(@type Self $result);)*
         }
+
+        /// `f16` or `bf16`, with the methods of [`Float`].
+        #[cfg(feature = "half")]
+        pub trait HalfFloat: crate::Number + Real {$(
+            $(#[$docs])*
+            #[inline]
+            fn $name(self, $($argument: functions!(@type Self $ty)),*) -> functions!(@type Self $result) {
+                $name(self, $($argument),*)
+            }
+        )*}
 
         mod private {
             /// The same functions, with no kernel marked for calling them.
@@ -51,13 +72,21 @@ macro_rules! functions {
             }
         }
 
+        #[cfg(feature = "half")]
+        impl<H: halves::Half> private::Functions<H> for halves::InSingle {$(
+            #[inline]
+            fn $name(x: H, $($argument: functions!(@type H $ty)),*) -> functions!(@type H $result) {
+                functions!(@narrow $result halves::$name(x.widen(), $(functions!(@widen $ty $argument)),*))
+            }
+        )*}
+
         functions!(@implement f32 single $($name($($argument: $ty),*) $result [$($where)?])*);
         functions!(@implement f64 double $($name($($argument: $ty),*) $result [$($where)?])*);
 
         $(
             $(#[$docs])*
             #[inline]
-            pub fn $name<F: Float>(x: F, $($argument: functions!(@type F $ty)),*)
+            pub fn $name<F: Real>(x: F, $($argument: functions!(@type F $ty)),*)
                 -> functions!(@type F $result)
             {
                 <F::Functions as private::Functions<F>>::$name(x, $($argument),*)
@@ -65,8 +94,11 @@ macro_rules! functions {
         )*
     };
     (@implement $F:ident $module:ident $($name:ident($($argument:ident: $ty:tt),*) $result:tt [$($where:ident)?])*) => {
-        impl Float for $F {
+        impl Real for $F {
             type Functions = Self;
+        }
+
+        impl Float for $F {
             $(
                 #[inline]
                 fn $name(self, $($argument: $ty),*) -> $result {
@@ -83,6 +115,13 @@ macro_rules! functions {
             }
         )*}
     };
+    (@widen i32 $value:expr) => { $value };
+    (@widen Self $value:expr) => { $value.widen() };
+    (@narrow Self $value:expr) => { H::narrow($value) };
+    (@narrow (Self, Self) $value:expr) => {{
+        let (first, second) = $value;
+        (H::narrow(first), H::narrow(second))
+    }};
     (@type $F:tt i32) => { i32 };
     (@type $F:tt Self) => { $F };
     (@type $F:tt (Self, Self)) => { ($F, $F) };

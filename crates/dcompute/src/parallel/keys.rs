@@ -94,6 +94,12 @@ keys! {
     impl[A: Key, B: Key, C: Key, D: Key] (A, B, C, D) => <(A, (B, C, D)) as Key>::Bits, |(a, b, c, d)| (a, (b, c, d)).bits();
 }
 
+#[cfg(feature = "half")]
+keys! {
+    impl[] half::f16 => u16, |key| key.to_bits() ^ ((key.to_bits().cast_signed() >> 15) | i16::MIN).cast_unsigned();
+    impl[] half::bf16 => u16, |key| half::f16::from_bits(key.to_bits()).bits();
+}
+
 /// A [`Number`], or a reference to one.
 #[diagnostic::on_unimplemented(
     message = "`sum` cannot add up `{Self}`",
@@ -132,3 +138,5 @@ macro_rules! references {
 }
 
 references!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+#[cfg(feature = "half")]
+references!(half::f16 half::bf16);

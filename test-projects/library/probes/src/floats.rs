@@ -1,7 +1,6 @@
 //! Evaluates the float functions, for the host to measure.
 
 use dcompute::prelude::*;
-use half::f16;
 
 /// Defines a kernel that applies the function at an index, and a list of their names.
 macro_rules! family {
@@ -95,14 +94,4 @@ fn a_fast_quotient_is_within_two_ulp_and_keeps_zeros_and_infinities() {
     assert!(divide(3.0, 0.0) == f32::INFINITY && divide(3.0, -0.0) == f32::NEG_INFINITY);
     assert_eq!(divide(3.0, f32::NEG_INFINITY).to_bits(), (-0f32).to_bits());
     assert!(divide(0.0, 0.0).is_nan() && divide(1.0, f32::NAN).is_nan() && divide(3.0, 2.0) == 1.5);
-}
-
-#[kernel]
-pub fn widen_half(#[item] half: &u16, #[item] float: &mut u32) {
-    *float = f16::from_bits(*half).to_f32().to_bits();
-}
-
-#[kernel]
-pub fn narrow_to_half(#[item] float: &u32, #[item] half: &mut u16) {
-    *half = f16::from_f32(f32::from_bits(*float)).to_bits();
 }

@@ -7,6 +7,7 @@ pub mod atomics;
 pub mod every_float;
 pub mod floats;
 pub mod groups;
+pub mod halves;
 pub mod images;
 pub mod indices;
 pub mod memory;

@@ -110,3 +110,14 @@ fn each_instance_of_a_generic_function_has_its_own_shared_array() {
     // The same instance has the same array, whatever the lifetimes.
     assert!(numbered::<1>().load(0) == 2 && typed(&0).load(0) == 3);
 }
+
+/// Passes a value through the last words of a fixed array of 60 KiB and of one whose length the launch chooses.
+#[kernel(block = 32)]
+pub fn through_much_shared(chosen: Shared<u32>, values: Global<u32>) {
+    let (fixed, own) = (shared!([u32; 15 << 10]), local_index());
+    fixed.store(fixed.len() - 1 - own, values.load(own));
+    chosen.store(own, 0);
+    chosen.store(chosen.len() - 1 - own, 100);
+    barrier();
+    values.store(own, fixed.load(fixed.len() - 32 + own) + chosen.load(chosen.len() - 32 + own));
+}

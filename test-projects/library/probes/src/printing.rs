@@ -11,6 +11,11 @@ fn print_values(number: i16, float: f64, text: &str) {
         small = float as f32
     );
     println!("{} {} {:5}|{}", u128::MAX / number.unsigned_abs() as u128, 'é', number < 0, 7);
+    println!(
+        "{} {:+.2?}",
+        dcompute::f16::from_f32(float as f32),
+        dcompute::bf16::from_f32(number.into())
+    );
 }
 
 #[kernel(block = 1)]

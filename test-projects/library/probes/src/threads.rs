@@ -47,3 +47,28 @@ pub fn reflect(a: u32, b: u32, out: Global<u32>) {
         out.store(index, word);
     }
 }
+
+/// Adds `step` to the first value, twice that to the second, and so on. Stores `[5 + 12 * step, step]` in `sums`.
+#[kernel(block = 1)]
+pub fn many_operands(step: u32, values: Global<[u32; 12]>, sums: Global<[u32; 2]>) {
+    let (mut own, mut total) = (values.load(0), 0);
+    let steps: [u32; 12] = core::array::from_fn(|index| step * (index as u32 + 1));
+    if let Target::Nvptx { .. } = target() {
+        let [a, b, c, d, e, f, g, h, i, j, k, l] = steps;
+        // SAFETY: the instructions touch only their operands.
+        let halves: [u32; 2] = unsafe {
+            ptx!(
+                "add.u32 %1[0], %1[0], %3; add.u32 %1[1], %1[1], %4; add.u32 %1[2], %1[2], %5; add.u32 %1[3], %1[3], %6;
+                 add.u32 %1[4], %1[4], %7; add.u32 %1[5], %1[5], %8; add.u32 %1[6], %1[6], %9; add.u32 %1[7], %1[7], %10;
+                 add.u32 %1[8], %1[8], %11; add.u32 %1[9], %1[9], %12; add.u32 %1[10], %1[10], %13; add.u32 %1[11], %1[11], %14;
+                 add.u32 %2, %2, %14; mov.b64 %0, %15;",
+                &mut own, &mut total, a, b, c, d, e, f, g, h, i, j, k, l, u64::from(step) << 32 | 5
+            )
+        };
+        sums.store(0, [halves[0] + total, halves[1]]);
+    } else {
+        own.iter_mut().zip(steps).for_each(|(value, step)| *value += step);
+        sums.store(0, [5 + steps[11], step]);
+    }
+    values.store(0, own);
+}

@@ -29,7 +29,9 @@ impl Emitter<'_> {
                 let (float, one) = (self.out.f32(), self.values([call.ty().float(1.0)])?[0]);
                 self.out.compute(Op::FDiv, float, ids(&[one, inputs[0]]))
             }
-            Native::Barrier => return self.out.order(Op::ControlBarrier, &[block, block, memory]),
+            Native::Barrier => {
+                return self.out.order(Op::ControlBarrier, &[block, block, memory]);
+            }
             Native::FenceBlock => return self.out.order(Op::MemoryBarrier, &[block, memory]),
             Native::SubgroupSize
             | Native::SubgroupCount
@@ -43,7 +45,11 @@ impl Emitter<'_> {
             Native::Sample | Native::ReadTexel | Native::WriteTexel => {
                 return Err(intrinsic.missed_by("spirv-images"));
             }
-            Native::NarrowToHalf | Native::WidenHalf => {
+            Native::AlignedBarrier => return Err(intrinsic.missed_by("opencl-barriers")),
+            Native::DotSigned | Native::DotUnsigned => {
+                return Err(intrinsic.missed_by("spirv-dots"));
+            }
+            Native::NarrowToF16 | Native::WidenF16 | Native::NarrowToBf16 | Native::WidenBf16 => {
                 return Err(intrinsic.missed_by("spirv-halves"));
             }
         }))

@@ -45,11 +45,14 @@ pub fn constant_loops(job: &mut Job) -> Result<()> {
 
 /// Returns whether it has unrolled any loop.
 fn unroll_planned(job: &mut Job) -> Result<bool> {
+    // A tile's array is mostly spare room, and most of the code in its loops folds once they are unrolled.
+    let (most_bytes, most_code) =
+        if job.signature.has_tiles() { (64 * MAX_BYTES, 4 * HUGE) } else { (MAX_BYTES, HUGE) };
     let is_small =
-        |local: &Value| local.is(Op::Alloca) && job.module.extent_of(*local).0 <= MAX_BYTES;
+        |local: &Value| local.is(Op::Alloca) && job.module.extent_of(*local).0 <= most_bytes;
     let locals = Vec::from_iter(job.kernel().instructions().into_iter().filter(is_small));
     let Some(loops) = super::find(job, "loop-simplify")? else { return Ok(false) };
-    let budget = HUGE.saturating_sub(job.kernel().instructions().len());
+    let budget = most_code.saturating_sub(job.kernel().instructions().len());
     let sizes = Vec::from_iter(loops.all.iter().map(|this| loops.own_size(this)));
     let growth = |plan: &Plan| {
         let added = |(this, size): (&Loop, &usize)| {
@@ -61,7 +64,7 @@ fn unroll_planned(job: &mut Job) -> Result<bool> {
     let mut wishes =
         Vec::from_iter(locals.into_iter().filter_map(|it| loops_to_unroll(&loops, it)));
     wishes.dedup();
-    let count = |headers| trip_counts::of(&job.module, &loops, headers, HUGE);
+    let count = |headers| trip_counts::of(&job.module, &loops, headers, most_code);
     let mut wishes = Vec::from_iter(wishes.iter().filter_map(count));
     wishes.sort_by_cached_key(growth);
     let grant = |plan: Plan, wish: Plan| {

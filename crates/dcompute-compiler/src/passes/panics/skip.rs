@@ -6,7 +6,7 @@
 
 use super::report::{is_in_record, leads_to_claim, record};
 use crate::analysis::graph::{Graph, predecessors};
-use crate::ir::{Block, Builder, Op, Slot, Test, Value};
+use crate::ir::{Block, Builder, Op, Ordering, SHARED, Slot, Test, Value};
 use crate::passes::{entry::reads_parameter, suspend::hoist_locals};
 use crate::{error::Result, job::Job};
 use dcompute_abi::report::PanicRecord;
@@ -42,6 +42,18 @@ pub fn run(job: &mut Job) -> Result<()> {
 pub fn verdict(kernel: Value) -> Option<Value> {
     let is_verdict = |it: &Value| it.is(Op::Load) && is_in_record(it.operand(0));
     kernel.entry_block().instructions().into_iter().find(is_verdict)
+}
+
+/// Makes all threads of a block go by the verdict of one, after a `barrier`. Gives the load of that verdict.
+pub fn share_verdict(job: &Job, barrier: impl FnOnce(&Builder)) -> Option<Value> {
+    let own = verdict(job.kernel())?;
+    let (b, users) = (Builder::after(own), own.users());
+    let variable = job.module.add_variable(own.ty(), SHARED).with_align(4);
+    b.store(own, variable).with_ordering(Ordering::LLVMAtomicOrderingMonotonic);
+    barrier(&b);
+    let shared = b.load(own.ty(), variable);
+    users.into_iter().for_each(|user| user.replace_operand(own, shared));
+    Some(shared)
 }
 
 fn has_effect(instruction: Value) -> bool {

@@ -53,6 +53,7 @@ pub fn may_gain(job: &Job) -> bool {
     };
     instructions.len() <= MAX_INSTRUCTIONS
         && job.signature.test.is_none()
+        && !job.signature.has_tiles()
         && (instructions.iter().any(is_costly) || !wider_alignments(job).is_empty())
 }
 

@@ -1,7 +1,8 @@
-//! Makes SPIR-V's conversions of `f16` exact: they may round either way, and flush subnormals.
+//! Lowers the conversions of `f16` and `bf16` exactly. SPIR-V's own for `f16` may round either way, and
+//! flush subnormal numbers.
 
-use crate::intrinsic::Native;
 use crate::ir::{Builder, Op, Test, Value};
+use crate::passes::half::{Half, ignores_payloads};
 use crate::spirv::calls::{PACK_HALF, UNPACK_HALF};
 use crate::{error::Result, job::Job};
 
@@ -11,11 +12,34 @@ const LEAST_NORMAL_F16: u64 = 0x3880_0000;
 const ROUNDS_TO_INFINITY: u64 = 0x477f_f000;
 
 pub fn run(job: &mut Job) -> Result<()> {
-    for call in job.module.calls_to(Native::NarrowToHalf) {
-        call.replace_and_erase(narrow(&Builder::before(call), call.operand(0)));
+    for (intrinsic, half) in Half::NARROWINGS {
+        for call in job.module.calls_to(intrinsic) {
+            let (b, x) = (Builder::before(call), call.operand(0));
+            let narrowed = match half {
+                Half::F16 => narrow(&b, x),
+                Half::Bf16 => {
+                    let bits = b.bits_of(x);
+                    b.lshr(b.add(b.add(bits, 0x7fff), b.and(b.lshr(bits, 16), 1)), 16)
+                }
+            };
+            call.replace_and_erase(half.keep_narrowed_nan(&b, x, b.resize(narrowed, 16)));
+        }
     }
-    for call in job.module.calls_to(Native::WidenHalf) {
-        call.replace_and_erase(widen(&Builder::before(call), call.operand(0)));
+    for (intrinsic, half) in Half::WIDENINGS {
+        for call in job.module.calls_to(intrinsic) {
+            let b = Builder::before(call);
+            let bits = b.resize(call.operand(0), 32);
+            let widened = match half {
+                Half::F16 => widen(&b, bits),
+                Half::Bf16 => b.reinterpret(b.shl(bits, 16), call.ty()),
+            };
+            let is_done = half == Half::Bf16 && call.users().into_iter().all(ignores_payloads);
+            call.replace_and_erase(if is_done {
+                widened
+            } else {
+                half.keep_widened_nan(&b, bits, widened)
+            });
+        }
     }
     Ok(())
 }

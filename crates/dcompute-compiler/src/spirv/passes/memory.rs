@@ -6,9 +6,11 @@
 
 use super::addresses::{Addresses, WordArray};
 use crate::analysis::origins::{Origin, Origins};
-use crate::ir::{AtomicOp, Builder, Module, Op, PRIVATE, SHARED, Value};
+use crate::error::Error;
+use crate::intrinsic::Matrices;
+use crate::ir::{AtomicOp, Builder, Module, Op, PRIVATE, SHARED, Slot, Value};
 use crate::passes::atomics::updated;
-use crate::spirv::calls::{Action, Place};
+use crate::spirv::calls::{Action, MATRIX_IN_ARRAY, Place};
 use crate::spirv::passes::{composites::replace_found, narrow_atomics::wide_classes};
 use crate::{error::Result, job::Job};
 
@@ -64,7 +66,36 @@ pub fn run(job: &mut Job) -> Result<()> {
             None => access.erase(),
         }
     }
+    let loads = [Matrices::LoadSums, Matrices::LoadLeft, Matrices::Multiply];
+    for call in loads.into_iter().flat_map(|intrinsic| job.module.calls_to(intrinsic)) {
+        locate_matrix(&job.module, call, &origins, &addresses)?;
+    }
     addresses.substitute(job)
+}
+
+/// Replaces the pointer that `call` takes last by a shared array and an index.
+fn locate_matrix(
+    module: &Module,
+    call: Value,
+    origins: &Origins,
+    addresses: &Addresses,
+) -> Result<()> {
+    let (builder, mut arguments) = (Builder::before(call), call.arguments());
+    let pointer = arguments.pop().expect("it takes a pointer");
+    let class = origins.of_pointer(pointer).shared;
+    let array = addresses.arrays
+        [&class.ok_or_else(|| Error::Bug(format!("a matrix is not in shared memory: {call}")))?];
+    let (constant, terms) = linear(module, &builder, addresses, pointer);
+    let add = |sum, (index, stride)| builder.add(sum, builder.mul(index, stride));
+    let bytes = terms.into_iter().fold(builder.i32(constant.wrapping_sub(array.start)), add);
+    arguments.extend([array.variable, builder.lshr(bytes, u64::from(array.word_size.ilog2()))]);
+    let name = format!("{MATRIX_IN_ARRAY}{}", call.callee().name());
+    builder
+        .call_named(&name, builder.void(), &arguments)
+        .callee()
+        .add_attributes(Slot::Function, &["convergent", "nomerge"]);
+    call.erase();
+    Ok(())
 }
 
 fn memories(origin: Origin, access: Value, addresses: &Addresses) -> Vec<Memory> {

@@ -3,6 +3,7 @@
 mod addresses;
 pub mod barriers;
 pub mod composites;
+pub mod dots;
 pub mod exact_floats;
 pub mod fuse;
 pub mod halves;

@@ -54,6 +54,8 @@ impl Emitter<'_> {
             return self.access(&access).map(drop);
         } else if let Some(intrinsic) = instruction.intrinsic() {
             return self.intrinsic(intrinsic, instruction).map(drop);
+        } else if let Some(intrinsic) = super::matrices::intrinsic_of(instruction) {
+            return self.on_matrices(intrinsic, instruction).map(drop);
         } else if instruction.is(ir::Op::Fence) {
             let order = match instruction.orderings()[0] {
                 Ordering::LLVMAtomicOrderingAcquire => ACQUIRE,
@@ -96,7 +98,7 @@ impl Emitter<'_> {
     }
 
     /// A pointer to the scalar, and the operands that a plain access through it takes.
-    fn locate(&mut self, place: Place, scalar: Word) -> Result<(Word, Vec<Operand>)> {
+    pub(super) fn locate(&mut self, place: Place, scalar: Word) -> Result<(Word, Vec<Operand>)> {
         match place {
             Place::Element { array, index } if let Some(&column) = self.columns.get(&array) => {
                 let index = self.value(index)?;

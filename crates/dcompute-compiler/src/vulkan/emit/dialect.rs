@@ -63,6 +63,17 @@ impl Writer {
                 Need::Atomics64 | Need::SharedAtomics64 => Capability::Int64Atomics,
                 Need::ByteSurfaces => Capability::StorageImageExtendedFormats,
                 Need::DeviceFences => continue,
+                Need::MatricesF16 => {
+                    self.extensions.push("SPV_KHR_cooperative_matrix");
+                    capabilities.push(Capability::Float16);
+                    Capability::CooperativeMatrixKHR
+                }
+                Need::MatricesBf16 => {
+                    self.extensions.push("SPV_KHR_bfloat16");
+                    capabilities.push(Capability::BFloat16TypeKHR);
+                    Capability::BFloat16CooperativeMatrixKHR
+                }
+                Need::MatricesI8 => Capability::Int8,
                 Need::Subgroups => {
                     capabilities
                         .extend([Capability::GroupNonUniform, Capability::GroupNonUniformBallot]);

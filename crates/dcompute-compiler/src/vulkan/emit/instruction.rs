@@ -55,6 +55,8 @@ impl Emitter<'_> {
             return Ok(self.access(&access)?.expect("the call has a result"));
         } else if let Some(intrinsic) = call.intrinsic() {
             return Ok(self.intrinsic(intrinsic, call)?.expect("the call has a result"));
+        } else if let Some(intrinsic) = super::matrices::intrinsic_of(call) {
+            return Ok(self.on_matrices(intrinsic, call)?.expect("the call has a result"));
         }
         let (name, inputs) = (call.callee().name(), self.values(call.arguments())?);
         Ok(match &*name {

@@ -7,7 +7,7 @@ use crate::passes::intrinsics::axis;
 use crate::spirv::writer::ids;
 use crate::{error::Result, ir::Value};
 use dcompute_abi::launch::WARPS_CONSTANT;
-use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op, Scope, Word};
+use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, MemorySemantics, Op, Scope, Word};
 
 impl Emitter<'_> {
     /// Gives the call's result, if it has one.
@@ -48,6 +48,12 @@ impl Emitter<'_> {
                 self.out.compute(Op::Select, float, ids(&arms))
             }
             Native::Barrier => return self.out.order(Op::ControlBarrier, &[block, block, memory]),
+            Native::AlignedBarrier => {
+                return self.out.order(
+                    Op::ControlBarrier,
+                    &[block, block, (BOTH | MemorySemantics::WORKGROUP_MEMORY).bits()],
+                );
+            }
             Native::FenceBlock => return self.out.order(Op::MemoryBarrier, &[block, memory]),
             Native::SubgroupBarrier => {
                 return self.out.order(Op::ControlBarrier, &[lanes, lanes, memory]);
@@ -59,7 +65,10 @@ impl Emitter<'_> {
             Native::Sample | Native::ReadTexel | Native::WriteTexel => {
                 return Err(intrinsic.missed_by("spirv-images"));
             }
-            Native::NarrowToHalf | Native::WidenHalf => {
+            Native::DotSigned | Native::DotUnsigned => {
+                return Err(intrinsic.missed_by("spirv-dots"));
+            }
+            Native::NarrowToF16 | Native::WidenF16 | Native::NarrowToBf16 | Native::WidenBf16 => {
                 return Err(intrinsic.missed_by("spirv-halves"));
             }
         }))

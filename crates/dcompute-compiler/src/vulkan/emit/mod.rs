@@ -6,6 +6,7 @@ mod dialect;
 mod images;
 mod instruction;
 mod intrinsics;
+mod matrices;
 mod scratch;
 
 use super::structure::structure;

@@ -29,6 +29,8 @@ pub const CUDA_ARRAY3D_SURFACE_LDST: c_uint = 2;
 pub const CU_EVENT_DEFAULT: c_uint = 0;
 pub const CU_EVENT_DISABLE_TIMING: c_uint = 2;
 pub const CU_EVENT_WAIT_DEFAULT: c_uint = 0;
+pub const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: c_uint = 1;
+pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: c_uint = 8;
 pub const CU_MEM_ATTACH_GLOBAL: c_uint = 1;
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 pub const CU_RESOURCE_TYPE_ARRAY: c_uint = 0;
@@ -47,8 +49,8 @@ pub enum Attribute {
     MaxGridDimX = 5,
     MaxGridDimY = 6,
     MaxGridDimZ = 7,
-    MaxSharedMemoryPerBlock = 8,
     WarpSize = 10,
+    MultiprocessorCount = 16,
     MaximumTexture1dWidth = 21,
     MaximumTexture2dHeight = 23,
     MaximumTexture3dDepth = 26,
@@ -58,6 +60,7 @@ pub enum Attribute {
     ComputeCapabilityMajor = 75,
     ComputeCapabilityMinor = 76,
     ConcurrentManagedAccess = 89,
+    MaxSharedMemoryPerBlockOptin = 97,
 }
 
 /// `CUarray_format`.
@@ -359,6 +362,8 @@ driver_functions! {
     cuModuleUnload(module: CUmodule);
     cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
     cuModuleGetGlobal_v2(address: *mut u64, bytes: *mut usize, module: CUmodule, name: *const c_char);
+    cuFuncGetAttribute(value: *mut c_int, attribute: c_uint, function: CUfunction);
+    cuFuncSetAttribute(function: CUfunction, attribute: c_uint, value: c_int);
     cuLaunchKernel(
         function: CUfunction,
         grid_x: c_uint,

@@ -1,7 +1,7 @@
 //! Lists NVIDIA's devices, and finds what each can do.
 
 use super::api::{Api, Attribute, Attribute::*, CUdevice, DriverError};
-use crate::{Backend, Properties, gpu::Abilities};
+use crate::{Backend, MatrixHardware, Properties, gpu::Abilities};
 use dcompute_manifest::target::Target;
 use std::ffi::CStr;
 
@@ -64,6 +64,8 @@ pub fn describe(api: &'static Api, index: usize) -> Result<Description, DriverEr
     };
     let axes = |[x, y, z]: [Attribute; 3]| Ok([get(x)?, get(y)?, get(z)?]);
     let image_side = |texture, surface| Ok(get(texture)?.min(get(surface)?) as usize);
+    let capability = 10 * get(ComputeCapabilityMajor)? + get(ComputeCapabilityMinor)?;
+    let has_mma = capability >= 80;
     let properties = Properties {
         backend: Backend::Cuda,
         index,
@@ -72,7 +74,7 @@ pub fn describe(api: &'static Api, index: usize) -> Result<Description, DriverEr
         memory_bytes: Some(memory_bytes as u64),
         max_threads: get(MaxThreadsPerBlock)?,
         max_block: axes([MaxBlockDimX, MaxBlockDimY, MaxBlockDimZ])?,
-        max_shared_bytes: get(MaxSharedMemoryPerBlock)? as usize,
+        max_shared_bytes: get(MaxSharedMemoryPerBlockOptin)? as usize,
         max_image_side: [
             image_side(MaximumTexture1dWidth, MaximumSurface1dWidth)?,
             image_side(MaximumTexture2dHeight, MaximumSurface2dHeight)?,
@@ -80,13 +82,14 @@ pub fn describe(api: &'static Api, index: usize) -> Result<Description, DriverEr
         ],
         subgroup_size: get(WarpSize)?,
         subnormals: crate::Subnormals::KEPT,
+        multiprocessors: Some(get(MultiprocessorCount)?),
+        matrix_hardware: MatrixHardware { f16: has_mma, bf16: has_mma, tf32: has_mma, i8: has_mma },
     };
-    let capability = 10 * get(ComputeCapabilityMajor)? + get(ComputeCapabilityMinor)?;
     let max_grid = axes([MaxGridDimX, MaxGridDimY, MaxGridDimZ])?;
     Ok(Description {
         handle,
         properties,
-        abilities: Abilities { target: Target::Nvptx { capability }, lacks: Vec::new(), max_grid },
+        abilities: Abilities { target: Target::sm(capability), lacks: Vec::new(), max_grid },
         has_concurrent_managed_access: get(ConcurrentManagedAccess)? != 0,
     })
 }

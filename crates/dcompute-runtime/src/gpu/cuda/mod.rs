@@ -42,7 +42,7 @@ impl Discover for Cuda {
 
     fn open(index: usize) -> Result<Self, String> {
         let context = Arc::new(Context::retain(Api::get()?, index).map_err(devices::with_remedy)?);
-        let fetch = Function::load(&context, include_bytes!("fetch.ptx"), "fetch");
+        let fetch = Function::load(&context, include_bytes!("fetch.ptx"), "fetch", None);
         Ok(Self { context, fetch: fetch.map_err(|error| error.to_string())? })
     }
 }
@@ -114,9 +114,9 @@ impl GpuDriver for Cuda {
         &self,
         code: &[u8],
         entry: &str,
-        _: Option<&manifest::Module>,
+        description: Option<&manifest::Module>,
     ) -> Result<Arc<dyn Module>> {
-        Ok(Function::load(&self.context, code, entry)?)
+        Ok(Function::load(&self.context, code, entry, description)?)
     }
 
     fn is_too_new(&self, error: &Error) -> bool {

@@ -1,20 +1,31 @@
 //! A loaded PTX module, with the one entry point that is used of it.
 
-use super::api::KernelNode;
+use super::api::*;
 use super::context::{Context, Handle};
 use crate::engine::{Opaque, own};
 use crate::gpu::{Dispatch, Module, Variant};
 use crate::{Error, Result};
+use dcompute_abi::launch::STATIC_SHARED_BYTES;
+use dcompute_manifest as manifest;
 use std::{ffi::CString, ffi::c_void, ptr::null_mut, sync::Arc};
 
 pub struct Function {
     pub handle: Handle,
     module: Handle,
+    /// The shared memory that a block takes without the launch-sized arrays, and the dynamic part of that.
+    shared_bytes: usize,
+    dynamic_shared_bytes: usize,
     context: Arc<Context>,
 }
 
 impl Function {
-    pub fn load(context: &Arc<Context>, code: &[u8], entry: &str) -> Result<Arc<Self>> {
+    /// `description` is the manifest's, unless the module is foreign.
+    pub fn load(
+        context: &Arc<Context>,
+        code: &[u8],
+        entry: &str,
+        description: Option<&manifest::Module>,
+    ) -> Result<Arc<Self>> {
         let damaged = |_| Error::invalid(format!("the PTX of `{entry}` is damaged"));
         let code = code.strip_suffix(b"\0").unwrap_or(code);
         let (code, name) =
@@ -33,13 +44,32 @@ impl Function {
         Ok(Arc::new(Self {
             handle: Handle(function),
             module: Handle(module),
+            shared_bytes: description.map_or(0, |it| it.shared_bytes),
+            dynamic_shared_bytes: description.map_or(0, |it| it.dynamic_shared_bytes),
             context: context.clone(),
         }))
     }
 }
 
 impl Module for Function {
-    fn entry(self: Arc<Self>, _: &Variant) -> Result<Arc<Opaque>> {
+    fn entry(self: Arc<Self>, variant: &Variant) -> Result<Arc<Opaque>> {
+        if self.shared_bytes + variant.shared_bytes > STATIC_SHARED_BYTES {
+            let (most, mut fixed) = (self.context.device.properties.max_shared_bytes as i32, 0);
+            // It asks for all that there is, so that no later launch lowers the limit under an earlier one.
+            // SAFETY: the function is loaded.
+            self.context.with(|api| unsafe {
+                api.cuFuncGetAttribute(
+                    &mut fixed,
+                    CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                    self.handle.0,
+                )?;
+                api.cuFuncSetAttribute(
+                    self.handle.0,
+                    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                    most - fixed,
+                )
+            })?;
+        }
         Ok(self)
     }
 
@@ -69,11 +99,12 @@ pub fn describe(
     let field = |&offset: &usize| Handle(parameters[offset..].as_ptr().cast_mut().cast());
     fields.clear();
     fields.extend(call.code.fields.iter().map(field));
+    let function = own::<Function>(&*call.code.entry);
     KernelNode {
-        function: own::<Function>(&*call.code.entry).handle.0,
+        function: function.handle.0,
         grid: *grid,
         block: call.shape.block,
-        shared_bytes: call.shape.shared_bytes as u32,
+        shared_bytes: (function.dynamic_shared_bytes + call.shape.shared_bytes) as u32,
         parameters: fields.as_mut_ptr().cast::<*mut c_void>(),
         extra: null_mut(),
     }

@@ -160,6 +160,8 @@ fn describe(device: Device, version: u32, index: usize, name: &str) -> opencl3::
         max_shared_bytes: device.local_mem_size()? as usize,
         max_image_side: max_image_side.map(|side| side.min(MAX_AXIS)),
         subgroup_size: 1,
+        multiprocessors: Some(device.max_compute_units()?),
+        matrix_hardware: Default::default(),
         // OpenCL requires them in `f64`.
         subnormals: crate::Subnormals {
             are_kept_in_f32: device.single_fp_config()? & opencl3::device::CL_FP_DENORM != 0,

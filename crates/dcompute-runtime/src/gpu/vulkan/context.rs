@@ -1,5 +1,6 @@
 //! A physical device, opened with every feature that a module may use.
 
+use super::matrices::{BFLOAT16_EXTENSION, Bfloat16Features};
 use super::{durations::Generation, images::SamplerKey, physical::Physical};
 use crate::{engine::Role, interop::VulkanHandles, lock};
 use ash::{prelude::VkResult, vk, vk::Handle};
@@ -83,13 +84,19 @@ impl Context {
         let mut wanted_12 = vk::PhysicalDeviceVulkan12Features::default()
             .buffer_device_address(true)
             .timeline_semaphore(true)
+            .shader_float16(has(Need::MatricesF16))
+            .shader_int8(has(Need::MatricesI8))
             .vulkan_memory_model(true)
             .vulkan_memory_model_device_scope(physical.has_device_scope)
             .storage_buffer8_bit_access(has(Need::Storage8))
             .shader_buffer_int64_atomics(has(Need::Atomics64))
             .shader_shared_int64_atomics(has(Need::SharedAtomics64));
-        let mut varies =
-            vk::PhysicalDeviceSubgroupSizeControlFeatures::default().subgroup_size_control(true);
+        let mut varies = vk::PhysicalDeviceSubgroupSizeControlFeatures::default()
+            .subgroup_size_control(true)
+            .compute_full_subgroups(has(Need::MatricesF16));
+        let mut matrices =
+            vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default().cooperative_matrix(true);
+        let mut bfloat16 = Bfloat16Features::new(vk::TRUE);
         let mut reconverges = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default()
             .shader_maximal_reconvergence(true);
         let mut barrier2 =
@@ -99,6 +106,8 @@ impl Context {
             (physical.is_portability_subset, vk::KHR_PORTABILITY_SUBSET_NAME),
             (physical.can_vary_subgroups, vk::EXT_SUBGROUP_SIZE_CONTROL_NAME),
             (physical.can_reconverge, vk::KHR_SHADER_MAXIMAL_RECONVERGENCE_NAME),
+            (has(Need::MatricesF16), vk::KHR_COOPERATIVE_MATRIX_NAME),
+            (has(Need::MatricesBf16), BFLOAT16_EXTENSION),
         ];
         let extensions =
             Vec::from_iter(extensions.iter().filter(|it| it.0).map(|(_, name)| name.as_ptr()));
@@ -116,6 +125,12 @@ impl Context {
         }
         if physical.can_reconverge {
             info = info.push_next(&mut reconverges);
+        }
+        if has(Need::MatricesF16) {
+            info = info.push_next(&mut matrices);
+        }
+        if has(Need::MatricesBf16) {
+            info = info.push_next(&mut bfloat16);
         }
         // SAFETY: the device has each feature that is asked for.
         let device = unsafe { physical.instance.create_device(physical.handle, &info, None) }

@@ -8,6 +8,7 @@ mod durations;
 mod graphs;
 mod heap;
 mod images;
+mod matrices;
 mod physical;
 mod pipelines;
 mod signals;

@@ -1,5 +1,6 @@
 //! Lists the physical devices, and finds what each can do.
 
+use super::matrices::Matrices;
 use crate::{Backend, Properties, gpu::Abilities};
 use ash::vk::{self, PhysicalDeviceType as Kind, SubgroupFeatureFlags as Subgroup};
 use dcompute_abi::image::MAX_AXIS;
@@ -32,6 +33,7 @@ pub struct Physical {
     pub can_reconverge: bool,
     /// Whether it has Vulkan 1.3, and so `vkCmdPipelineBarrier2`.
     pub has_barrier2: bool,
+    pub matrices: Option<Matrices>,
     pub is_lavapipe: bool,
     pub is_moltenvk: bool,
     pub is_nvidia: bool,
@@ -40,12 +42,12 @@ pub struct Physical {
     kind: Kind,
 }
 
-fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
     offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 /// One instance serves the process: some drivers cannot be unloaded and loaded again.
-fn instance() -> Result<&'static ash::Instance, String> {
+fn instance() -> Result<&'static (ash::Entry, ash::Instance), String> {
     static INSTANCE: OnceLock<Result<(ash::Entry, ash::Instance), String>> = OnceLock::new();
     // SAFETY: the loader is the system's, and stays loaded.
     let create = || unsafe {
@@ -65,13 +67,13 @@ fn instance() -> Result<&'static ash::Instance, String> {
         let instance = entry.create_instance(&info, None);
         Ok((entry, instance.map_err(|error| format!("{error}; install a Vulkan driver"))?))
     };
-    INSTANCE.get_or_init(create).as_ref().map(|(_, instance)| instance).map_err(String::clone)
+    INSTANCE.get_or_init(create).as_ref().map_err(String::clone)
 }
 
 impl Physical {
     /// The usable devices, the preferred first, and what is wrong with each other device.
     pub fn survey() -> Result<(Vec<Self>, Vec<String>), String> {
-        let (instance, mut usable, mut objections) = (instance()?, Vec::new(), Vec::new());
+        let ((_, instance), mut usable, mut objections) = (instance()?, Vec::new(), Vec::new());
         // SAFETY: the instance is valid.
         let handles = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
         for (index, handle) in handles.into_iter().enumerate() {
@@ -117,6 +119,8 @@ impl Physical {
         let mut has_12 = vk::PhysicalDeviceVulkan12Features::default();
         let mut varies = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
         let mut reconverges = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+        let mut of_nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+        let mut of_amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
         // SAFETY: the physical device is valid.
         let extensions = unsafe { instance.enumerate_device_extension_properties(physical) }
             .map_err(|error| format!("does not list its extensions: {error}"))?;
@@ -125,6 +129,12 @@ impl Physical {
             let mut limits = vk::PhysicalDeviceProperties2::default()
                 .push_next(&mut limits_11)
                 .push_next(&mut limits_12);
+            if has_extension(&extensions, vk::NV_SHADER_SM_BUILTINS_NAME) {
+                limits = limits.push_next(&mut of_nvidia);
+            }
+            if has_extension(&extensions, vk::AMD_SHADER_CORE_PROPERTIES2_NAME) {
+                limits = limits.push_next(&mut of_amd);
+            }
             instance.get_physical_device_properties2(physical, &mut limits);
             let mut has = vk::PhysicalDeviceFeatures2::default()
                 .push_next(&mut has_11)
@@ -158,7 +168,12 @@ impl Physical {
             && limits_11
                 .subgroup_supported_operations
                 .contains(Subgroup::BALLOT | Subgroup::SHUFFLE);
+        let matrices = Matrices::find(&self::instance()?.0, instance, physical, &extensions);
+        let matrix_hardware = matrices.map(|it| it.hardware).unwrap_or_default();
         let optional = [
+            (matrix_hardware.f16.into(), Need::MatricesF16),
+            (matrix_hardware.bf16.into(), Need::MatricesBf16),
+            (matrix_hardware.i8.into(), Need::MatricesI8),
             (has_subgroups.into(), Need::Subgroups),
             (has.shader_storage_image_extended_formats, Need::ByteSurfaces),
             (has.shader_float64, Need::Float64),
@@ -206,6 +221,9 @@ impl Physical {
             max_image_side: sides.map(|side| MAX_AXIS.min(side as usize)),
             subgroup_size: limits_11.subgroup_size,
             subnormals: super::adaptation::subnormals_of(&limits_12),
+            multiprocessors: Some(of_nvidia.shader_sm_count + of_amd.active_compute_unit_count)
+                .filter(|&count| count > 0),
+            matrix_hardware,
         };
         // A queue that also draws shares its watchdog with the desktop, which makes it the stricter one.
         let flags = |index: &usize| families[*index].queue_flags;
@@ -226,6 +244,7 @@ impl Physical {
                 basic.pipeline_cache_uuid,
                 [basic.vendor_id, basic.device_id, basic.driver_version],
             ),
+            matrices,
             is_lavapipe,
             is_nvidia: limits_12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
             is_portability_subset: has_extension(&extensions, vk::KHR_PORTABILITY_SUBSET_NAME),

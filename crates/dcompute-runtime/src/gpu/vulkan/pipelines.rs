@@ -1,12 +1,12 @@
 //! A module, and its pipelines: one for each shape and set of bindings that it is launched with.
 
-use super::{Context, adaptation, cache, durations::Guesses, failure};
+use super::{Context, adaptation, cache, durations::Guesses, failure, matrices::Matrices};
 use crate::engine::Opaque;
 use crate::gpu::{BindingKind, Module, Variant};
 use crate::{Error, Result, lock};
 use ash::{prelude::VkResult, vk};
-use dcompute_abi::launch::{PADDING_CONSTANT, PUSH_CONSTANT_BYTES};
-use dcompute_manifest as manifest;
+use dcompute_abi::launch::{MATRIX_CONSTANTS, PUSH_CONSTANT_BYTES};
+use dcompute_manifest::{self as manifest, Need};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 use std::{ffi::CString, io::Cursor};
@@ -39,6 +39,8 @@ pub struct Shader {
     hash: u64,
     entry: CString,
     is_ours: bool,
+    /// The cooperative matrices that it uses, if any.
+    matrices: Option<Matrices>,
     scratch: Option<u64>,
     pipelines: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
 }
@@ -60,11 +62,24 @@ impl Shader {
         let module = unsafe { context.device.create_shader_module(&info.code(&words), None) }
             .map_err(failure)?;
         let (hash, is_ours) = (cache::hash(&words), description.is_some());
-        Ok(Self { context, module, hash, entry, is_ours, scratch, pipelines: Mutex::default() })
+        let matrices = context
+            .physical
+            .matrices
+            .filter(|_| description.is_some_and(|it| it.needs.contains(&Need::MatricesF16)));
+        Ok(Self {
+            context,
+            module,
+            hash,
+            entry,
+            is_ours,
+            matrices,
+            scratch,
+            pipelines: Mutex::default(),
+        })
     }
 
     /// The specialisation constants of our modules, in their order.
-    fn constants(&self, variant: &Variant) -> [u32; PADDING_CONSTANT as usize + 1] {
+    fn constants(&self, variant: &Variant) -> Vec<u32> {
         let (physical, scratch) = (&self.context.physical, self.scratch.unwrap_or(0));
         let ([width, height, depth], shared_bytes) = (variant.block, variant.shared_bytes as u32);
         let (masks_loads, [low, high]) =
@@ -72,7 +87,9 @@ impl Shader {
         // Vulkan promises neither a fused `Fma` nor an order of lanes. Only this driver is tested to have them.
         let is_nvidia = u32::from(physical.is_nvidia);
         let [fuses, has_warps, padding] = [is_nvidia, is_nvidia, 128 * is_nvidia];
-        [width, height, depth, shared_bytes, masks_loads, low, high, fuses, has_warps, padding]
+        let first: [u32; MATRIX_CONSTANTS as usize] =
+            [width, height, depth, shared_bytes, masks_loads, low, high, fuses, has_warps, padding];
+        first.into_iter().chain(self.matrices.into_iter().flat_map(|it| it.sizes)).collect()
     }
 
     fn build(&self, variant: &Variant) -> VkResult<Pipeline> {
@@ -89,8 +106,7 @@ impl Shader {
         let bindings = Vec::from_iter(variant.bindings.iter().map(binding));
         let range =
             [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)];
-        let constants = self.is_ours.then(|| self.constants(variant));
-        let constants = constants.as_slice().as_flattened();
+        let constants = &*if self.is_ours { self.constants(variant) } else { Vec::new() };
         let entry = |id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 };
         let entries = Vec::from_iter((0..constants.len() as u32).map(entry));
         let specialization = vk::SpecializationInfo::default()
@@ -101,7 +117,14 @@ impl Shader {
             .module(self.module)
             .name(&self.entry)
             .specialization_info(&specialization);
-        if self.is_ours && context.physical.can_vary_subgroups {
+        let mut lanes = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+        if let Some(Matrices { required_lanes, .. }) = self.matrices {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            if let Some(count) = required_lanes {
+                lanes.required_subgroup_size = count;
+                stage = stage.push_next(&mut lanes);
+            }
+        } else if self.is_ours && context.physical.can_vary_subgroups {
             // Then `SubgroupSize` is the number of lanes that the driver has chosen.
             stage.flags = vk::PipelineShaderStageCreateFlags::ALLOW_VARYING_SUBGROUP_SIZE;
         }

@@ -4,7 +4,7 @@
 use super::{Vulkan, pipelines::Shader};
 use crate::gpu::{Discover, GpuDriver, Module, Variant};
 use dcompute_manifest::target::Target;
-use dcompute_manifest::{Kernel, Manifest};
+use dcompute_manifest::{Kernel, Manifest, Module as Description};
 use std::{env, fs, path::Path, sync::Arc};
 
 fn kernels_in(folder: &Path) -> impl Iterator<Item = Kernel> {
@@ -30,14 +30,21 @@ fn the_driver_compiles_every_module_that_the_device_has_the_features_for() {
     let (mut compiled, mut refused) = (0, 0);
     for folder in env::split_paths(&env::var_os("MODULE_FOLDERS").unwrap()) {
         for kernel in kernels_in(&folder).filter(is_wanted) {
-            let mut modules = kernel.modules.iter();
-            let module = modules.find(|it| it.target == Target::Vulkan { minor: 2 }).unwrap();
+            let lacks_features = |module: &&Description| {
+                module.needs.iter().any(|need| vulkan.abilities().lacks.contains(need))
+            };
+            // A tile kernel's last module is the one for cooperative matrices.
+            let mut modules = kernel
+                .modules
+                .iter()
+                .filter(|it| it.target == Target::Vulkan { minor: 2 } && it.guard.is_none());
+            let Some(module) = modules.rfind(|module| !lacks_features(module)) else {
+                refused += 1;
+                continue;
+            };
             let variant = Variant::of(&kernel, kernel.block.unwrap_or([64, 1, 1]), 1024);
             let threads: u32 = variant.block.iter().product();
-            if module.needs.iter().any(|need| vulkan.abilities().lacks.contains(need))
-                || threads > device.max_threads
-                || module.shared_bytes > device.max_shared_bytes
-            {
+            if threads > device.max_threads || module.shared_bytes > device.max_shared_bytes {
                 refused += 1;
                 continue;
             }

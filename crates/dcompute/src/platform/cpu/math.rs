@@ -99,3 +99,15 @@ exact!(
         }
     }
 );
+
+#[inline]
+pub(crate) fn dot_signed(a: u32, b: u32, sum: u32) -> u32 {
+    let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+    pairs.fold(sum, |sum, (a, b)| sum.wrapping_add_signed(i32::from(a as i8) * i32::from(b as i8)))
+}
+
+#[inline]
+pub(crate) fn dot_unsigned(a: u32, b: u32, sum: u32) -> u32 {
+    let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+    pairs.fold(sum, |sum, (a, b)| sum.wrapping_add(u32::from(a) * u32::from(b)))
+}

@@ -4,8 +4,9 @@ pub mod image;
 pub(crate) mod math;
 pub mod print;
 pub mod scheduler;
+pub mod tiles;
 
-use crate::ptx::{Registers, Template};
+use crate::ptx::{Arguments, Results, Template};
 use crate::{AtomicF32, Target, local_index, space};
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::*, fence};
 use core::{alloc::Layout, any::TypeId, array, mem::MaybeUninit, panic::Location};
@@ -133,9 +134,14 @@ pub(crate) fn target() -> Target {
     Target::Cpu
 }
 
+#[inline]
+pub(crate) fn target_is_specific() -> bool {
+    false
+}
+
 #[track_caller]
-pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(_: *mut u64) {
-    let _ = (Out::SIZES, In::SIZES);
+pub(crate) unsafe fn ptx<T: Template, Out: Results, In: Arguments>(_: In) -> Out {
+    let _ = (Out::OPERANDS, In::OPERANDS);
     panic!("the CPU cannot run the inline PTX `{}`; test `dcompute::target()` first", T::TEXT)
 }
 

@@ -1,6 +1,8 @@
 //! The float operations that GPUs have instructions for.
 
-pub(crate) use super::intrinsics::{far_off_in_std, fused, fuses, is_fast, is_strict, rsqrt};
+pub(crate) use super::intrinsics::{
+    dot_signed, dot_unsigned, far_off_in_std, fused, fuses, is_fast, is_strict, rsqrt,
+};
 pub(crate) use super::intrinsics::{
     fast_cos, fast_exp2, fast_log2, fast_reciprocal, fast_sin, fast_tanh,
 };

@@ -7,14 +7,16 @@ pub(crate) mod math;
 #[doc(hidden)]
 pub mod print;
 mod report;
+pub mod tiles;
 
-use crate::ptx::{Registers, Template};
+use crate::ptx::{Arguments, Results, Template};
 use crate::{AtomicF32, Target};
 use core::sync::atomic::{Ordering::SeqCst, fence};
 use core::{any::TypeId, mem::MaybeUninit};
 use dcompute_abi::intrinsics::Family;
 pub(crate) use intrinsics::{
-    barrier, converge, fence_block, freeze_32 as freeze_word, shuffle, subgroup_barrier, unroll,
+    barrier, converge, fence_block, freeze_32 as freeze_word, shuffle, subgroup_barrier,
+    target_is_specific, unroll,
 };
 
 macro_rules! per_axis {
@@ -81,16 +83,19 @@ pub(crate) fn target() -> Target {
 }
 
 #[inline]
-pub(crate) unsafe fn ptx<T: Template, Out: Registers, In: Registers>(words: *mut u64) {
-    // SAFETY: the caller's promise.
+pub(crate) unsafe fn ptx<T: Template, Out: Results, In: Arguments>(mut arguments: In) -> Out {
+    let mut results = MaybeUninit::<Out>::uninit();
+    // SAFETY: the caller's promise. The intrinsic writes each result, for which any bits are valid.
     unsafe {
         intrinsics::ptx(
             const { T::TEXT.as_ptr() },
             const { T::TEXT.len() },
-            Out::SIZES,
-            In::SIZES,
-            words,
-        )
+            const { &Out::OPERANDS },
+            results.as_mut_ptr().cast(),
+            const { &In::OPERANDS },
+            (&raw mut arguments).cast(),
+        );
+        results.assume_init()
     }
 }
 

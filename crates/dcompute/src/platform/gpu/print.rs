@@ -108,6 +108,25 @@ impl<T: Primitive + ?Sized> OnHost for Argument<'_, T> {
     }
 }
 
+#[cfg(feature = "half")]
+macro_rules! halves {
+    ($($ty:ty),*) => {$(
+        /// `Display` and `Debug` show it as an `f32`. The crate's other traits have rules of their own.
+        impl OnHost for Argument<'_, $ty> {
+            #[inline]
+            fn print(&self, sink: &mut Sink, specification: &str, format: impl Fn(&mut Sink)) {
+                match specification.as_bytes() {
+                    [.., b'e' | b'E' | b'x' | b'X' | b'o' | b'b'] => format(sink),
+                    _ => OnHost::print(&Argument(&self.0.to_f32()), sink, specification, format),
+                }
+            }
+        }
+    )*};
+}
+
+#[cfg(feature = "half")]
+halves!(half::f16, half::bf16, &half::f16, &half::bf16);
+
 pub trait OnDevice {
     #[inline]
     fn print(&self, sink: &mut Sink, _: &str, format: impl Fn(&mut Sink)) {

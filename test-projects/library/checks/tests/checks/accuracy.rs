@@ -2,7 +2,6 @@
 
 use crate::setup;
 use gpu::runtime::{Backend, Device, Result, Slice};
-use half::f16;
 use probes::floats::*;
 use pxfm::*;
 use std::ops::Range;
@@ -265,29 +264,6 @@ fn no_single_precision_function_needs_doubles() {
 }
 
 #[test]
-fn half_conversions_give_the_crates_own_bits() -> Result<()> {
-    let (device, kernels) = setup()?;
-    let halves = Vec::from_iter(0..=u16::MAX);
-    let widened =
-        Vec::from_iter(halves.iter().map(|&bits| f16::from_bits(bits).to_f32().to_bits()));
-    let mut floats = device.zeros(halves.len())?;
-    kernels.widen_half(halves.len(), &device.upload(&halves)?, &mut floats)?;
-    assert!(floats.to_vec()? == widened);
-
-    // Each `f16`, the tie that follows it, their neighbours, and then any bits.
-    let near = |&bits: &u32| [0, 1, 0xfff, 0x1000, 0x1001].map(|step| bits + step);
-    let small_ties = (0..1024).map(|units| ((units as f32 + 0.5) * 2f32.powi(-24)).to_bits());
-    let others = small_ties.chain((0..100_000).map(|_| fastrand::u32(..)));
-    let inputs = Vec::from_iter(widened.iter().flat_map(near).chain(others));
-    let mut narrowed = device.zeros(inputs.len())?;
-    kernels.narrow_to_half(inputs.len(), &device.upload(&inputs)?, &mut narrowed)?;
-    for (bits, found) in inputs.into_iter().zip(narrowed.to_vec()?) {
-        assert_eq!(found, f16::from_f32(f32::from_bits(bits)).to_bits(), "{bits:#x}");
-    }
-    Ok(())
-}
-
-#[test]
 fn the_ptx_has_the_hardwares_instructions() {
     macro_rules! ptx {
         ($kernel:literal) => {
@@ -295,8 +271,12 @@ fn the_ptx_has_the_hardwares_instructions() {
         };
     }
     for (ptx, instructions) in [
-        (ptx!("widen_half"), "cvt.f32.f16"),
-        (ptx!("narrow_to_half"), "cvt.rn.f16.f32"),
+        (ptx!("widen_halves"), "cvt.f32.f16"),
+        (ptx!("narrow_to_halves"), "cvt.rn.f16.f32"),
+        (ptx!("half_arithmetic_f16"), "add.rn.f16 sub.rn.f16"),
+        (ptx!("scale_halves"), "mul.rn.f16x2"),
+        (ptx!("count_in_halves"), "add.noftz.f16"),
+        (ptx!("dots"), "dp4a.s32.s32 dp4a.u32.u32"),
         (ptx!("exact_f32"), "sqrt.rn.f32 fma.rn.f32 cvt.rmi.f32"),
         (ptx!("fast_f32"), "sqrt.approx sin.approx ex2.approx lg2.approx div.approx tanh.approx"),
         (ptx!("float_statistics"), ".add.f32"),

@@ -140,3 +140,29 @@ fn a_range_out_of_bounds_is_a_panic_at_the_kernels_line() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn inline_ptx_takes_many_operands_and_arrays_and_changes_what_it_borrows() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (mut values, mut sums) = (device.upload(&[[100; 12]])?, device.zeros(1)?);
+    kernels.many_operands(1, 2, &mut values, &mut sums)?;
+    assert_eq!(values.to_vec()?, [std::array::from_fn(|index| 102 + 2 * index as u32)]);
+    assert_eq!(sums.to_vec()?, [[29, 2]]);
+    Ok(())
+}
+
+#[test]
+fn a_block_has_all_the_shared_memory_of_its_device() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let mut values = device.upload(&Vec::from_iter(0..32))?;
+    let mut launch = |length| kernels.through_much_shared(32, length, &mut values);
+    // A barrier takes a few words. PoCL's limit is the size of a cache, and it keeps the arrays on a stack.
+    match device.properties().max_shared_bytes.min(227 << 10).checked_sub((60 << 10) + 64) {
+        None => assert_refused(launch(64), "bytes of shared memory"),
+        Some(rest) => {
+            launch(rest / 4)?;
+            assert!(values.to_vec()?.into_iter().eq((100..132).rev()));
+        }
+    }
+    Ok(())
+}

@@ -10,6 +10,7 @@ mod dlpack;
 mod every_float;
 mod failures;
 mod graphs;
+mod halves;
 mod images;
 mod indices;
 mod interop;

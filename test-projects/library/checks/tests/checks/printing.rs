@@ -32,7 +32,7 @@ fn lines_are_formatted_as_on_the_host() {
         device.synchronize()
     });
     let expected = "before the wait\n\n{-2} 0xfffe +1.000e-1 0.1 **a\"b**|\"a\\\"b\"\n\
-                    170141183460469231731687303715884105727 é true |7\nSome(4) 5\n";
+                    170141183460469231731687303715884105727 é true |7\n0.099975586 -2.00\nSome(4) 5\n";
     assert_eq!(out, expected);
 }
 

@@ -11,7 +11,7 @@ mod scope;
 
 use crate::analysis::{graph::Graph, loops::Loops};
 use crate::intrinsic::Native;
-use crate::ir::{Builder, Op, Ordering, SHARED, Slot, Value};
+use crate::ir::{Builder, Op, Slot, Value};
 use crate::passes::{panics::skip, suspend::hoist_locals};
 use crate::spirv::calls::{ALIGNED_BARRIER, SHARED_BARRIER};
 use crate::{error::Result, job::Job};
@@ -61,27 +61,15 @@ fn attempt(job: &mut Job, skipping: Skipping) -> Result<bool> {
     Ok(is_aligned)
 }
 
-/// Makes all threads go by the verdict of one. Gives the load of that.
-fn share_verdict(job: &Job, barrier: Value) -> Option<Value> {
-    let own = skip::verdict(job.kernel())?;
-    let (b, users) = (Builder::after(own), own.users());
-    let variable = job.module.add_variable(own.ty(), SHARED).with_align(4);
-    b.store(own, variable).with_ordering(Ordering::LLVMAtomicOrderingMonotonic);
-    b.copy(barrier);
-    let shared = b.load(own.ty(), variable);
-    users.into_iter().for_each(|user| user.replace_operand(own, shared));
-    Some(shared)
-}
-
 fn align(job: &Job, skipping: Skipping) -> Option<()> {
     let kernel = job.kernel();
     let loops = Loops::of(kernel)?;
     let is_repeated = |call: &Value| loops.around(call.block()).next().is_some();
     let verdict = match skipping {
-        Skipping::Together => Some(share_verdict(
-            job,
-            job.module.calls_to(Native::Barrier).into_iter().find(is_repeated)?,
-        )?),
+        Skipping::Together => {
+            let barrier = job.module.calls_to(Native::Barrier).into_iter().find(is_repeated)?;
+            Some(skip::share_verdict(job, |b| _ = b.copy(barrier))?)
+        }
         Skipping::Apart => None,
     };
     // Structured control flow has merged outside loops, and where each round of a lone loop passes.

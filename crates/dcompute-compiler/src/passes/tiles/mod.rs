@@ -1,0 +1,79 @@
+//! The passes for tile kernels. `dcompute/src/platform/gpu/tiles` has the algorithms.
+//!
+//! A tile kernel is written as one thread, and all threads of a block run it. They differ only in which elements of
+//! tiles they hold, and act on those only between the markers `enter_closures` and `leave_closures`. So everywhere
+//! else the whole block takes one path, which tensor cores and SPIR-V's barriers demand.
+
+pub mod legality;
+pub mod panics;
+pub mod spare_room;
+pub mod staging;
+
+use super::intrinsics::{local_id, threads_per_block};
+use crate::intrinsic::{Native, Tiles};
+use crate::ir::{Block, Builder, SHARED, Value};
+use crate::{error::Result, job::Job};
+use dcompute_abi::tiles::Format;
+use rustc_hash::FxHashSet;
+
+/// The format that a call names in its first argument.
+pub fn format(call: Value) -> Format {
+    Format::ALL[call.operand(0).as_integer().expect("the library passes a literal") as usize]
+}
+
+/// Replaces what a tile kernel has in place of the intrinsics that it may not call itself.
+pub fn replace_intrinsics(job: &mut Job) -> Result<()> {
+    if !job.signature.has_tiles() {
+        return Ok(());
+    }
+    for call in job.module.instructions() {
+        let Some(intrinsic) = call.intrinsic() else { continue };
+        let (b, block) = (Builder::before(call), job.signature.block);
+        let native = |intrinsic: Native| b.call_intrinsic(intrinsic, &[]);
+        let replacement = match intrinsic {
+            Tiles::Block => b.call_intrinsic(Native::BlockId, &[b.i32(0)]),
+            // The pipeline has full subgroups, and a block has a power of two of threads.
+            Tiles::Thread if job.uses_matrices => {
+                let first = b.mul(native(Native::SubgroupId), native(Native::SubgroupSize));
+                b.and(b.add(first, native(Native::Lane)), b.sub(threads_per_block(&b, block), 1))
+            }
+            Tiles::Thread => local_id(&b, block, 0),
+            Tiles::Threads => threads_per_block(&b, block),
+            Tiles::Barrier => native(Native::Barrier),
+            Tiles::UsesMatrices => call.ty().constant(job.uses_matrices.into()),
+            Tiles::SharedAddress => {
+                b.resize(b.bits_of(b.reinterpret(call.operand(0), b.pointer(SHARED))), 32)
+            }
+            Tiles::Product => {
+                call.erase();
+                continue;
+            }
+            // These are left to the passes `tile-staging` and `tile-panics`.
+            Tiles::Start
+            | Tiles::Places
+            | Tiles::Staging
+            | Tiles::Scratch
+            | Tiles::EnterClosures
+            | Tiles::LeaveClosures => continue,
+        };
+        call.replace_and_erase(replacement);
+    }
+    Ok(())
+}
+
+/// The instructions that can run after `start`, up to and with the first on each path that `ends`.
+fn reached_from(start: Value, ends: impl Fn(Value) -> bool) -> Vec<Value> {
+    let (mut reached, mut seen, mut pending) =
+        (Vec::new(), FxHashSet::<Block>::default(), vec![start.next_instruction()]);
+    while let Some(instruction) = pending.pop() {
+        reached.push(instruction);
+        if instruction == instruction.block().terminator() {
+            let next =
+                instruction.block().successors().into_iter().filter(|&block| seen.insert(block));
+            pending.extend(next.map(Block::first_instruction));
+        } else if !ends(instruction) {
+            pending.push(instruction.next_instruction());
+        }
+    }
+    reached
+}

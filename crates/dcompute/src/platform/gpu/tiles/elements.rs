@@ -1,0 +1,215 @@
+//! Which thread holds which element of a tile.
+//!
+//! A tile is cut into *cells* of 16 × 16 elements. Each run of 32 threads, a *warp*, holds whole rows of cells, which
+//! are its *bands*: with 8 warps, warp 1 has the rows 16 to 31, 144 to 159 and so on. Each thread has 8 *slots*
+//! of each cell of its warp. They lie as the sums of NVIDIA's tensor cores do, except in a module for cooperative
+//! matrices, where they lie as the device's do.
+//!
+//! A tile of one column has each row's value wherever a wider tile has an element of that row. One of a single row
+//! is repeated likewise, in all warps.
+
+use super::{intrinsics, thread, threads};
+use crate::tiles::region::Region;
+use bytemuck::AnyBitPattern;
+use core::mem::MaybeUninit;
+
+pub const CELL: u32 = 16;
+pub const SLOTS: u32 = 8;
+
+/// An array's length cannot depend on a tile's sides, so each tile has room for the largest. The compiler drops
+/// the rest.
+const CAPACITY: usize = 256;
+
+/// This thread's elements of a tile, by band, then by cell, and then by slot.
+pub struct Elements<T, const R: usize, const C: usize>(MaybeUninit<[T; CAPACITY]>);
+
+impl<T: Copy, const R: usize, const C: usize> Clone for Elements<T, R, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Copy, const R: usize, const C: usize> Copy for Elements<T, R, C> {}
+
+/// One of this thread's elements.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub band: u32,
+    pub cell: u32,
+    pub slot: u32,
+    pub row: u32,
+    pub column: u32,
+    /// Of the threads that hold the same element of a single row or column, this is true for one.
+    pub is_first_holder: bool,
+}
+
+/// The row and the column of a slot in its cell.
+#[inline(always)]
+fn in_cell(slot: u32) -> (u32, u32) {
+    if intrinsics::tile_uses_matrices() {
+        let index = (intrinsics::tile_places() >> (8 * slot)) as u32;
+        return (index >> 4 & 15, index & 15);
+    }
+    let lane = thread() % 32;
+    (lane / 4 + 4 * (slot & 2), 2 * (lane % 4) + (slot & 1) + 2 * (slot & 4))
+}
+
+/// The bits of a slot's number that tell different elements of such a tile apart.
+#[inline(always)]
+fn slot_mask<const R: usize, const C: usize>() -> u32 {
+    match (R, C) {
+        (1, 1) => 0,
+        _ if intrinsics::tile_uses_matrices() => 0b111,
+        (1, _) => 0b101,
+        (_, 1) => 0b010,
+        _ => 0b111,
+    }
+}
+
+/// Calls `visit` with the number and the first row of each band that this warp has of `R` rows.
+#[inline(always)]
+pub fn for_each_band<const R: usize>(mut visit: impl FnMut(u32, u32)) {
+    let (height, mut band) = (threads() / 32 * CELL, 0);
+    while band * height < R as u32 {
+        let top = if R == 1 { 0 } else { band * height + thread() / 32 * CELL };
+        if (band + 1) * height <= R as u32 || top < R as u32 {
+            visit(band, top);
+        }
+        band += 1;
+    }
+}
+
+/// Calls `visit` for each element that this thread has of such a tile.
+#[inline(always)]
+pub fn for_each_place<const R: usize, const C: usize>(mut visit: impl FnMut(Place)) {
+    for_each_band::<R>(|band, top| {
+        let mut number = 0;
+        while number < const { C.div_ceil(CELL as usize) as u32 * SLOTS } {
+            let (cell, slot) = (number / SLOTS, number % SLOTS);
+            if slot & !slot_mask::<R, C>() == 0 {
+                let (down, right) = in_cell(slot);
+                visit(Place {
+                    band,
+                    cell,
+                    slot,
+                    row: if R == 1 { 0 } else { top + down },
+                    column: if C == 1 { 0 } else { cell * CELL + right },
+                    is_first_holder: (R > 1 || (down == 0) & (thread() < 32))
+                        & (C > 1 || right == 0),
+                });
+            }
+            number += 1;
+        }
+    });
+}
+
+impl<T: Copy, const R: usize, const C: usize> Elements<T, R, C> {
+    /// Each element must be set before it is read.
+    #[inline(always)]
+    pub fn unset() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    #[inline(always)]
+    fn index(band: u32, cell: u32, slot: u32) -> usize {
+        let (band, cell) = (if R == 1 { 0 } else { band }, if C == 1 { 0 } else { cell });
+        ((band * const { C.div_ceil(CELL as usize) as u32 } + cell) * SLOTS
+            + (slot & slot_mask::<R, C>())) as usize
+    }
+
+    /// The slot `slot` of a cell of this thread, which the later slots and cells of the band follow.
+    #[inline(always)]
+    pub fn slot(&self, band: u32, cell: u32, slot: u32) -> *const T {
+        // SAFETY: `Tile::of` has checked that such a tile fits.
+        unsafe { self.0.as_ptr().cast::<T>().add(Self::index(band, cell, slot)) }
+    }
+
+    /// As [`Self::slot`], to write.
+    #[inline(always)]
+    pub fn slot_mut(&mut self, band: u32, cell: u32, slot: u32) -> *mut T {
+        // SAFETY: `Tile::of` has checked that such a tile fits.
+        unsafe { self.0.as_mut_ptr().cast::<T>().add(Self::index(band, cell, slot)) }
+    }
+
+    /// A tile of one row or one column is repeated along that axis.
+    #[inline(always)]
+    pub fn at(&self, place: Place) -> T {
+        // SAFETY: this thread has that element, and has set it.
+        unsafe { self.slot(place.band, place.cell, place.slot).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, place: Place, value: T) {
+        // SAFETY: the slot lies in the array.
+        unsafe { self.slot_mut(place.band, place.cell, place.slot).write(value) }
+    }
+
+    #[inline]
+    pub fn build(element: impl Fn(Place) -> T) -> Self {
+        let mut all = Self::unset();
+        intrinsics::enter_closures();
+        for_each_place::<R, C>(|place| all.set(place, element(place)));
+        intrinsics::leave_closures();
+        all
+    }
+}
+
+impl<T: AnyBitPattern, const R: usize, const C: usize> Elements<T, R, C> {
+    #[inline]
+    pub fn load(region: &Region<T>) -> Self {
+        Self::build(|at| region.get(at.row, at.column))
+    }
+
+    /// # Safety
+    /// The region must be this block's to write.
+    #[inline]
+    pub unsafe fn store(&self, region: &Region<T>) {
+        let (is_whole, uses_matrices) = (
+            const { R > 1 && C > 1 } & region.covers(R as u32, C as u32),
+            intrinsics::tile_uses_matrices(),
+        );
+        // SAFETY: the caller's promise, and one thread writes each element.
+        unsafe {
+            if uses_matrices & is_whole & region.has_aligned_rows(1) {
+                return for_each_place::<R, C>(|at| {
+                    region.pointer_in_row(at.row, at.column).cast_mut().write(self.at(at))
+                });
+            } else if const { matches!(size_of::<T>(), 1 | 2 | 4) }
+                && !uses_matrices & is_whole & region.has_aligned_rows(2 * size_of::<T>())
+            {
+                return match const { size_of::<T>() } {
+                    1 => self.store_pairs::<u16>(region),
+                    2 => self.store_pairs::<u32>(region),
+                    _ => self.store_pairs::<u64>(region),
+                };
+            }
+            for_each_place::<R, C>(|at| {
+                if at.is_first_holder {
+                    region.set(at.row, at.column, self.at(at));
+                }
+            });
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::store`]. The whole tile must lie in the matrix, with its rows aligned for a `Pair` of two elements.
+    #[inline]
+    unsafe fn store_pairs<Pair>(&self, region: &Region<T>) {
+        for_each_place::<R, C>(|at| {
+            if at.slot % 2 == 0 {
+                // SAFETY: the caller's promise. The next slot has the next column.
+                unsafe {
+                    let pair = self
+                        .slot(at.band, at.cell, at.slot)
+                        .cast::<MaybeUninit<Pair>>()
+                        .read_unaligned();
+                    region
+                        .pointer_in_row(at.row, at.column)
+                        .cast::<MaybeUninit<Pair>>()
+                        .cast_mut()
+                        .write(pair);
+                }
+            }
+        });
+    }
+}

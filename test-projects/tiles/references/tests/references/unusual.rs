@@ -1,0 +1,42 @@
+//! Uses of tiles that the compiler cannot keep in registers or in shared memory.
+
+use crate::{product, setup, small_halves};
+use gpu::runtime::{Matrix, MatrixMut, Result};
+use products::f16;
+
+fn check(
+    depth: usize,
+    launch: impl Fn(&gpu::Products, Matrix<f16>, Matrix<f16>, MatrixMut<f32>) -> Result<()>,
+) -> Result<()> {
+    let ((device, kernels), mut random) = (setup()?, fastrand::Rng::with_seed(3));
+    let (a, b) = (small_halves(130 * depth, &mut random), small_halves(depth * 24, &mut random));
+    let (left, right, mut c) = (device.upload(&a)?, device.upload(&b)?, device.zeros(130 * 24)?);
+    launch(&kernels, left.matrix(130, depth)?, right.matrix(depth, 24)?, c.matrix_mut(130, 24)?)?;
+    assert!(c.to_vec()? == product(&a, &b, 24));
+    Ok(())
+}
+
+#[test]
+fn tiles_that_one_place_has_staged_stay_apart() -> Result<()> {
+    check(64, |kernels, a, b, c| kernels.collected(a, b, 4, c))
+}
+
+#[test]
+fn a_pipeline_runs_inside_another() -> Result<()> {
+    check(200, |kernels, a, b, c| kernels.nested(a, b, c))
+}
+
+#[test]
+fn a_recursion_keeps_each_levels_tiles() -> Result<()> {
+    check(32, |kernels, a, b, c| kernels.recursive(a, b, c))
+}
+
+#[test]
+fn a_single_row_is_reduced_and_stored() -> Result<()> {
+    let (device, kernels) = setup()?;
+    let (values, mut out) =
+        (device.upload(&Vec::from_iter((0..40).map(|bit| 1 << bit)))?, device.zeros(100)?);
+    kernels.single_row(values.matrix(1, 40)?, out.matrix_mut(1, 100)?)?;
+    assert!(out.to_vec()?.into_iter().eq((0..100).map(|column| column + u64::from(u32::MAX))));
+    Ok(())
+}
