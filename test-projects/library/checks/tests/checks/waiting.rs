@@ -38,13 +38,16 @@ fn a_drop_does_not_wait_even_for_its_own_launch() -> Result<()> {
 
 #[test]
 fn one_threads_wait_holds_up_no_other() -> Result<()> {
-    assert_outruns_a_kernel(|device, kernels, end, mut states| {
-        let waiter = device.clone();
-        thread::spawn(move || waiter.synchronize());
-        thread::sleep(Duration::from_millis(5));
-        end.is_reached()?;
-        kernels.add(32, &device.upload(&[1; 32])?, &mut states)?;
-        device.main_stream().write(&mut states, &[2; 32])
+    // A waiter that outlived the test could call the driver while the process unloads that.
+    thread::scope(|scope| {
+        assert_outruns_a_kernel(|device, kernels, end, mut states| {
+            let waiter = device.clone();
+            scope.spawn(move || waiter.synchronize().unwrap());
+            thread::sleep(Duration::from_millis(5));
+            end.is_reached()?;
+            kernels.add(32, &device.upload(&[1; 32])?, &mut states)?;
+            device.main_stream().write(&mut states, &[2; 32])
+        })
     })
 }
 
