@@ -6,6 +6,10 @@
 ; CHECK-LABEL: define i16 @narrow
 ; CHECK: fptrunc float %x to bfloat
 ; CHECK: select
+; CHECK-LABEL: define i32 @pair
+; CHECK: [[LOW:%.*]] = insertelement <2 x float> {{.*}} %x, i32 0
+; CHECK: [[BOTH:%.*]] = insertelement <2 x float> [[LOW]], float %y, i32 1
+; CHECK: fptrunc <2 x float> [[BOTH]] to <2 x bfloat>
 declare float @__dcompute_widen_f16(i16)
 declare i16 @__dcompute_narrow_to_f16(float)
 declare i16 @__dcompute_narrow_to_bf16(float)
@@ -21,4 +25,16 @@ define i16 @add(i16 %a, i16 %b) {
 define i16 @narrow(float %x) {
   %half = call i16 @__dcompute_narrow_to_bf16(float %x)
   ret i16 %half
+}
+
+define i32 @pair(float %x, float %y) {
+  %low = fptrunc float %x to bfloat
+  %high = fptrunc float %y to bfloat
+  %low.bits = bitcast bfloat %low to i16
+  %high.bits = bitcast bfloat %high to i16
+  %low.word = zext i16 %low.bits to i32
+  %high.word = zext i16 %high.bits to i32
+  %shifted = shl i32 %high.word, 16
+  %word = or i32 %shifted, %low.word
+  ret i32 %word
 }
