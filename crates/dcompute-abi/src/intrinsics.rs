@@ -87,9 +87,11 @@ macro_rules! with_intrinsics {
                 /// Says that the kernel multiplies tiles of this format.
                 Product: safe fn tile_product(format: $crate::tiles::Format), [LiteralFirst];
                 /// The memory of this call alone, with either no stages of `bytes` or from `least` to `most`.
-                Staging: safe fn tile_staging(bytes: usize, least: u32, most: u32) -> *mut $crate::tiles::Ring, [Cooperates, LiteralFirst];
+                Staging: safe fn tile_staging(bytes: usize, least: u32, most: u32, uses_tma: bool) -> *mut $crate::tiles::Ring, [Cooperates, LiteralFirst];
                 /// Shared memory of `bytes` or more. All calls give the same.
                 Scratch: safe fn tile_scratch(bytes: usize) -> *mut u8, [Pure, LiteralFirst];
+                /// The parameter that follows the kernel's own in a module that uses TMA.
+                TensorMaps: safe fn tensor_maps() -> *mut $crate::tiles::TensorMap, [Pure];
                 /// What PTX instructions on shared memory take for `pointer`.
                 SharedAddress: safe fn shared_address(pointer: *mut u8) -> u32, [Pure];
                 /// From here to `leave_closures`, threads work on their own elements, and so may panic alone.

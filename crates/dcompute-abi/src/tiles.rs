@@ -8,8 +8,8 @@ pub struct MatrixLayout {
     pub strides: [u64; 3],
     /// The length of each axis.
     pub sizes: [u32; 3],
-    /// Zero.
-    pub padding: u32,
+    /// Which of the module's [`TensorMap`]s describes the matrices, counted from 1, or zero if none does.
+    pub tensor_map: u32,
 }
 
 /// The type that a module's parameter for a [`MatrixLayout`] has.
@@ -85,6 +85,39 @@ pub struct Ring {
     pub start: *mut u8,
     /// How many stages there are. It is zero if there was no room, and while the memory is in use.
     pub stages: u32,
+    /// If TMA fills it: the next stage to use, plus the number of stages in every second round.
+    pub turn: u32,
+    /// If TMA fills it: the first stage's signals, which those of the others follow.
+    pub signals: *mut StageSignals,
+}
+
+/// What orders the uses of one stage that TMA fills. TMA is the copy engine of `sm_90`, and an *mbarrier* is a word
+/// of shared memory that completes one phase after another. A thread waits for a phase by naming its parity.
+///
+/// The compiler sets these up when the kernel begins.
+#[repr(C)]
+pub struct StageSignals {
+    /// An mbarrier whose phase completes when thread 0 has arrived, and the bytes that it has announced.
+    pub filled: u64,
+    /// An mbarrier at which each warp arrives once it has finished reading the stage.
+    pub emptied: u64,
+    /// The parity of the last phase of `filled` at which thread 0 has arrived.
+    pub last_parity: u32,
+}
+
+/// CUDA's `CUtensorMap`, which describes a batch of matrices to TMA. Its elements are bytes, and its axes are the
+/// byte in a row, the row and the batch. A batch with a stride of zero is one matrix.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct TensorMap(pub [u64; 16]);
+
+impl TensorMap {
+    /// The bytes of each row that one instruction copies: the width of the widest swizzle.
+    pub const BOX_BYTES: u32 = 128;
+    /// The rows that one instruction copies. All maps have the same box, so one map serves each tile of its matrix.
+    pub const BOX_ROWS: u32 = 64;
+    /// The greatest length of an axis. Coordinates are `i32`, and must reach well past the end.
+    pub const LONGEST: u32 = 1 << 29;
 }
 
 /// The alignment of a staged tile: the period of the widest swizzle of NVIDIA's tensor cores.
@@ -121,7 +154,7 @@ fn each_tile_has_one_block() {
         let layout = MatrixLayout {
             strides: [0; 3],
             sizes: [batches, 4 * rows - 3, 2 * columns],
-            padding: 0,
+            tensor_map: 0,
         };
         let mut seen = [[[0; 5]; 17]; 3];
         for index in 0..batches * rows * columns {

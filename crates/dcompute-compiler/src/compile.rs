@@ -150,6 +150,7 @@ fn lower(
         items_per_thread: job.items_per_thread.try_into().expect("a thread has an item"),
         shared_bytes: job.shared_bytes as usize,
         dynamic_shared_bytes: job.dynamic_shared_bytes as usize,
+        tensor_maps: job.tensor_maps.clone(),
         private_bytes: job.private_bytes as usize,
         scratch_bytes: job.scratch_bytes as usize,
         fusible_operations: job.fusible_operations,

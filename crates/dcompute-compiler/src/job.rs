@@ -72,6 +72,8 @@ pub struct Job<'c> {
     pub shared_bytes: u64,
     /// The part of that which lies in CUDA's dynamic shared memory.
     pub dynamic_shared_bytes: u64,
+    /// See [`Module::tensor_maps`](dcompute_manifest::Module::tensor_maps).
+    pub tensor_maps: Vec<usize>,
     pub private_bytes: u64,
     pub scratch_bytes: u64,
     pub fusible_operations: usize,
@@ -96,6 +98,7 @@ impl<'c> Job<'c> {
             guard: None,
             shared_bytes: 0,
             dynamic_shared_bytes: 0,
+            tensor_maps: Vec::new(),
             private_bytes: 0,
             scratch_bytes: 0,
             fusible_operations: 0,

@@ -7,13 +7,13 @@
 //! | --- | --- |
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
-//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions, and `TileMut` makes a tile kernel. `Slice*3` is three |
+//! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions, `Layout` is a matrix's, and `TileMut` makes a tile kernel. `Slice*3` is three |
 //! | `; REPEAT`, `; END` | The lines between are there 100 times, with a number for each `.N` |
 //!
 //! An error is checked as a line that begins with `error: `.
 
 use dcompute_abi::image::{Channel, ImageType};
-use dcompute_abi::{record::FloatMode, record::ParameterKind};
+use dcompute_abi::{record::FloatMode, record::ParameterKind, tiles::LAYOUT_NAME};
 use dcompute_compiler::{Library, Llvm, Settings, Signature, testing};
 use dcompute_manifest::{Parameter, panic_table::Location};
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -26,9 +26,12 @@ target triple = \"nvptx64-nvidia-cuda\"\n";
 
 fn signature(kinds: &str) -> Signature {
     let parameter = |name: &str| {
-        let (name, tile) =
-            if name == "TileMut" { ("Global", Some([16, 16])) } else { (name, None) };
-        let kind = ParameterKind::ALL.into_iter().find(|kind| format!("{kind:?}") == name);
+        let (name, kind, tile) = match name {
+            "TileMut" => (name, "Global", Some([16, 16])),
+            "Layout" => (LAYOUT_NAME, "Value", None),
+            _ => (name, name, None),
+        };
+        let kind = ParameterKind::ALL.into_iter().find(|each| format!("{each:?}") == kind);
         let image = ["Texture", "Surface"].contains(&name);
         let image =
             image.then_some(ImageType { dimensions: 2, channel: Channel::F32, channels: 1 });

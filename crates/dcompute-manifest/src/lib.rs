@@ -13,7 +13,7 @@ pub mod target;
 
 use crate::{guard::Guard, panic_table::PanicTable, target::Target};
 use dcompute_abi::launch::{CONSTANT_BYTES, LaunchHeader};
-use dcompute_abi::{image::ImageType, record::ParameterKind};
+use dcompute_abi::{image::ImageType, record::ParameterKind, tiles::TensorMap};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeSet, fmt, num::NonZeroU32};
 
@@ -155,6 +155,10 @@ pub struct Module {
     /// On CUDA, the part of that which a launch must add to its dynamic shared memory: all or none.
     #[serde(default)]
     pub dynamic_shared_bytes: usize,
+    /// On CUDA, the indices of the layouts of those matrices that it may read through TMA. If there are any, it takes
+    /// an array with a `TensorMap` for each, after the kernel's own parameters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tensor_maps: Vec<usize>,
     /// On OpenCL, about how much memory a thread's locals take. Elsewhere it is zero.
     #[serde(default)]
     pub private_bytes: usize,
@@ -173,6 +177,21 @@ pub struct Module {
     /// If the module is specialised, the launches that it serves. The target's other module serves all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub guard: Option<Guard>,
+}
+
+impl Module {
+    /// The parameter that it takes after the kernel's own. No tile kernel is specialised, so there is at most one.
+    pub fn further_parameter(&self) -> Option<Parameter> {
+        let tensor_maps = (!self.tensor_maps.is_empty()).then(|| Parameter {
+            name: "tensor maps".into(),
+            kind: ParameterKind::Value,
+            size: self.tensor_maps.len() * size_of::<TensorMap>(),
+            align: align_of::<TensorMap>(),
+            image: None,
+            tile: None,
+        });
+        self.guard.as_ref().and_then(Guard::parameter).or(tensor_maps)
+    }
 }
 
 /// The place that a module's launch header must point to.

@@ -49,7 +49,7 @@ impl<T> Slice<T> {
         // The stride of an axis of one position means nothing. Such a row is one whose elements follow each other.
         let strides = [0, 1, 2]
             .map(|axis| if sizes[axis] > 1 { strides[axis] as u64 } else { u64::from(axis == 2) });
-        let layout = MatrixLayout { strides, sizes: sizes.map(|size| size as u32), padding: 0 };
+        let layout = MatrixLayout { strides, sizes: sizes.map(|size| size as u32), tensor_map: 0 };
         match span(&layout) {
             needed if needed > self.len() as u128 => {
                 refuse(format!("would take {needed} elements, but the buffer has {}", self.len()))

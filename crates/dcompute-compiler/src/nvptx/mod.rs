@@ -19,6 +19,7 @@ mod retry_loops;
 mod signs;
 mod statement;
 mod tables;
+mod tma;
 mod versions;
 mod wide_loads;
 
@@ -38,6 +39,7 @@ pub const BACKEND: Backend = Backend {
         ("nvptx-atomics", atomics::run),
         ("nvptx-tables", tables::run),
         ("nvptx-constants", constants::run),
+        ("nvptx-tma", tma::run),
         ("nvptx-large-shared", large_shared::run),
         ("nvptx-images", images::run),
         ("nvptx-intrinsics", intrinsics::run),

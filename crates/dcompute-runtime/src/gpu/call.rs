@@ -38,6 +38,8 @@ pub struct OwnCode {
     /// For each `Constant<T>` parameter that has a bank of constant memory: its index, the size of an element,
     /// and the bank's address.
     pub banks: Vec<(usize, usize, u64)>,
+    /// For each matrix that TMA may read: the index of its layout, and the size of an element.
+    pub tensor_maps: Vec<(usize, usize)>,
     /// The most blocks in one dispatch: along each axis, and in all, for which the scratch memory has room.
     pub max_grid: [u32; 3],
     pub max_blocks: Option<u32>,
@@ -130,7 +132,7 @@ pub enum Step<'a> {
 }
 
 #[inline]
-fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
+pub(super) fn put(parameters: &mut Bytes, offset: usize, bytes: &Bytes) {
     parameters[offset..][..bytes.len()].copy_from_slice(bytes);
 }
 
@@ -184,7 +186,9 @@ impl Call {
 
     /// Whether [`Self::redirect`] can ever make another launch of it.
     pub fn is_reusable(&self) -> bool {
-        self.bindings.is_empty() && self.code.own.as_ref().is_some_and(|own| own.banks.is_empty())
+        let holds_no_other_address =
+            |own: &OwnCode| own.banks.is_empty() && own.tensor_maps.is_empty();
+        self.bindings.is_empty() && self.code.own.as_ref().is_some_and(holds_no_other_address)
     }
 
     /// Makes it a launch with `inputs`, if those differ from its own only in their addresses, as most in a loop

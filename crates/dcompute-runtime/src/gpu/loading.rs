@@ -6,16 +6,14 @@
 use super::call::{Call, Code, OwnCode};
 use super::choice::Choice;
 use super::constants::Uploads;
-use super::{GpuDriver, Module, Variant, report};
+use super::{GpuDriver, Module, Variant, report, tensor_maps};
 use crate::command::{Command, Reports};
 use crate::kernel::{Input, Kernel, Shape};
 use crate::{Properties, Result, lock, scheduler::Scheduler};
 use dcompute_abi::launch::{SCRATCH_BYTES, SHARED_GRANULE};
 use dcompute_abi::record::ParameterKind;
 use dcompute_manifest::opencl::{arguments, entry_point};
-use dcompute_manifest::{
-    self as manifest, ParameterLayout, constant_symbol, guard::Guard, target::Target,
-};
+use dcompute_manifest::{self as manifest, ParameterLayout, constant_symbol, target::Target};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
@@ -85,7 +83,10 @@ impl Gpu {
             let (index, reciprocals) = known.choice.module(kernel, shape, inputs);
             let key = (index, shape.block, shape.shared_bytes);
             if let Some(code) = known.codes.get(&key) {
-                return Ok(Command::Dispatch(Call::new(code.clone(), shape, inputs, reciprocals)));
+                let mut call = Call::new(code.clone(), shape, inputs, reciprocals);
+                drop(kernels);
+                tensor_maps::add(&mut call, inputs, &*self.driver);
+                return Ok(Command::Dispatch(call));
             }
             let (slot, number) = (known.modules[index].clone(), known.number);
             drop(kernels);
@@ -136,7 +137,7 @@ impl Gpu {
         let constants =
             description.constants.as_ref().map(|it| self.uploads.address(scheduler, kernel, it));
         let mut parameters = kernel.description.parameters.clone();
-        parameters.extend(description.guard.as_ref().and_then(Guard::parameter));
+        parameters.extend(description.further_parameter());
         let layout = ParameterLayout::of(&parameters);
         let (mut fields, mut banks) = (vec![0], Vec::new());
         for (index, parameter) in parameters.iter().enumerate() {
@@ -166,6 +167,12 @@ impl Gpu {
                 layout,
                 sizes: parameters.iter().map(|parameter| 8 * parameter.field_count()).collect(),
                 banks,
+                tensor_maps: Vec::from_iter(
+                    description
+                        .tensor_maps
+                        .iter()
+                        .map(|&index| (index, parameters[index + 1].size)),
+                ),
                 max_grid: self.driver.abilities().max_grid,
                 max_blocks,
             }),

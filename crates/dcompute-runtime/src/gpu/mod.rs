@@ -10,6 +10,7 @@ mod loading;
 pub mod opencl;
 mod output;
 pub mod report;
+mod tensor_maps;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "vulkan")]
@@ -20,6 +21,7 @@ use crate::{Properties, Result, interop::VulkanHandles};
 pub use call::{Binding, Call, Code, Parameters};
 #[cfg(any(feature = "cuda", feature = "vulkan", feature = "opencl"))]
 pub use call::{Dispatch, Step, steps};
+use dcompute_abi::tiles::TensorMap;
 use dcompute_manifest::{self as manifest, Need, target::Target};
 pub use loading::Gpu;
 use std::ffi::c_void;
@@ -57,6 +59,10 @@ pub trait GpuDriver: Driver {
     /// Whether `error`, from [`Self::load`], says that a module for an older target might do.
     fn is_too_new(&self, _error: &crate::Error) -> bool {
         false
+    }
+    /// None if the driver has no such maps, or refuses this one.
+    fn encode_tensor_map(&self, _: &tensor_maps::Geometry) -> Option<TensorMap> {
+        None
     }
 
     // What `interop` needs. Each driver has only its own.

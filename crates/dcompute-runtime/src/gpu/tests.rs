@@ -122,6 +122,7 @@ fn launch(device: &Device, name: &str, change: impl FnOnce(&mut manifest::Kernel
         file: "k".into(),
         shared_bytes: 0,
         dynamic_shared_bytes: 0,
+        tensor_maps: Vec::new(),
         private_bytes: 0,
         scratch_bytes: 0,
         fusible_operations: 0,

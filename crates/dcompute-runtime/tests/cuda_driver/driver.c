@@ -57,7 +57,7 @@ SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuModuleUnload) 
 
 #define FAILS(name) int name() { return NOT_SUPPORTED; }
 FAILS(cuEventElapsedTime) FAILS(cuMemAllocManaged) FAILS(cuModuleGetGlobal_v2)
-FAILS(cuFuncGetAttribute) FAILS(cuFuncSetAttribute)
+FAILS(cuFuncGetAttribute) FAILS(cuFuncSetAttribute) FAILS(cuTensorMapEncodeTiled)
 FAILS(cuMemcpy3DAsync_v2) FAILS(cuArray3DCreate_v2) FAILS(cuArrayDestroy)
 FAILS(cuTexObjectCreate) FAILS(cuTexObjectDestroy) FAILS(cuSurfObjectCreate) FAILS(cuSurfObjectDestroy)
 FAILS(cuGraphCreate) FAILS(cuGraphAddKernelNode) FAILS(cuGraphAddMemcpyNode) FAILS(cuGraphAddMemsetNode)

@@ -1,5 +1,6 @@
 //! The parameters of a tile kernel.
 
+use super::placement::{Placement, TensorCopy};
 use super::region::Region;
 use super::tile::{check_sides, check_tile};
 use super::{Element, Factor, Staged, Tile, Windows};
@@ -17,6 +18,7 @@ use dcompute_abi::tiles::{LAYOUT_NAME, LayoutWords, MatrixLayout};
 pub struct Matrix<'a, T> {
     start: *const T,
     layout: MatrixLayout,
+    placement: Placement,
     elements: PhantomData<&'a [T]>,
 }
 
@@ -44,8 +46,9 @@ impl<'a, T: AnyBitPattern> Matrix<'a, T> {
 
     #[inline]
     fn along(self, axis: usize, range: core::ops::Range<usize>) -> Self {
+        let placement = self.placement.part(&self.layout, axis, &range);
         let (layout, offset) = self.layout.part(axis, range);
-        Self { start: self.start.wrapping_add(offset), layout, ..self }
+        Self { start: self.start.wrapping_add(offset), layout, placement, ..self }
     }
 
     /// One matrix of the batch. Panics if `index` is out of bounds.
@@ -82,7 +85,8 @@ impl<'a, T: AnyBitPattern> Matrix<'a, T> {
         const { check_sides(R, C) };
         // SAFETY: the host has checked the layout against its buffer.
         let region = unsafe { Region::of_tile::<R, C>(self.start, &self.layout, row, column) };
-        Window { region, elements: PhantomData }
+        let tensor_copy = self.placement.copy_of::<T, R, C>(&self.layout, &region, [row, column]);
+        Window { region, tensor_copy, elements: PhantomData }
     }
 }
 
@@ -90,6 +94,7 @@ impl<'a, T: AnyBitPattern> Matrix<'a, T> {
 #[derive(Clone, Copy)]
 pub struct Window<'a, T, const R: usize, const C: usize> {
     pub(super) region: Region<T>,
+    pub(super) tensor_copy: TensorCopy,
     elements: PhantomData<&'a [T]>,
 }
 
@@ -191,7 +196,8 @@ unsafe impl<'a, T: AnyBitPattern> Parameter<'a, kind::Global> for Matrix<'a, T> 
             let layout = transmute::<LayoutWords, MatrixLayout>(
                 arguments.take().pointer.cast::<LayoutWords>().read(),
             );
-            Self { start: arguments.take().pointer.cast(), layout, elements: PhantomData }
+            let start = arguments.take().pointer.cast();
+            Self { start, layout, placement: Placement::default(), elements: PhantomData }
         }
     }
 }

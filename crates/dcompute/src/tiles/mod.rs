@@ -21,6 +21,7 @@
 
 pub(crate) mod factor;
 mod matrix;
+pub(crate) mod placement;
 pub(crate) mod region;
 pub(crate) mod staged;
 pub(crate) mod tile;

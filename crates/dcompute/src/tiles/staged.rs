@@ -1,10 +1,10 @@
 //! The factors of a product, and the loop that fetches them ahead.
 
-use super::{Factor, Tile, Window, region::Region};
+use super::{Factor, Tile, Window, placement::TensorCopy, region::Region};
 use crate::platform::tiles::{self as platform, Elements, Lease};
 use crate::sealed::Sealed;
 use core::{marker::PhantomData, ops::Range};
-use dcompute_abi::tiles::STAGE_ALIGN;
+use dcompute_abi::tiles::{STAGE_ALIGN, TensorMap};
 
 /// A tile that is ready to be multiplied. It cannot be written, so it may lie in shared memory in whatever layout
 /// the device wants, or stay in its matrix where shared memory is short.
@@ -19,7 +19,7 @@ pub struct Staged<'a, F, const R: usize, const C: usize> {
 pub struct Source<F> {
     pub region: Region<F>,
     /// Their copy in shared memory, if there is one.
-    pub copy: Option<*mut u8>,
+    pub copy: Option<private::Start>,
 }
 
 /// A staged tile of `C` rows and `R` columns, with the two exchanged.
@@ -114,6 +114,12 @@ pub trait Windows: Copy + private::Sealed {
     /// The shared memory that their copies take.
     #[doc(hidden)]
     const BYTES: usize;
+    /// Whether each is made of whole boxes of a [`TensorMap`].
+    #[doc(hidden)]
+    const FIT_BOXES: bool;
+    /// Calls `visit` for each, in the order in which their copies lie.
+    #[doc(hidden)]
+    fn for_each_tensor_copy(&self, visit: &mut impl FnMut(TensorCopy));
     /// Whether this target multiplies all of them straight from such copies.
     #[doc(hidden)]
     fn gain_from_copies() -> bool;
@@ -122,7 +128,7 @@ pub trait Windows: Copy + private::Sealed {
     /// # Safety
     /// `start` must be `BYTES` of shared memory that no thread is reading, and the whole block must make this call.
     #[doc(hidden)]
-    unsafe fn copy_to(self, start: *mut u8);
+    unsafe fn copy_to(self, start: *mut u8, unrolling: private::Unrolling);
     /// `start` is where they have been copied to, if they have.
     #[doc(hidden)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged;
@@ -131,9 +137,22 @@ pub trait Windows: Copy + private::Sealed {
 pub(crate) mod private {
     pub trait Sealed {}
 
+    /// How a copy by the block's threads is compiled.
+    #[derive(Clone, Copy)]
+    pub enum Unrolling {
+        /// A tile that lies wholly in its matrix is copied without a loop. That holds addresses in registers.
+        Whole,
+        /// For a copy that seldom runs.
+        None,
+    }
+
     /// Shared memory that holds finished copies. Only this crate can make one.
     #[derive(Clone, Copy)]
-    pub struct Start(pub(crate) *mut u8);
+    #[cfg_attr(not(target_arch = "nvptx64"), expect(dead_code, reason = "the CPU copies no tiles"))]
+    pub struct Start {
+        pub(crate) pointer: *mut u8,
+        pub(crate) is_filled_by_tma: bool,
+    }
 }
 
 impl<F, const R: usize, const C: usize> private::Sealed for Window<'_, F, R, C> {}
@@ -141,6 +160,13 @@ impl<F, const R: usize, const C: usize> private::Sealed for Window<'_, F, R, C> 
 impl<'a, F: Factor, const R: usize, const C: usize> Windows for Window<'a, F, R, C> {
     type Staged = Staged<'a, F, R, C>;
     const BYTES: usize = (R * C * size_of::<F>()).next_multiple_of(STAGE_ALIGN);
+    const FIT_BOXES: bool = R.is_multiple_of(TensorMap::BOX_ROWS as usize)
+        && (C * size_of::<F>()).is_multiple_of(TensorMap::BOX_BYTES as usize);
+
+    #[inline(always)]
+    fn for_each_tensor_copy(&self, visit: &mut impl FnMut(TensorCopy)) {
+        visit(self.tensor_copy);
+    }
 
     #[inline(always)]
     fn gain_from_copies() -> bool {
@@ -148,15 +174,15 @@ impl<'a, F: Factor, const R: usize, const C: usize> Windows for Window<'a, F, R,
     }
 
     #[inline]
-    unsafe fn copy_to(self, start: *mut u8) {
+    unsafe fn copy_to(self, start: *mut u8, unrolling: private::Unrolling) {
         // SAFETY: the caller's promise.
-        unsafe { platform::copy::<F, R, C>(&self.region, start) }
+        unsafe { platform::copy::<F, R, C>(&self.region, start, unrolling) }
     }
 
     #[inline(always)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged {
         const { assert!(R > 1 && C > 1, "each side of a staged tile must be a multiple of 16") };
-        let source = Source { region: self.region, copy: start.map(|start| start.0) };
+        let source = Source { region: self.region, copy: start };
         Staged { source, _lease: None, elements: PhantomData }
     }
 }
@@ -169,6 +195,12 @@ macro_rules! tuples {
         impl<$($W: Windows),*> Windows for ($($W,)*) {
             type Staged = ($($W::Staged,)*);
             const BYTES: usize = 0 $(+ $W::BYTES)*;
+            const FIT_BOXES: bool = true $(& $W::FIT_BOXES)*;
+
+            #[inline(always)]
+            fn for_each_tensor_copy(&self, visit: &mut impl FnMut(TensorCopy)) {
+                $(self.$field.for_each_tensor_copy(visit);)*
+            }
 
             #[inline(always)]
             fn gain_from_copies() -> bool {
@@ -176,9 +208,9 @@ macro_rules! tuples {
             }
 
             #[inline]
-            unsafe fn copy_to(self, mut start: *mut u8) {$(
+            unsafe fn copy_to(self, mut start: *mut u8, unrolling: private::Unrolling) {$(
                 // SAFETY: the caller's promise. Each has its own part of the memory.
-                unsafe { self.$field.copy_to(start) };
+                unsafe { self.$field.copy_to(start, unrolling) };
                 start = start.wrapping_add($W::BYTES);
             )*}
 
@@ -186,7 +218,7 @@ macro_rules! tuples {
             fn staged_at(self, mut start: Option<private::Start>) -> Self::Staged {
                 ($({
                     let own = self.$field.staged_at(start);
-                    start = start.map(|start| private::Start(start.0.wrapping_add($W::BYTES)));
+                    start = start.map(|start| private::Start { pointer: start.pointer.wrapping_add($W::BYTES), ..start });
                     own
                 },)*)
             }

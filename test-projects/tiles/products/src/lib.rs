@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod operations;
+pub mod pipelines;
 #[cfg(feature = "slow")]
 pub mod unusual;
 
@@ -70,6 +71,8 @@ macro_rules! with_products {
             [] exact_f32: f32, "strict", 32, 16, 16, STAGED, true;
             [slow] wide_bf16: bf16, "strict", 128, 256, 64, STAGED, false;
             [slow] wide_turned_f16: f16, "strict", 128, 256, 64, TRANSPOSED, true;
+            [slow] two_stage_f16: f16, "strict", 128, 256, 128, STAGED, false;
+            [slow] three_stage_bf16: bf16, "strict", 128, 128, 128, STAGED, true;
             [slow] tall_f16: f16, "contract", 256, 64, 32, TRANSPOSED, false;
             [slow] deep_f16: f16, "strict", 64, 128, 256, IN_REGISTERS, false;
             [slow] odd_f16: f16, "strict", 192, 48, 48, IN_REGISTERS, true;

@@ -48,8 +48,9 @@ pub fn replace_intrinsics(job: &mut Job) -> Result<()> {
                 call.erase();
                 continue;
             }
-            // These are left to the passes `tile-staging` and `tile-panics`.
+            // These are left to the passes `tile-staging`, `tile-panics` and `nvptx-tma`.
             Tiles::Start
+            | Tiles::TensorMaps
             | Tiles::Places
             | Tiles::Staging
             | Tiles::Scratch

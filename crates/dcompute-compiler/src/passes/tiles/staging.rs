@@ -9,15 +9,18 @@ use crate::intrinsic::Tiles;
 use crate::ir::{Builder, GENERIC, SHARED, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::launch::MAX_SHARED_BYTES;
-use dcompute_abi::tiles::{Ring, STAGE_ALIGN};
+use dcompute_abi::tiles::{Ring, STAGE_ALIGN, StageSignals};
 use dcompute_manifest::target::Target;
 use std::mem::offset_of;
 
 /// What a block can have on each GPU from `sm_80` on. `sm_86`, `sm_89` and `sm_120` have no more.
 const LEAST_OF_AMPERE: u64 = 99 << 10;
 
-/// Room for padding, and for the words of the pass `tile-panics`.
+/// Room for padding, for signals, and for the words of the pass `tile-panics`.
 const RESERVE: u64 = 2 << 10;
+
+/// The shared array of the [`StageSignals`] of all stages that TMA fills.
+pub const SIGNALS: &std::ffi::CStr = c"__dcompute_stage_signals";
 
 pub fn run(job: &mut Job) -> Result<()> {
     let [start] = job.module.calls_to(Tiles::Start)[..] else { return Ok(()) };
@@ -36,11 +39,11 @@ pub fn run(job: &mut Job) -> Result<()> {
         job.module = original;
         give_stages(job, room.saturating_sub(most_scratch))?;
     }
-    let scratch = shared_array(job, scratch_bytes(job));
+    let scratch = shared_array(job, scratch_bytes(job), STAGE_ALIGN);
     job.module
         .calls_to(Tiles::Scratch)
         .into_iter()
-        .for_each(|call| call.replace_and_erase(scratch));
+        .for_each(|call| call.replace_and_erase(generic(job, scratch)));
     job.llvm("globaldce")
 }
 
@@ -52,12 +55,13 @@ fn scratch_bytes(job: &Job) -> u64 {
     job.module.calls_to(Tiles::Scratch).into_iter().map(|call| literal(call, 0)).max().unwrap_or(0)
 }
 
-fn shared_array(job: &Job, bytes: u64) -> Value {
+fn shared_array(job: &Job, bytes: u64, align: usize) -> Value {
+    let ty = job.module.constants().int(8).array(bytes);
+    job.module.add_variable(ty, SHARED).with_align(align as u64)
+}
+
+fn generic(job: &Job, array: Value) -> Value {
     let constants = job.module.constants();
-    let array = job
-        .module
-        .add_variable(constants.int(8).array(bytes), SHARED)
-        .with_align(STAGE_ALIGN as u64);
     constants.reinterpret(array, constants.pointer(GENERIC))
 }
 
@@ -77,15 +81,24 @@ fn give_stages(job: &Job, room: u64) -> Result<u64> {
             *count += if (1..literal(place, 2)).contains(count) { take(place, 1) } else { 0 };
         }
     }
-    let (b, mut next) = (Builder::at_start(job.kernel()), shared_array(job, used));
-    let mut rings = Vec::new();
+    let signal_bytes =
+        |place: Value, count: u64| literal(place, 3) * count * size_of::<StageSignals>() as u64;
+    let bytes = places.iter().zip(&counts).map(|(&place, &count)| signal_bytes(place, count)).sum();
+    let signals = shared_array(job, bytes, align_of::<StageSignals>());
+    signals.set_name(SIGNALS.to_str().expect("it is ASCII"));
+    let stages = shared_array(job, used, STAGE_ALIGN);
+    let [mut next, mut next_signals] = [stages, signals].map(|array| generic(job, array));
+    let (b, mut rings) = (Builder::at_start(job.kernel()), Vec::new());
     for (&place, count) in places.iter().zip(counts) {
         let ring = b
             .alloca(b.int(8).array(size_of::<Ring>() as u64))
             .with_align(align_of::<Ring>() as u64);
         b.store(next, b.offset(ring, offset_of!(Ring, start) as u64));
         b.store(b.i32(count), b.offset(ring, offset_of!(Ring, stages) as u64));
+        b.store(b.i32(0), b.offset(ring, offset_of!(Ring, turn) as u64));
+        b.store(next_signals, b.offset(ring, offset_of!(Ring, signals) as u64));
         next = b.offset(next, count * literal(place, 0));
+        next_signals = b.offset(next_signals, signal_bytes(place, count));
         rings.push(ring);
     }
     places.into_iter().zip(rings).for_each(|(place, ring)| place.replace_and_erase(ring));

@@ -7,6 +7,7 @@
 //! Newer drivers keep the old symbols.
 
 use crate::{Backend, Error};
+use dcompute_abi::tiles::TensorMap;
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::{fmt, ptr, sync::OnceLock};
@@ -35,6 +36,11 @@ pub const CU_MEM_ATTACH_GLOBAL: c_uint = 1;
 pub const CU_MEMHOSTALLOC_DEVICEMAP: c_uint = 2;
 pub const CU_RESOURCE_TYPE_ARRAY: c_uint = 0;
 pub const CU_STREAM_NON_BLOCKING: c_uint = 1;
+pub const CU_TENSOR_MAP_DATA_TYPE_UINT8: c_uint = 0;
+pub const CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: c_uint = 0;
+pub const CU_TENSOR_MAP_INTERLEAVE_NONE: c_uint = 0;
+pub const CU_TENSOR_MAP_L2_PROMOTION_L2_128B: c_uint = 2;
+pub const CU_TENSOR_MAP_SWIZZLE_128B: c_uint = 3;
 pub const CU_TRSF_READ_AS_INTEGER: c_uint = 1;
 pub const CU_TRSF_NORMALIZED_COORDINATES: c_uint = 2;
 
@@ -328,6 +334,20 @@ driver_functions! {
     cuTexObjectDestroy(object: u64);
     cuSurfObjectCreate(object: *mut u64, resource: *const ResourceDescriptor);
     cuSurfObjectDestroy(object: u64);
+    cuTensorMapEncodeTiled(
+        map: *mut TensorMap,
+        element: c_uint,
+        rank: u32,
+        address: *mut c_void,
+        sizes: *const u64,
+        strides: *const u64,
+        box_sizes: *const u32,
+        steps: *const u32,
+        interleave: c_uint,
+        swizzle: c_uint,
+        promotion: c_uint,
+        fill: c_uint,
+    );
 
     cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
     cuGraphAddKernelNode(

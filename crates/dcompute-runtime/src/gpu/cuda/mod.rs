@@ -8,14 +8,13 @@ mod images;
 mod modules;
 mod streams;
 
-use super::{Abilities, Discover, GpuDriver, Module};
+use super::{Abilities, Discover, GpuDriver, Module, tensor_maps::Geometry};
 use crate::command::{Command, Mailbox};
 use crate::engine::{Allocation, Driver, ImageSpec, NativeImage, Placement, Queue, Role, pointer};
 use crate::{Error, Properties, Result};
-use api::{
-    Api, CU_MEM_ATTACH_GLOBAL, CU_MEMHOSTALLOC_DEVICEMAP, CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
-};
+use api::*;
 use context::Context;
+use dcompute_abi::tiles::TensorMap;
 use dcompute_manifest as manifest;
 use modules::Function;
 use std::{ffi::c_void, ptr::null_mut, sync::Arc};
@@ -122,6 +121,29 @@ impl GpuDriver for Cuda {
     fn is_too_new(&self, error: &Error) -> bool {
         let too_new = CUDA_ERROR_UNSUPPORTED_PTX_VERSION as i32;
         matches!(*error, Error::Driver { code, .. } if code == Some(too_new))
+    }
+
+    /// The fill called `NONE` is zeros.
+    fn encode_tensor_map(&self, geometry: &Geometry) -> Option<TensorMap> {
+        let mut map = TensorMap([0; _]);
+        // SAFETY: each array has a number for each axis, except that the first has no stride.
+        let encoded = self.context.with(|api| unsafe {
+            api.cuTensorMapEncodeTiled(
+                &mut map,
+                CU_TENSOR_MAP_DATA_TYPE_UINT8,
+                3,
+                pointer(geometry.address),
+                geometry.sizes.as_ptr(),
+                geometry.strides.as_ptr(),
+                [TensorMap::BOX_BYTES, TensorMap::BOX_ROWS, 1].as_ptr(),
+                [1; 3].as_ptr(),
+                CU_TENSOR_MAP_INTERLEAVE_NONE,
+                CU_TENSOR_MAP_SWIZZLE_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+            )
+        });
+        encoded.ok().map(|()| map)
     }
 
     fn cuda_context(&self) -> Option<*mut c_void> {

@@ -1,7 +1,10 @@
 //! Tile kernels on the CPU back end, where a block is one thread that holds whole tiles.
 
 use crate::block::Value;
-use crate::tiles::staged::{Form, Parts, private::Start};
+use crate::tiles::staged::{
+    Form, Parts,
+    private::{Start, Unrolling},
+};
 use crate::tiles::{Factor, Operand, Windows, region::Region, tile::combine_sixteen};
 use bytemuck::{AnyBitPattern, Zeroable};
 use core::{array, mem::MaybeUninit, ops::Range};
@@ -135,7 +138,11 @@ pub(crate) fn has_tensor_cores<F: Factor>() -> bool {
     false
 }
 
-pub(crate) unsafe fn copy<F, const R: usize, const C: usize>(_: &Region<F>, _: *mut u8) {
+pub(crate) unsafe fn copy<F, const R: usize, const C: usize>(
+    _: &Region<F>,
+    _: *mut u8,
+    _: Unrolling,
+) {
     unreachable!("the CPU has no tensor cores")
 }
 

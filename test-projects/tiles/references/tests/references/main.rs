@@ -1,6 +1,7 @@
 //! Compares tile kernels with plain Rust, on whichever back end `cargo dcompute test` chooses.
 
 mod operations;
+mod pipelines;
 mod shapes;
 #[cfg(feature = "slow")]
 mod unusual;

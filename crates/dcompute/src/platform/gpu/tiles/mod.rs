@@ -12,6 +12,7 @@ mod product;
 mod reduce;
 mod ring;
 mod scalar;
+mod tma;
 mod wgmma;
 
 use super::intrinsics::{

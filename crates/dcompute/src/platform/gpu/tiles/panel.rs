@@ -6,7 +6,7 @@
 
 use super::{has_wgmma, is_cuda, position, share_out};
 use crate::ptx;
-use crate::tiles::{Factor, region::Region};
+use crate::tiles::{Factor, region::Region, staged::private::Unrolling};
 
 const CHUNK_BYTES: u32 = 16;
 
@@ -78,7 +78,7 @@ impl Panel {
     /// # Safety
     /// No thread may be reading the panel, and the whole block must make this call.
     #[inline]
-    pub unsafe fn fill<F: Factor>(self, region: &Region<F>) {
+    pub unsafe fn fill<F: Factor>(self, region: &Region<F>, unrolling: Unrolling) {
         let (size, width) = (size_of::<F>() as u32, self.row_bytes / CHUNK_BYTES);
         let (length, is_aligned) =
             (CHUNK_BYTES / size, region.has_aligned_rows(CHUNK_BYTES as usize));
@@ -95,7 +95,10 @@ impl Panel {
                 self.pointer(row, byte).cast::<Chunk>().write(from.cast::<Chunk>().read())
             }
         };
-        if is_aligned & region.covers(self.rows, width * length) {
+        if matches!(unrolling, Unrolling::Whole)
+            & is_aligned
+            & region.covers(self.rows, width * length)
+        {
             return share_out(self.rows * width, |first, own| {
                 let (row, chunk) = position(first, own, width);
                 move_whole(row, chunk);
@@ -137,9 +140,13 @@ fn gather<F: Factor>(region: &Region<F>) -> Chunk {
 
 /// [`Panel::fill`] for a whole staged tile.
 #[inline]
-pub unsafe fn copy<F: Factor, const R: usize, const C: usize>(region: &Region<F>, start: *mut u8) {
+pub unsafe fn copy<F: Factor, const R: usize, const C: usize>(
+    region: &Region<F>,
+    start: *mut u8,
+    unrolling: Unrolling,
+) {
     // SAFETY: the caller's promise.
-    unsafe { Panel::new::<F>(start, R as u32, C as u32, true).fill(region) }
+    unsafe { Panel::new::<F>(start, R as u32, C as u32, true).fill(region, unrolling) }
 }
 
 /// Makes one group of the copies that this thread has begun since the last call.
@@ -162,10 +169,16 @@ pub fn finish_copies(pending: u32) {
             1 => ptx!("cp.async.wait_group 1;"),
             _ => ptx!("cp.async.wait_group 2;"),
         }
-        // `wgmma` reads through another path than the one that has written.
-        if has_wgmma() {
-            ptx!("fence.proxy.async.shared::cta;")
-        }
     }
+    fence_proxies();
     super::barrier();
+}
+
+/// Orders this thread's accesses to shared memory before later ones of `wgmma` and TMA, which take another path.
+#[inline(always)]
+pub fn fence_proxies() {
+    if has_wgmma() {
+        // SAFETY: it only waits.
+        unsafe { ptx!("fence.proxy.async.shared::cta;") }
+    }
 }

@@ -1,11 +1,11 @@
 //! Chooses how to multiply two tiles.
 
 use super::elements::{Elements, for_each_place};
-use super::panel::{Panel, commit_copies, finish_copies};
+use super::panel::{Panel, commit_copies, fence_proxies, finish_copies};
 use super::{
     barrier, cooperative, has_tensor_cores, has_wgmma, intrinsics, mma_sync, scalar, wgmma,
 };
-use crate::tiles::staged::{Form, Parts};
+use crate::tiles::staged::{Form, Parts, Source, private::Unrolling};
 use crate::tiles::{Factor, Operand, region::Region};
 use dcompute_abi::tiles::{Format, STAGE_ALIGN};
 
@@ -65,10 +65,18 @@ impl<
             Parts::InRegisters(_) => {
                 const { size_of::<F>() == 2 }.then_some(core::ptr::null_mut())?
             }
-            Parts::InMemory(source) => source.copy?,
+            Parts::InMemory(source) => source.copy?.pointer,
         };
         let Parts::InMemory(right) = self.right else { return None };
-        Some(Self::panels([left, right.copy?], K as u32))
+        Some(Self::panels([left, right.copy?.pointer], K as u32))
+    }
+
+    /// Whether TMA will overwrite the copy of either factor.
+    #[inline(always)]
+    fn is_filled_by_tma(&self) -> bool {
+        let is_filled = |source: &Source<F>| source.copy.is_some_and(|copy| copy.is_filled_by_tma);
+        matches!(self.left, Parts::InMemory(source) if is_filled(source))
+            | matches!(self.right, Parts::InMemory(source) if is_filled(source))
     }
 
     /// Brings both factors to the scratch memory a slice of their depth at a time, and calls `multiply` with each.
@@ -84,9 +92,10 @@ impl<
             // SAFETY: all threads have finished with what the scratch memory held.
             unsafe {
                 match self.left {
-                    Parts::InMemory(source) => {
-                        panels[0].fill(&slice_of(&source.region, Self::IS_DEPTH_MAJOR[0], first))
-                    }
+                    Parts::InMemory(source) => panels[0].fill(
+                        &slice_of(&source.region, Self::IS_DEPTH_MAJOR[0], first),
+                        Unrolling::Whole,
+                    ),
                     Parts::InRegisters(tile) if const { Self::IS_LEFT_IN_REGISTERS } => {
                         for_each_place::<R, K>(|at| {
                             if at.column.wrapping_sub(first) < Self::SLICE {
@@ -100,7 +109,10 @@ impl<
                     Parts::InRegisters(_) => {}
                 }
                 if let Parts::InMemory(source) = self.right {
-                    panels[1].fill(&slice_of(&source.region, Self::IS_DEPTH_MAJOR[1], first));
+                    panels[1].fill(
+                        &slice_of(&source.region, Self::IS_DEPTH_MAJOR[1], first),
+                        Unrolling::Whole,
+                    );
                 }
             }
             commit_copies();
@@ -142,13 +154,13 @@ pub fn add_product<
             Some(panels) if const { size_of::<F>() == 2 && R % 64 == 0 } && has_wgmma() => {
                 wgmma::multiply(sums, &product, panels)
             }
-            Some(panels) => mma_sync::multiply(
-                sums,
-                &product,
-                panels,
-                K as u32,
-                Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS,
-            ),
+            Some(panels) => {
+                let takes_registers = Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS;
+                mma_sync::multiply(sums, &product, panels, K as u32, takes_registers);
+                if product.is_filled_by_tma() {
+                    fence_proxies();
+                }
+            }
             None => product.in_slices(|panels, depth| {
                 mma_sync::multiply(sums, &product, panels, depth, false)
             }),
