@@ -3,6 +3,8 @@
 
 pub mod operations;
 pub mod pipelines;
+#[cfg(feature = "timed")]
+pub mod timed;
 #[cfg(feature = "slow")]
 pub mod unusual;
 
