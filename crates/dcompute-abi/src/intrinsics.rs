@@ -84,8 +84,12 @@ macro_rules! with_intrinsics {
                 Barrier: safe fn tile_barrier(), [Cooperates];
                 /// Whether this is the module for cooperative matrices.
                 UsesMatrices: safe fn tile_uses_matrices() -> bool, [Pure];
-                /// Says that the kernel multiplies tiles of this format.
-                Product: safe fn tile_product(format: $crate::tiles::Format), [LiteralFirst];
+                /// Says that the kernel multiplies tiles of this format, into sums of this shape.
+                Product: safe fn tile_product(format: $crate::tiles::Format, rows: u32, columns: u32), [LiteralFirst];
+                /// How many warps share each row of a tile: 1, 2 or 4.
+                Ways: safe fn tile_ways() -> u32, [Pure];
+                /// Says that `tile_ways` must divide this number.
+                DivideWays: safe fn divide_ways(multiple: u32), [LiteralFirst];
                 /// The memory of this call alone, with either no stages of `bytes` or from `least` to `most`.
                 Staging: safe fn tile_staging(bytes: usize, least: u32, most: u32, uses_tma: bool) -> *mut $crate::tiles::Ring, [Cooperates, LiteralFirst];
                 /// Shared memory of `bytes` or more. All calls give the same.
@@ -110,10 +114,12 @@ macro_rules! with_intrinsics {
                 Sum: safe fn sum(format: $crate::tiles::Format, index: u32) -> u32, [Cooperates, LiteralFirst];
                 /// Loads the current sums from shared memory. `pitch` counts words from one row, or one column, to the next.
                 LoadSums: unsafe fn load_sums(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
-                /// Loads the current left factor likewise.
-                LoadLeft: unsafe fn load_left(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
-                /// Loads a right factor likewise, and adds its product with the left one to the sums.
-                Multiply: unsafe fn multiply(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
+                /// Loads one of the current left factors likewise. `which` is a literal.
+                LoadLeft: unsafe fn load_left(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, which: u32, start: *mut u8), [Cooperates, LiteralFirst];
+                /// Loads the current right factor likewise.
+                LoadRight: unsafe fn load_right(format: $crate::tiles::Format, is_row_major: bool, pitch: u32, start: *mut u8), [Cooperates, LiteralFirst];
+                /// Adds the product of one of the left factors and the right one to the sums.
+                Multiply: unsafe fn multiply(format: $crate::tiles::Format, which: u32), [Cooperates, LiteralFirst];
             }
             Native {
                 /// This thread's position in its block along an axis.

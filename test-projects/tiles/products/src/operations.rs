@@ -58,3 +58,25 @@ pub fn add_height<const R: usize>(mut c: TileMut<u32, R, 16>) {
 pub fn diagonal(matrix: Matrix<u32>, #[item] element: &mut u32) {
     *element = matrix.part(1.., ..).get(global_index(), global_index());
 }
+
+/// `c = a × b × scales + biases`, plus each element's position in its tile. Four warps share each row of these sums.
+/// Each block also copies its scales to a column, and its biases to a row.
+#[kernel(tiles)]
+pub fn dequantize(
+    a: Matrix<i8>,
+    b: Matrix<i8>,
+    scales: Matrix<i32>,
+    biases: Matrix<i32>,
+    mut c: TileMut<i32, 32, 128>,
+    mut used_scales: TileMut<i32, 32, 1>,
+    mut used_biases: TileMut<i32, 1, 128>,
+) {
+    let (a, b) = (a.tile::<32, 64>(c.row(), 0).stage(), b.tile::<64, 128>(0, c.column()).stage());
+    let (scales, biases) =
+        (scales.tile::<32, 1>(c.row(), 0).load(), biases.tile(0, c.column()).load());
+    let sums = Tile::splat(0).mma(&a, &b).zip(scales, |sum, scale| sum * scale);
+    let sums = sums.zip_row(biases, |sum, bias| sum + bias);
+    c.store(sums.map_at(|row, column, sum| sum + (128 * row + column) as i32));
+    used_scales.store(scales);
+    used_biases.store(biases);
+}

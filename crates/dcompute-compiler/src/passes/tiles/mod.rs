@@ -8,6 +8,7 @@ pub mod legality;
 pub mod panics;
 pub mod spare_room;
 pub mod staging;
+mod ways;
 
 use super::intrinsics::{local_id, threads_per_block};
 use crate::intrinsic::{Native, Tiles};
@@ -16,9 +17,14 @@ use crate::{error::Result, job::Job};
 use dcompute_abi::tiles::Format;
 use rustc_hash::FxHashSet;
 
+/// An argument of an intrinsic that the library always passes as a literal.
+pub fn literal(call: Value, index: usize) -> u64 {
+    call.operand(index).as_integer().expect("the library passes a literal")
+}
+
 /// The format that a call names in its first argument.
 pub fn format(call: Value) -> Format {
-    Format::ALL[call.operand(0).as_integer().expect("the library passes a literal") as usize]
+    Format::ALL[literal(call, 0) as usize]
 }
 
 /// Replaces what a tile kernel has in place of the intrinsics that it may not call itself.
@@ -26,6 +32,7 @@ pub fn replace_intrinsics(job: &mut Job) -> Result<()> {
     if !job.signature.has_tiles() {
         return Ok(());
     }
+    let ways = ways::choose(job);
     for call in job.module.instructions() {
         let Some(intrinsic) = call.intrinsic() else { continue };
         let (b, block) = (Builder::before(call), job.signature.block);
@@ -44,7 +51,8 @@ pub fn replace_intrinsics(job: &mut Job) -> Result<()> {
             Tiles::SharedAddress => {
                 b.resize(b.bits_of(b.reinterpret(call.operand(0), b.pointer(SHARED))), 32)
             }
-            Tiles::Product => {
+            Tiles::Ways => b.i32(ways),
+            Tiles::Product | Tiles::DivideWays => {
                 call.erase();
                 continue;
             }

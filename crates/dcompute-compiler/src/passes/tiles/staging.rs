@@ -5,6 +5,7 @@
 //! without stages multiplies through the scratch memory, which also needs room. Whether that is used shows only once
 //! the numbers of stages are folded, so a first attempt gives all room to the stages.
 
+use super::literal;
 use crate::intrinsic::Tiles;
 use crate::ir::{Builder, GENERIC, SHARED, Value};
 use crate::{error::Result, job::Job};
@@ -45,10 +46,6 @@ pub fn run(job: &mut Job) -> Result<()> {
         .into_iter()
         .for_each(|call| call.replace_and_erase(generic(job, scratch)));
     job.llvm("globaldce")
-}
-
-fn literal(call: Value, index: usize) -> u64 {
-    call.operand(index).as_integer().expect("the library passes a literal")
 }
 
 fn scratch_bytes(job: &Job) -> u64 {

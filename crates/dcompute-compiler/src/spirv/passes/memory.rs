@@ -66,7 +66,7 @@ pub fn run(job: &mut Job) -> Result<()> {
             None => access.erase(),
         }
     }
-    let loads = [Matrices::LoadSums, Matrices::LoadLeft, Matrices::Multiply];
+    let loads = [Matrices::LoadSums, Matrices::LoadLeft, Matrices::LoadRight];
     for call in loads.into_iter().flat_map(|intrinsic| job.module.calls_to(intrinsic)) {
         locate_matrix(&job.module, call, &origins, &addresses)?;
     }

@@ -1,13 +1,13 @@
 //! Cooperative matrices. Their sizes are specialisation constants.
 //!
-//! LLVM's IR has no such type, so the intrinsics work on two variables of the function: the current sums and the
-//! current left factor. Drivers keep those in registers.
+//! LLVM's IR has no such type, so the intrinsics work on variables of the function: the current sums, the current
+//! right factor, and a few left ones. Drivers keep those in registers.
 
 use super::Emitter;
 use crate::error::Result;
 use crate::intrinsic::{Intrinsic, Matrices};
 use crate::ir::Value;
-use crate::passes::tiles::format;
+use crate::passes::tiles::{format, literal};
 use crate::spirv::calls::{MATRIX_IN_ARRAY, Place};
 use crate::spirv::writer::{Writer, ids};
 use dcompute_abi::launch::MATRIX_CONSTANTS;
@@ -19,6 +19,10 @@ use rspirv::spirv::{
 };
 use rspirv::spirv::{FPEncoding, Op, Scope, StorageClass, Word};
 
+const LEFT: Role = Role::MatrixAKHR;
+const RIGHT: Role = Role::MatrixBKHR;
+const SUMS: Role = Role::MatrixAccumulatorKHR;
+
 pub fn intrinsic_of(call: Value) -> Option<Matrices> {
     Matrices::named(call.called_name()?.trim_start_matches(MATRIX_IN_ARRAY))
 }
@@ -29,13 +33,9 @@ fn size(out: &mut Writer, which: MatrixSize) -> Word {
 
 fn element_type(out: &mut Writer, format: Format, role: Role) -> Word {
     let (op, operands, need) = match (format, role) {
-        (Format::I8, Role::MatrixAccumulatorKHR) => {
-            (Op::TypeInt, vec![32u32.into(), 1u32.into()], Need::MatricesI8)
-        }
+        (Format::I8, SUMS) => (Op::TypeInt, vec![32u32.into(), 1u32.into()], Need::MatricesI8),
         (Format::I8, _) => (Op::TypeInt, vec![8u32.into(), 1u32.into()], Need::MatricesI8),
-        (Format::F32, _) | (_, Role::MatrixAccumulatorKHR) => {
-            (Op::TypeFloat, vec![32u32.into()], Need::MatricesF16)
-        }
+        (Format::F32, _) | (_, SUMS) => (Op::TypeFloat, vec![32u32.into()], Need::MatricesF16),
         (Format::F16, _) => (Op::TypeFloat, vec![16u32.into()], Need::MatricesF16),
         (Format::Bf16, _) => {
             (Op::TypeFloat, vec![16u32.into(), FPEncoding::BFloat16KHR.into()], Need::MatricesBf16)
@@ -47,9 +47,9 @@ fn element_type(out: &mut Writer, format: Format, role: Role) -> Word {
 
 fn matrix_type(out: &mut Writer, format: Format, role: Role) -> Word {
     let [rows, columns] = match role {
-        Role::MatrixAKHR => [MatrixSize::Rows, MatrixSize::depth_of(format)],
-        Role::MatrixBKHR => [MatrixSize::depth_of(format), MatrixSize::Columns],
-        Role::MatrixAccumulatorKHR => [MatrixSize::Rows, MatrixSize::Columns],
+        LEFT => [MatrixSize::Rows, MatrixSize::depth_of(format)],
+        RIGHT => [MatrixSize::depth_of(format), MatrixSize::Columns],
+        SUMS => [MatrixSize::Rows, MatrixSize::Columns],
     };
     let operands = [
         element_type(out, format, role),
@@ -61,12 +61,12 @@ fn matrix_type(out: &mut Writer, format: Format, role: Role) -> Word {
     out.intern(Op::TypeCooperativeMatrixKHR, None, ids(&operands))
 }
 
-/// The variable for the current matrix in `role`.
-fn current(out: &mut Writer, format: Format, role: Role) -> Word {
+/// The variable for a current matrix in `role`. Only left factors have another `which` than 0.
+fn current(out: &mut Writer, format: Format, role: Role, which: u64) -> Word {
     let (ty, element) = (matrix_type(out, format, role), element_type(out, format, role));
-    out.once(format!("current {ty}"), |out| {
+    out.once(format!("current {ty} {which}"), |out| {
         // The sums are set one at a time, and NVIDIA's driver mishandles a value that is partly undefined.
-        let zeros = (role == Role::MatrixAccumulatorKHR).then(|| {
+        let zeros = (role == SUMS).then(|| {
             let zero = out.intern(Op::Constant, Some(element), vec![0u32.into()]);
             out.intern(Op::ConstantComposite, Some(ty), ids(&[zero]))
         });
@@ -77,12 +77,10 @@ fn current(out: &mut Writer, format: Format, role: Role) -> Word {
 impl Emitter<'_> {
     /// Gives the call's result, if it has one.
     pub(super) fn on_matrices(&mut self, intrinsic: Matrices, call: Value) -> Result<Option<Word>> {
-        const SUMS: Role = Role::MatrixAccumulatorKHR;
         let uint = self.out.uint(32);
-        let (role, value) = match intrinsic {
+        let (role, which, value) = match intrinsic {
             Matrices::Size => {
-                let which = call.operand(0).as_integer().expect("the library passes a literal");
-                return Ok(Some(size(&mut self.out, MatrixSize::ALL[which as usize])));
+                return Ok(Some(size(&mut self.out, MatrixSize::ALL[literal(call, 0) as usize])));
             }
             Matrices::Length => {
                 let ty = matrix_type(&mut self.out, Format::F16, SUMS);
@@ -103,26 +101,27 @@ impl Emitter<'_> {
                 self.out.perform(Op::Store, ids(&[pointer, sum]));
                 return Ok(None);
             }
-            Matrices::LoadSums => (SUMS, self.load_matrix(call, SUMS)?),
-            Matrices::LoadLeft => (Role::MatrixAKHR, self.load_matrix(call, Role::MatrixAKHR)?),
+            Matrices::LoadSums => (SUMS, 0, self.load_matrix(call, SUMS)?),
+            Matrices::LoadLeft => (LEFT, literal(call, 3), self.load_matrix(call, LEFT)?),
+            Matrices::LoadRight => (RIGHT, 0, self.load_matrix(call, RIGHT)?),
             Matrices::Multiply => {
-                let right = self.load_matrix(call, Role::MatrixBKHR)?;
                 let (out, format) = (&mut self.out, format(call));
-                let [left, sums] = [Role::MatrixAKHR, SUMS].map(|role| {
-                    let (ty, variable) =
-                        (matrix_type(out, format, role), current(out, format, role));
-                    out.compute(Op::Load, ty, ids(&[variable]))
-                });
-                let mut operands = ids(&[left, right, sums]);
+                let matrices =
+                    [(LEFT, literal(call, 1)), (RIGHT, 0), (SUMS, 0)].map(|(role, which)| {
+                        let (ty, variable) =
+                            (matrix_type(out, format, role), current(out, format, role, which));
+                        out.compute(Op::Load, ty, ids(&[variable]))
+                    });
+                let mut operands = ids(&matrices);
                 operands.extend(
                     (format == Format::I8)
                         .then(|| (Signs::all() - Signs::SATURATING_ACCUMULATION_KHR).into()),
                 );
                 let ty = matrix_type(out, format, SUMS);
-                (SUMS, out.compute(Op::CooperativeMatrixMulAddKHR, ty, operands))
+                (SUMS, 0, out.compute(Op::CooperativeMatrixMulAddKHR, ty, operands))
             }
         };
-        let variable = current(&mut self.out, format(call), role);
+        let variable = current(&mut self.out, format(call), role, which);
         self.out.perform(Op::Store, ids(&[variable, value]));
         Ok(None)
     }
@@ -130,15 +129,15 @@ impl Emitter<'_> {
     /// A pointer to the current sum that `call` names, and that sum's type.
     fn sum(&mut self, call: Value) -> Result<(Word, Word)> {
         let (index, out) = (self.value(call.operand(1))?, &mut self.out);
-        let [ty, variable] =
-            [element_type, current].map(|make| make(out, format(call), Role::MatrixAccumulatorKHR));
+        let (ty, variable) =
+            (element_type(out, format(call), SUMS), current(out, format(call), SUMS, 0));
         let pointer = out.pointer(StorageClass::Function, ty);
         Ok((out.compute(Op::AccessChain, pointer, ids(&[variable, index])), ty))
     }
 
     fn load_matrix(&mut self, call: Value, role: Role) -> Result<Word> {
-        let (uint, place) =
-            (self.out.uint(32), Place::Element { array: call.operand(3), index: call.operand(4) });
+        let [.., array, index] = call.arguments()[..] else { unreachable!("it takes a place") };
+        let (uint, place) = (self.out.uint(32), Place::Element { array, index });
         let ((pointer, options), pitch) = (self.locate(place, uint)?, self.value(call.operand(2))?);
         let layout =
             if call.operand(1).is_zero() { Layout::ColumnMajorKHR } else { Layout::RowMajorKHR };

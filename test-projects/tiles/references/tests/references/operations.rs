@@ -38,6 +38,36 @@ fn rows_are_reduced_in_one_order_everywhere() -> Result<()> {
 }
 
 #[test]
+fn rows_and_columns_meet_their_elements_where_warps_share_rows() -> Result<()> {
+    let ((device, kernels), mut random) = (setup()?, Rng::with_seed(5));
+    let [m, n, k] = [40, 230, 64];
+    let [a, b] = [m * k, k * n].map(|count| Vec::from_iter((0..count).map(|_| random.i8(..))));
+    let [scales, biases] =
+        [m, n].map(|count| Vec::from_iter((0..count).map(|_| random.i32(-99..99))));
+    let (mut c, mut used_scales, mut used_biases) =
+        (device.zeros(m * n)?, device.zeros(m * 2)?, device.zeros(2 * n)?);
+    kernels.dequantize(
+        device.upload(&a)?.matrix(m, k)?,
+        device.upload(&b)?.matrix(k, n)?,
+        device.upload(&scales)?.matrix(m, 1)?,
+        device.upload(&biases)?.matrix(1, n)?,
+        c.matrix_mut(m, n)?,
+        used_scales.matrix_mut(m, 2)?,
+        used_biases.matrix_mut(2, n)?,
+    )?;
+    let expected = (0..m * n).map(|index| {
+        let (row, column) = (index / n, index % n);
+        let sum: i32 =
+            (0..k).map(|j| i32::from(a[row * k + j]) * i32::from(b[j * n + column])).sum();
+        sum * scales[row] + biases[column] + (row % 32 * 128 + column % 128) as i32
+    });
+    assert!(c.to_vec()?.into_iter().eq(expected));
+    assert!(used_scales.to_vec()?.into_iter().eq(scales.iter().flat_map(|&scale| [scale; 2])));
+    assert_eq!(used_biases.to_vec()?, biases.repeat(2));
+    Ok(())
+}
+
+#[test]
 fn a_panic_in_one_elements_closure_has_its_line_and_ends_the_block() -> Result<()> {
     let ((device, kernels), mut random) = (setup()?, Rng::with_seed(2));
     let (table, b) = (small_halves(100, &mut random), small_halves(48 * 16, &mut random));

@@ -4,7 +4,7 @@
 //! subgroup then has its own part of each cell of its warp. So one module serves matrices of 16 × 16 in 32 lanes,
 //! of 8 × 16 in 16, and of 8 × 8 in 8.
 
-use super::elements::{CELL, Elements, SLOTS, for_each_band};
+use super::elements::{CELL, Elements, SLOTS, band_distance, band_top, cell_column, cells};
 use super::intrinsics::{self, matrix_size};
 use super::panel::Panel;
 use super::product::Product;
@@ -68,41 +68,65 @@ pub fn multiply<
     depth: u32,
 ) {
     let (is_depth_major, (row, column)) = (Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR, own_part());
-    for_each_band::<R>(|band, top| {
-        let mut deep = 0;
+    // The intrinsics take a left factor's number as a literal.
+    macro_rules! for_each_of_four {
+        ($first:expr, |$which:ident, $band:pat_param, $top:pat_param| $body:expr) => {
+            for_each_of_four!($first, $which, $band, $top, $body, 0 1 2 3)
+        };
+        ($first:expr, $which:ident, $band:pat, $top:pat, $body:expr, $($number:literal)*) => {$(
+            if let ($band, Some($top)) = ($first + $number, band_top::<R>($first + $number)) {
+                const $which: u32 = $number;
+                $body
+            }
+        )*};
+    }
+    // Each right factor that is loaded serves up to four bands.
+    let mut first_band = 0;
+    while first_band * band_distance() < R as u32 {
+        let mut deep = if band_top::<R>(first_band).is_some() { 0 } else { depth };
         while deep < depth {
             crate::hint::unroll::<1>();
             // SAFETY: the whole subgroup makes these calls, which read only the panels. A sum has one word.
             unsafe {
-                let first = start::<F>(left, is_depth_major[0], top + row, deep);
-                intrinsics::load_left(
+                for_each_of_four!(first_band, |WHICH, _, top| intrinsics::load_left(
                     const { F::FORMAT },
                     const { Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR[0] },
                     left.pitch() / 4,
-                    first,
-                );
-                for cell in 0..C as u32 / CELL {
-                    let own = sums.slot_mut(band, cell, 0).cast::<u32>();
-                    for slot in 0..SLOTS {
-                        intrinsics::set_sum(
-                            const { F::FORMAT },
-                            slot,
-                            own.add(slot as usize).read(),
-                        );
-                    }
-                    let first = start::<F>(right, is_depth_major[1], cell * CELL + column, deep);
-                    intrinsics::multiply(
+                    WHICH,
+                    start::<F>(left, is_depth_major[0], top + row, deep),
+                ));
+                for cell in 0..cells::<C>() {
+                    intrinsics::load_right(
                         const { F::FORMAT },
                         const { !Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR[1] },
                         right.pitch() / 4,
-                        first,
+                        start::<F>(right, is_depth_major[1], cell_column::<C>(cell) + column, deep),
                     );
-                    for slot in 0..SLOTS {
-                        own.add(slot as usize).write(intrinsics::sum(const { F::FORMAT }, slot));
-                    }
+                    for_each_of_four!(first_band, |WHICH, band, _| {
+                        add_to_cell::<F, WHICH>(sums.slot_mut(band, cell, 0).cast())
+                    });
                 }
             }
             deep += matrix_size(const { MatrixSize::depth_of(F::FORMAT) });
         }
-    });
+        first_band += 4;
+    }
+}
+
+/// Adds the product of the left factor `WHICH` and the right one to this thread's `slots` of a cell.
+///
+/// # Safety
+/// The whole subgroup must make this call, after it has loaded both factors.
+#[inline(always)]
+unsafe fn add_to_cell<F: Factor, const WHICH: u32>(slots: *mut u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        for slot in 0..SLOTS {
+            intrinsics::set_sum(const { F::FORMAT }, slot, slots.add(slot as usize).read());
+        }
+        intrinsics::multiply(const { F::FORMAT }, WHICH);
+        for slot in 0..SLOTS {
+            slots.add(slot as usize).write(intrinsics::sum(const { F::FORMAT }, slot));
+        }
+    }
 }

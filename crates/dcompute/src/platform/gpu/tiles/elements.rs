@@ -1,14 +1,17 @@
 //! Which thread holds which element of a tile.
 //!
-//! A tile is cut into *cells* of 16 × 16 elements. Each run of 32 threads, a *warp*, holds whole rows of cells, which
+//! A tile is cut into *cells* of 16 × 16 elements. Each run of 32 threads, a *warp*, holds some rows of cells, which
 //! are its *bands*: with 8 warps, warp 1 has the rows 16 to 31, 144 to 159 and so on. Each thread has 8 *slots*
 //! of each cell of its warp. They lie as the sums of NVIDIA's tensor cores do, except in a module for cooperative
 //! matrices, where they lie as the device's do.
 //!
+//! The compiler may have 2 or 4 neighbouring warps share their bands, in all tiles of a kernel. That number is the
+//! *ways*. With 2, warp 1 has the right half of the rows 0 to 15, 64 to 79 and so on.
+//!
 //! A tile of one column has each row's value wherever a wider tile has an element of that row. One of a single row
 //! is repeated likewise, in all warps.
 
-use super::{intrinsics, thread, threads};
+use super::{intrinsics, thread, threads, ways};
 use crate::tiles::region::Region;
 use bytemuck::AnyBitPattern;
 use core::mem::MaybeUninit;
@@ -66,13 +69,53 @@ fn slot_mask<const R: usize, const C: usize>() -> u32 {
     }
 }
 
+/// Which of the warps that share a band this one is.
+#[inline(always)]
+fn way() -> u32 {
+    thread() / 32 & (ways() - 1)
+}
+
+/// `number / ways()`
+#[inline(always)]
+fn per_way(number: u32) -> u32 {
+    number >> (ways() / 2)
+}
+
+/// How many cells of each of its bands a warp has of `C` columns.
+#[inline(always)]
+pub fn cells<const C: usize>() -> u32 {
+    if C == 1 { 1 } else { per_way(C as u32 / CELL) }
+}
+
+/// The first column of one of those cells.
+#[inline(always)]
+pub fn cell_column<const C: usize>(cell: u32) -> u32 {
+    if const { C > 1 } {
+        intrinsics::divide_ways(const { C as u32 / CELL });
+    }
+    (way() * cells::<C>() + cell) * CELL
+}
+
+/// The rows from one band of a warp to its next.
+#[inline(always)]
+pub fn band_distance() -> u32 {
+    per_way(threads() / 32) * CELL
+}
+
+/// The first row of a band, if this warp has that band of `R` rows.
+#[inline(always)]
+pub fn band_top<const R: usize>(band: u32) -> Option<u32> {
+    let first = band * band_distance();
+    let top = if R == 1 { first } else { first + per_way(thread() / 32) * CELL };
+    ((first < R as u32) & ((first + band_distance() <= R as u32) | (top < R as u32))).then_some(top)
+}
+
 /// Calls `visit` with the number and the first row of each band that this warp has of `R` rows.
 #[inline(always)]
 pub fn for_each_band<const R: usize>(mut visit: impl FnMut(u32, u32)) {
-    let (height, mut band) = (threads() / 32 * CELL, 0);
-    while band * height < R as u32 {
-        let top = if R == 1 { 0 } else { band * height + thread() / 32 * CELL };
-        if (band + 1) * height <= R as u32 || top < R as u32 {
+    let mut band = 0;
+    while band * band_distance() < R as u32 {
+        if let Some(top) = band_top::<R>(band) {
             visit(band, top);
         }
         band += 1;
@@ -84,7 +127,7 @@ pub fn for_each_band<const R: usize>(mut visit: impl FnMut(u32, u32)) {
 pub fn for_each_place<const R: usize, const C: usize>(mut visit: impl FnMut(Place)) {
     for_each_band::<R>(|band, top| {
         let mut number = 0;
-        while number < const { C.div_ceil(CELL as usize) as u32 * SLOTS } {
+        while number < cells::<C>() * SLOTS {
             let (cell, slot) = (number / SLOTS, number % SLOTS);
             if slot & !slot_mask::<R, C>() == 0 {
                 let (down, right) = in_cell(slot);
@@ -93,9 +136,9 @@ pub fn for_each_place<const R: usize, const C: usize>(mut visit: impl FnMut(Plac
                     cell,
                     slot,
                     row: if R == 1 { 0 } else { top + down },
-                    column: if C == 1 { 0 } else { cell * CELL + right },
-                    is_first_holder: (R > 1 || (down == 0) & (thread() < 32))
-                        & (C > 1 || right == 0),
+                    column: if C == 1 { 0 } else { cell_column::<C>(cell) + right },
+                    is_first_holder: (R > 1 || (down == 0) & (thread() < 32 * ways()))
+                        & (C > 1 || (right == 0) & (way() == 0)),
                 });
             }
             number += 1;
@@ -113,8 +156,7 @@ impl<T: Copy, const R: usize, const C: usize> Elements<T, R, C> {
     #[inline(always)]
     fn index(band: u32, cell: u32, slot: u32) -> usize {
         let (band, cell) = (if R == 1 { 0 } else { band }, if C == 1 { 0 } else { cell });
-        ((band * const { C.div_ceil(CELL as usize) as u32 } + cell) * SLOTS
-            + (slot & slot_mask::<R, C>())) as usize
+        ((band * cells::<C>() + cell) * SLOTS + (slot & slot_mask::<R, C>())) as usize
     }
 
     /// The slot `slot` of a cell of this thread, which the later slots and cells of the band follow.

@@ -2,9 +2,10 @@
 //!
 //! A *fragment* is a warp's four registers of 16 positions along a factor's side and 32 bytes of its depth. Counted in
 //! words, it lies alike for every type. Lane `4 * g + t` has word `t` of the positions `g` and `g + 8`, and then
-//! word `t + 4` of both.
+//! word `t + 4` of both. A right factor's two middle registers are exchanged, as each instruction takes 8 of its
+//! positions from two neighbouring registers.
 
-use super::elements::{CELL, Elements, for_each_band};
+use super::elements::{Elements, band_top, cell_column, cells, for_each_band};
 use super::panel::Panel;
 use super::product::{Product, STEP_BYTES};
 use super::thread;
@@ -12,12 +13,24 @@ use crate::ptx;
 use crate::tiles::{Factor, Operand, staged::Parts};
 use dcompute_abi::tiles::Format;
 
+/// The bands that a warp can have: 512 rows, which all four warps share.
+const MOST_BANDS: usize = 32;
+
 /// The fragment that begins at `first` along the side, and has the `step`th 32 bytes of the depth.
 #[inline]
-fn load_fragment<F: Factor>(panel: Panel, is_depth_major: bool, first: u32, step: u32) -> [u32; 4] {
+fn load_fragment<F: Factor, const IS_RIGHT: bool>(
+    panel: Panel,
+    is_depth_major: bool,
+    first: u32,
+    step: u32,
+) -> [u32; 4] {
     let (lane, size) = (thread() % 32, size_of::<F>() as u32);
+    // Which half of the side, and which half of the depth, a register has.
+    let halves = |register: u32| {
+        if IS_RIGHT { (register / 2, register % 2) } else { (register % 2, register / 2) }
+    };
     // Each lane names one row of one of four matrices of 8 × 16 bytes.
-    let (row, later_side, later_depth) = (lane % 8, lane / 8 % 2, lane / 16);
+    let (row, (later_side, later_depth)) = (lane % 8, halves(lane / 8));
     // SAFETY: the whole warp runs this, and reads only the panel.
     let mut words: [u32; 4] = unsafe {
         if is_depth_major {
@@ -32,10 +45,11 @@ fn load_fragment<F: Factor>(panel: Panel, is_depth_major: bool, first: u32, step
             // `ldmatrix` transposes only 16-bit elements.
             let mut words = [0; 4];
             for index in 0..const { 16 / size_of::<F>() as u32 } {
-                let (register, part) = (index * size / 4, index % (4 / size));
-                let deep = (step * STEP_BYTES + 16 * (register / 2) + 4 * (lane % 4)) / size + part;
+                let ((later_side, later_depth), part) =
+                    (halves(index * size / 4), index % (4 / size));
+                let deep = (step * STEP_BYTES + 16 * later_depth + 4 * (lane % 4)) / size + part;
                 let element = panel
-                    .pointer(deep, (first + 8 * (register % 2) + lane / 4) * size)
+                    .pointer(deep, (first + 8 * later_side + lane / 4) * size)
                     .cast::<F>()
                     .read();
                 words.as_mut_ptr().cast::<F>().add(index as usize).write(element);
@@ -111,20 +125,28 @@ pub fn multiply<
     takes_registers: bool,
 ) {
     let is_depth_major = Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR;
-    for_each_band::<R>(|band, top| {
-        for step in 0..depth * size_of::<F>() as u32 / STEP_BYTES {
-            let a = match product.left {
+    if band_top::<R>(0).is_none() {
+        return;
+    }
+    for step in 0..depth * size_of::<F>() as u32 / STEP_BYTES {
+        let mut fragments = [[0; 4]; MOST_BANDS];
+        for_each_band::<R>(|band, top| {
+            fragments[band as usize % MOST_BANDS] = match product.left {
                 Parts::InRegisters(tile) if takes_registers => fragment_of_tile(tile, band, step),
-                _ => load_fragment::<F>(left, is_depth_major[0], top, step),
-            };
-            for cell in 0..C as u32 / CELL {
-                let b = load_fragment::<F>(right, is_depth_major[1], cell * CELL, step);
+                _ => load_fragment::<F, false>(left, is_depth_major[0], top, step),
+            }
+        });
+        for cell in 0..cells::<C>() {
+            let b =
+                load_fragment::<F, true>(right, is_depth_major[1], cell_column::<C>(cell), step);
+            for_each_band::<R>(|band, _| {
+                let a = fragments[band as usize % MOST_BANDS];
                 // SAFETY: a cell has eight sums of one word each.
                 let [first, second] =
                     unsafe { &mut *sums.slot_mut(band, cell, 0).cast::<[[u32; 4]; 2]>() };
-                instruction::<F>(first, a, [b[0], b[2]]);
-                instruction::<F>(second, a, [b[1], b[3]]);
-            }
+                instruction::<F>(first, a, [b[0], b[1]]);
+                instruction::<F>(second, a, [b[2], b[3]]);
+            });
         }
-    });
+    }
 }

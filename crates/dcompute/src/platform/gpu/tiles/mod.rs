@@ -6,6 +6,7 @@
 
 mod cooperative;
 mod elements;
+mod feed;
 mod mma_sync;
 mod panel;
 mod product;
@@ -17,6 +18,7 @@ mod wgmma;
 
 use super::intrinsics::{
     self, tile_barrier as barrier, tile_thread as thread, tile_threads as threads,
+    tile_ways as ways,
 };
 use crate::tiles::Factor;
 use crate::{Target, target};

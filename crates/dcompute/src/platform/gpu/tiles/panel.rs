@@ -8,11 +8,11 @@ use super::{has_wgmma, is_cuda, position, share_out};
 use crate::ptx;
 use crate::tiles::{Factor, region::Region, staged::private::Unrolling};
 
-const CHUNK_BYTES: u32 = 16;
+pub const CHUNK_BYTES: u32 = 16;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-struct Chunk([u32; 4]);
+pub struct Chunk(pub [u32; 4]);
 
 /// Both factors of a product have a *depth*, along which their products are added up, and a *side*: the rows of the
 /// left factor, and the columns of the right one.

@@ -1,11 +1,12 @@
 //! Chooses how to multiply two tiles.
 
 use super::elements::{Elements, for_each_place};
+use super::feed::Feed;
 use super::panel::{Panel, commit_copies, fence_proxies, finish_copies};
 use super::{
-    barrier, cooperative, has_tensor_cores, has_wgmma, intrinsics, mma_sync, scalar, wgmma,
+    barrier, cooperative, has_tensor_cores, has_wgmma, intrinsics, mma_sync, scalar, ways, wgmma,
 };
-use crate::tiles::staged::{Form, Parts, Source, private::Unrolling};
+use crate::tiles::staged::{Form, Parts, Source};
 use crate::tiles::{Factor, Operand, region::Region};
 use dcompute_abi::tiles::{Format, STAGE_ALIGN};
 
@@ -86,39 +87,52 @@ impl<
             intrinsics::tile_scratch(const { Self::SLICE_BYTES[0] + Self::SLICE_BYTES[1] });
         let panels =
             Self::panels([scratch, scratch.wrapping_add(Self::SLICE_BYTES[0])], Self::SLICE);
-        let mut first = 0;
+        let feed = |index: usize, source: &Source<F>, side: usize| {
+            Feed::new(
+                source.region,
+                Self::IS_DEPTH_MAJOR[index],
+                panels[index],
+                side as u32,
+                K as u32,
+            )
+        };
+        let Parts::InMemory(right) = self.right else { return };
+        // A left factor in registers has no feed, and that one is never used.
+        let left = if let Parts::InMemory(left) = self.left { left } else { right };
+        let (mut left, mut right, mut first) = (feed(0, left, R), feed(1, right, C), 0);
+        // SAFETY: callers name only slices of the depth.
+        let prepare = |left: &mut Feed<F>, right: &mut Feed<F>, first| unsafe {
+            if const { !Self::IS_LEFT_IN_REGISTERS } {
+                left.prepare(first);
+            }
+            right.prepare(first);
+        };
+        prepare(&mut left, &mut right, 0);
         while first < K as u32 {
             barrier();
             // SAFETY: all threads have finished with what the scratch memory held.
             unsafe {
-                match self.left {
-                    Parts::InMemory(source) => panels[0].fill(
-                        &slice_of(&source.region, Self::IS_DEPTH_MAJOR[0], first),
-                        Unrolling::Whole,
-                    ),
-                    Parts::InRegisters(tile) if const { Self::IS_LEFT_IN_REGISTERS } => {
-                        for_each_place::<R, K>(|at| {
-                            if at.column.wrapping_sub(first) < Self::SLICE {
-                                panels[0]
-                                    .pointer(at.row, (at.column - first) * size_of::<F>() as u32)
-                                    .cast::<F>()
-                                    .write(tile.at(at));
-                            }
-                        })
-                    }
-                    Parts::InRegisters(_) => {}
+                if const { !Self::IS_LEFT_IN_REGISTERS } {
+                    left.fill(first);
+                } else if let Parts::InRegisters(tile) = self.left {
+                    for_each_place::<R, K>(|at| {
+                        if at.column.wrapping_sub(first) < Self::SLICE {
+                            panels[0]
+                                .pointer(at.row, (at.column - first) * size_of::<F>() as u32)
+                                .cast::<F>()
+                                .write(tile.at(at));
+                        }
+                    })
                 }
-                if let Parts::InMemory(source) = self.right {
-                    panels[1].fill(
-                        &slice_of(&source.region, Self::IS_DEPTH_MAJOR[1], first),
-                        Unrolling::Whole,
-                    );
-                }
+                right.fill(first);
             }
             commit_copies();
             finish_copies(0);
-            multiply(panels, Self::SLICE);
             first += Self::SLICE;
+            if first < K as u32 {
+                prepare(&mut left, &mut right, first);
+            }
+            multiply(panels, Self::SLICE);
         }
     }
 }
@@ -142,7 +156,11 @@ pub fn add_product<
     a: &A,
     b: &B,
 ) {
-    intrinsics::tile_product(const { F::FORMAT });
+    intrinsics::tile_product(const { F::FORMAT }, const { R as u32 }, const { C as u32 });
+    if const { Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS } {
+        // A warp multiplies the rows that it holds.
+        intrinsics::divide_ways(1);
+    }
     let product = Product::<F, A, B, R, C, K> {
         left: a.parts(),
         right: b.parts(),
@@ -151,7 +169,9 @@ pub fn add_product<
     let has_whole_steps = const { Product::<F, A, B, R, C, K>::DEPTH_BYTES % STEP_BYTES == 0 };
     if has_whole_steps && has_tensor_cores::<F>() {
         match product.staged_panels() {
-            Some(panels) if const { size_of::<F>() == 2 && R % 64 == 0 } && has_wgmma() => {
+            Some(panels)
+                if const { size_of::<F>() == 2 && R % 64 == 0 } && has_wgmma() && ways() == 1 =>
+            {
                 wgmma::multiply(sums, &product, panels)
             }
             Some(panels) => {

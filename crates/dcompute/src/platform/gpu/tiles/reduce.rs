@@ -14,6 +14,7 @@ impl<T: Copy, const R: usize, const C: usize> Elements<T, R, C> {
     where
         T: Value<Kind>,
     {
+        intrinsics::divide_ways(1);
         let folded = Elements::<T, R, 16>::build(|at| {
             (1..C as u32 / CELL)
                 .fold(self.at(at), |earlier, cell| combine(earlier, self.at(Place { cell, ..at })))
