@@ -11,12 +11,10 @@ use crate::workspace::{DeviceCrate, Workspace};
 use crate::{cli::Options, messages};
 use anyhow::{Context, Result, anyhow, bail};
 use dcompute_compiler::{Compiled, ConstantData, DataLinker, Error, Failure, Inspection, Kernel};
-use dcompute_compiler::{
-    Library, Settings, Signature, Test, Variant, compile, find_kernels, inspect,
-};
+use dcompute_compiler::{Library, Settings, Signature, Variant, compile, find_kernels, inspect};
 use dcompute_manifest::{self as manifest, Constants, FORMAT, Manifest};
 use rayon::prelude::*;
-use std::{sync::OnceLock, thread};
+use std::{collections::HashMap, sync::OnceLock, thread};
 
 /// The name under which a kernel's cache entry holds its part of the manifest.
 const DESCRIPTION: &str = "description";
@@ -250,9 +248,10 @@ impl<'a> Compiler<'a> {
     fn compile_batch(&self, batch: &Batch, kernels: &[&Kernel]) -> Result<Outcomes> {
         self.progress.add_kernels(kernels.len());
         let mut outcomes = Vec::from_iter(kernels.iter().map(|_| None));
+        let stems = file_stems(batch, kernels);
         rayon::scope(|scope| {
-            for (kernel, outcome) in kernels.iter().zip(&mut outcomes) {
-                scope.spawn(move |scope| self.compile_kernel(scope, batch, kernel, outcome));
+            for ((kernel, stem), outcome) in kernels.iter().zip(&stems).zip(&mut outcomes) {
+                scope.spawn(move |scope| self.compile_kernel(scope, batch, kernel, stem, outcome));
             }
         });
         let (mut entries, mut errors) = (Vec::new(), Vec::new());
@@ -273,23 +272,25 @@ impl<'a> Compiler<'a> {
         scope: &rayon::Scope<'s>,
         Batch { device_crate, settings, cache, setup }: &'s Batch<'s>,
         kernel: &'s Kernel,
+        stem: &str,
         outcome: &'s mut Option<Outcome>,
     ) {
         let signature = &kernel.signature;
         let path = format!("{}::{}", device_crate.name, signature.name);
         let task = self.progress.begin(path.clone());
-        let key =
-            digest((setup, settings.formats_panics, &kernel.bitcode, format!("{signature:?}")));
+        let key = digest((
+            setup,
+            stem,
+            settings.formats_panics,
+            &kernel.bitcode,
+            format!("{signature:?}"),
+        ));
         if let Some(entry) = cache.get(&key) {
             *outcome = Some(Ok(Ok(entry)));
             return;
         }
         self.progress.suspend(|| self.shell.detail("Lowering", path));
-        let mut stem = format!("{}.{}", device_crate.name, signature.entry_name());
-        // Tests in different modules may have one name.
-        let suffix = |test: &Test| format!(".{}", digest((&test.symbol, settings.formats_panics)));
-        stem.extend(signature.test.as_ref().map(suffix));
-        compile(scope, kernel, &device_crate.config.targets, &stem, settings, move |compiled| {
+        compile(scope, kernel, &device_crate.config.targets, stem, settings, move |compiled| {
             let diagnose =
                 |failure| Diagnostic::of_failure(signature, failure, &self.workspace.root);
             *outcome = Some(match compiled.map(cache_entry) {
@@ -299,6 +300,26 @@ impl<'a> Compiler<'a> {
             drop(task);
         });
     }
+}
+
+/// What the names of each kernel's files begin with. They differ even on a file system that ignores case.
+fn file_stems(Batch { device_crate, settings, .. }: &Batch, kernels: &[&Kernel]) -> Vec<String> {
+    let names = Vec::from_iter(kernels.iter().map(|kernel| kernel.signature.entry_name()));
+    let mut counts = HashMap::<_, usize>::new();
+    names.iter().for_each(|name| *counts.entry(name.to_ascii_lowercase()).or_default() += 1);
+    let stem = |(kernel, name): (&&Kernel, &String)| {
+        let suffix = match &kernel.signature.test {
+            // Tests in different modules may have one name.
+            Some(test) => format!(".{}", digest((&test.symbol, settings.formats_panics))),
+            None if counts[&name.to_ascii_lowercase()] > 1 => {
+                let capitals = name.bytes().enumerate().filter(|it| it.1.is_ascii_uppercase());
+                capitals.map(|(position, _)| format!("-{position}")).collect()
+            }
+            None => String::new(),
+        };
+        format!("{}.{name}{suffix}", device_crate.name)
+    };
+    kernels.iter().zip(&names).map(stem).collect()
 }
 
 /// The name under which a kernel's cache entry holds a module's constants.

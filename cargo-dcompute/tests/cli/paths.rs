@@ -2,7 +2,7 @@
 
 use crate::project::{Outcome, Project, contents_of, files_in};
 use crate::target_directories::copy;
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 /// `core` takes long to compile, so this test also shows that a damaged sysroot is built again.
 #[test]
@@ -56,11 +56,18 @@ fn files_saved_on_windows_give_the_same_modules() {
 fn kernels_and_their_files_may_have_any_name() {
     let project = Project::new();
     let source = project.read("kernels/src/lib.rs").replace("#![no_std]", "");
-    project.write("kernels/src/ü b.rs", source.replace("saxpy", "größe_内核"));
+    let namesake = "#[allow(non_snake_case)] #[kernel] pub fn Größe_内核() {}";
+    project.write("kernels/src/ü b.rs", source.replace("saxpy", "größe_内核") + namesake);
     project.write("kernels/src/lib.rs", "#![no_std]\n#[path = \"ü b.rs\"]\npub mod über;\n");
     project.replace("app/src/main.rs", "saxpy", "größe_内核");
     let printed = project.tool(&["run", "-q"]).env("DCOMPUTE_BACKEND", "vulkan").passes();
     assert_eq!(printed, "[12.0, 24.0, 36.0] on vulkan\n");
+    // On macOS and Windows, names that differ only in case are one file.
+    let files = Vec::from_iter(project.modules().into_keys().map(|it| it.into_os_string()));
+    assert_eq!(
+        BTreeSet::from_iter(files.iter().map(|it| it.to_ascii_lowercase())).len(),
+        files.len()
+    );
     project.append("kernels/src/ü b.rs", "// A remark.\n");
     project.cargo(&["build"]).fails_with(&["ü b.rs` has changed"]);
 }
