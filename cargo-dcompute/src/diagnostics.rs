@@ -18,6 +18,8 @@ pub struct Diagnostic {
     help: String,
     /// If it refuses a static, the kernel that reaches the static.
     static_user: Option<String>,
+    /// Whether its kernel is one of the phases of a `#[parallel]` function, which all run that function's code.
+    is_of_phase: bool,
 }
 
 impl Diagnostic {
@@ -33,6 +35,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: help.into(),
             static_user: None,
+            is_of_phase: kernel.phase.is_some(),
         }
     }
 
@@ -80,7 +83,7 @@ impl Diagnostic {
         if let Some(frame) = chain.iter().find(|frame| frame.is_users(root.as_ref())) {
             diagnostic.place = (frame.file.clone(), frame.line, frame.column);
             diagnostic.counts_bytes = true;
-            diagnostic.label = Some(format!("reached from kernel `{}`", kernel.name));
+            diagnostic.label = Some(format!("reached from kernel `{}`", kernel.method_name()));
         }
         let calls = chain.iter().rev().map(|frame| {
             format!("\n  {} at {}:{}", frame.function, short_path(&frame.file, root), frame.line)
@@ -89,10 +92,18 @@ impl Diagnostic {
         diagnostic
     }
 
-    /// Keeps one error for each refused static, with a note on the other kernels that reach it.
-    pub fn merge_statics(errors: Vec<Self>) -> Vec<Self> {
+    /// Keeps one error for each refused static, with a note on the other kernels that reach it. Of equal errors in
+    /// the phases of a `#[parallel]` function, it keeps the first.
+    pub fn merge(errors: Vec<Self>) -> Vec<Self> {
         let mut merged = Vec::<(Self, Vec<String>)>::new();
         for error in errors {
+            let repeats = |(earlier, _): &(Self, _)| {
+                (&earlier.message, &earlier.place, &earlier.label)
+                    == (&error.message, &error.place, &error.label)
+            };
+            if error.is_of_phase && merged.iter().any(repeats) {
+                continue;
+            }
             let first = merged.iter_mut().find(|(first, _)| first.message == error.message);
             match (first, &error.static_user) {
                 (Some((first, _)), user @ Some(_)) if first.static_user == *user => {}

@@ -205,7 +205,7 @@ impl<'a> Compiler<'a> {
         entries.extend(more_entries);
         errors.extend(more_errors);
         if !errors.is_empty() {
-            let errors = Diagnostic::merge_statics(errors);
+            let errors = Diagnostic::merge(errors);
             errors.iter().for_each(|error| self.report(error, &self.rlibs[index]));
             bail!(
                 "could not compile the kernels of `{}` due to {}",

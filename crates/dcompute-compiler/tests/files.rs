@@ -8,11 +8,13 @@
 //! | `; PASSES: a b` | Runs these instead |
 //! | `; TARGET: nvptx64` | Then runs that target's passes, and checks its module |
 //! | `; PARAMETERS: Slice Value` | The kernel's parameters, all of four bytes. An image has two dimensions, `Layout` is a matrix's, and `TileMut` makes a tile kernel. `Slice*3` is three |
+//! | `; PARALLEL:` | The kernel is a phase of a `#[parallel]` function |
 //! | `; REPEAT`, `; END` | The lines between are there 100 times, with a number for each `.N` |
 //!
 //! An error is checked as a line that begins with `error: `.
 
 use dcompute_abi::image::{Channel, ImageType};
+use dcompute_abi::parallel::{Method, Output, Phase, Recipe};
 use dcompute_abi::{record::FloatMode, record::ParameterKind, tiles::LAYOUT_NAME};
 use dcompute_compiler::{Library, Llvm, Settings, Signature, testing};
 use dcompute_manifest::{Parameter, panic_table::Location};
@@ -82,7 +84,11 @@ fn check(file: &Path) -> Result<(), Failed> {
     let setting = |name| text.lines().find_map(|line| line.strip_prefix(&format!("; {name}:")));
     let passes = Vec::from_iter(setting("PASSES").unwrap_or(pass_of(file)).split_whitespace());
     let target = setting("TARGET").map(|name| name.trim().parse()).transpose()?;
-    let signature = signature(setting("PARAMETERS").unwrap_or_default());
+    let recipe = Recipe { method: Method::Map, bytes: 0, tile: 1 };
+    let signature = Signature {
+        phase: setting("PARALLEL").map(|_| Phase { number: 2, output: Output::Nothing, recipe }),
+        ..signature(setting("PARAMETERS").unwrap_or_default())
+    };
     let settings = Settings {
         builtins: &Library::empty(),
         stack_size: 256,

@@ -25,6 +25,7 @@ pub mod limits;
 pub mod locks;
 pub mod loops;
 pub mod panics;
+mod parallel_closures;
 mod prepare;
 mod signed_indices;
 pub mod specialize;
@@ -41,6 +42,7 @@ pub const EARLY: &[Pass] = &[
     ("single-latches", loops::latches::run),
     ("black-box", black_box::run),
     ("tile-legality", tiles::legality::run),
+    ("parallel-closures", parallel_closures::run),
     ("limit-forced-inlining", inline::limit_forced),
     ("decode-panics", panics::decode::run),
     ("legality", legality::run),
