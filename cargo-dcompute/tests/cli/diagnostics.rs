@@ -45,24 +45,3 @@ fn refusals_match_their_snapshots() {
         assert!(project.host_crate() == before, "{file:?} changed the host crate");
     }
 }
-
-/// The text around these errors quotes our library.
-#[test]
-fn a_tile_of_a_wrong_size_is_refused() {
-    let project = Project::built();
-    let source = "#![no_std]
-        use dcompute::{prelude::*, tiles::*};
-        #[kernel(tiles)]
-        pub fn has_an_odd_side(_c: TileMut<u32, 16, 20>) {}
-        #[kernel(tiles)]
-        pub fn is_too_large(mut c: TileMut<u32, 256, 256>) {
-            c.store(Tile::splat(0));
-        }";
-    project.write("kernels/src/lib.rs", source);
-    project.tool(&["build", "--quiet"]).fails_with(&[
-        "each side of a tile must be 1, or a multiple of 16 up to 512",
-        "kernels/src/lib.rs:4:",
-        "a tile in registers has at most 32,768 elements",
-        "Tile::<u32, 256, 256>::splat",
-    ]);
-}

@@ -74,6 +74,8 @@ macro_rules! with_intrinsics {
                 Start: safe fn tile_start(places: u64), [];
                 /// With cooperative matrices, a byte for each of the 8 sums that this thread has of 16 × 16: its index.
                 Places: safe fn tile_places() -> u64, [Pure];
+                /// Fails the build, with this constant text and the calls that lead here.
+                RefuseShape: safe fn refuse_shape(text: *const u8, length: usize), [LiteralFirst];
                 /// This block's position in the launch.
                 Block: safe fn tile_block() -> u32, [Pure];
                 /// This thread's position in its block. The lanes of a subgroup have neighbouring ones.

@@ -87,7 +87,8 @@ pub fn refuse(job: &mut Job) -> Result<()> {
     }
 }
 
-fn text(job: &Job, call: Value) -> Option<String> {
+/// The constant text whose address and length are the first two arguments of `call`.
+pub fn text(job: &Job, call: Value) -> Option<String> {
     let (global, start) = job.module.constant_address(call.operand(0))?;
     let rest = job.module.bytes_from(global, start)?;
     String::from_utf8(rest.get(..call.operand(1).as_integer()? as usize)?.into()).ok()

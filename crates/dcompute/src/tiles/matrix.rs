@@ -2,7 +2,7 @@
 
 use super::placement::{Placement, TensorCopy};
 use super::region::Region;
-use super::tile::{check_sides, check_tile};
+use super::shapes::{check_sides, check_tile, require};
 use super::{Element, Factor, Staged, Tile, Windows};
 use crate::cells::checked_range;
 use crate::parameter::{Arguments, Buffered, Parameter, kind};
@@ -82,7 +82,7 @@ impl<'a, T: AnyBitPattern> Matrix<'a, T> {
         row: usize,
         column: usize,
     ) -> Window<'a, T, R, C> {
-        const { check_sides(R, C) };
+        check_sides::<R, C>();
         // SAFETY: the host has checked the layout against its buffer.
         let region = unsafe { Region::of_tile::<R, C>(self.start, &self.layout, row, column) };
         let tensor_copy = self.placement.copy_of::<T, R, C>(&self.layout, &region, [row, column]);
@@ -105,7 +105,7 @@ impl<'a, T: AnyBitPattern, const R: usize, const C: usize> Window<'a, T, R, C> {
     where
         T: Element,
     {
-        const { check_tile(R, C) };
+        check_tile::<R, C>();
         Tile::of(Elements::load(&self.region))
     }
 
@@ -156,8 +156,8 @@ impl<T: AnyBitPattern + Element, const R: usize, const C: usize> TileMut<'_, T, 
     #[inline]
     pub fn load(&self) -> Tile<T, R, C> {
         // Several threads hold each element of such a tile, and one could read what another has just stored.
-        const { assert!(R > 1 && C > 1, "a `TileMut` of one row or one column can only be stored to") };
-        const { check_tile(R, C) };
+        require!(R > 1 && C > 1, "a `TileMut` of one row or one column can only be stored to");
+        check_tile::<R, C>();
         Tile::of(Elements::load(&self.region))
     }
 

@@ -23,6 +23,7 @@ pub(crate) mod factor;
 mod matrix;
 pub(crate) mod placement;
 pub(crate) mod region;
+mod shapes;
 pub(crate) mod staged;
 pub(crate) mod tile;
 

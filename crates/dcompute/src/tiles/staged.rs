@@ -1,6 +1,6 @@
 //! The factors of a product, and the loop that fetches them ahead.
 
-use super::{Factor, Tile, Window, placement::TensorCopy, region::Region};
+use super::{Factor, Tile, Window, placement::TensorCopy, region::Region, shapes::require};
 use crate::platform::tiles::{self as platform, Elements, Lease};
 use crate::sealed::Sealed;
 use core::{marker::PhantomData, ops::Range};
@@ -181,7 +181,7 @@ impl<'a, F: Factor, const R: usize, const C: usize> Windows for Window<'a, F, R,
 
     #[inline(always)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged {
-        const { assert!(R > 1 && C > 1, "each side of a staged tile must be a multiple of 16") };
+        require!(R > 1 && C > 1, "each side of a staged tile must be a multiple of 16");
         let source = Source { region: self.region, copy: start };
         Staged { source, _lease: None, elements: PhantomData }
     }

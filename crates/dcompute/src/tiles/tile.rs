@@ -1,5 +1,6 @@
 //! A value that a whole block holds in its registers.
 
+use super::shapes::{check_tile, require};
 use super::{Factor, Operand, StagedOperand};
 use crate::block::Value;
 use crate::platform::tiles::{self as platform, Elements};
@@ -28,25 +29,6 @@ pub type Column<T, const R: usize> = Tile<T, R, 1>;
 /// One value for each column of a tile.
 pub type Row<T, const C: usize> = Tile<T, 1, C>;
 
-pub(super) const fn check_sides(rows: usize, columns: usize) {
-    const fn fits(side: usize) -> bool {
-        side == 1 || side > 0 && side <= 512 && side.is_multiple_of(16)
-    }
-    assert!(
-        fits(rows) && fits(columns),
-        "each side of a tile must be 1, or a multiple of 16 up to 512"
-    );
-}
-
-/// Each function that makes a tile from no other calls this itself, so that rustc's error names it.
-pub(super) const fn check_tile(rows: usize, columns: usize) {
-    check_sides(rows, columns);
-    assert!(
-        rows.next_multiple_of(64) * columns <= 32_768,
-        "a tile in registers has at most 32,768 elements, with its rows rounded up to a multiple of 64"
-    );
-}
-
 /// Combines the 16 values that are left of a row once those 16 columns apart are combined. The order suits
 /// NVIDIA's layout, in which a thread has the columns that differ in bits 0 and 3.
 #[inline]
@@ -70,14 +52,14 @@ impl<T: Element, const R: usize, const C: usize> Tile<T, R, C> {
     /// The tile that has `element(row, column)` at each position.
     #[inline]
     pub fn from_fn(element: impl Fn(usize, usize) -> T + Sync) -> Self {
-        const { check_tile(R, C) };
+        check_tile::<R, C>();
         Self::of(Elements::build(|at| element(at.row as usize, at.column as usize)))
     }
 
     /// The tile that has `value` everywhere.
     #[inline]
     pub fn splat(value: T) -> Self {
-        const { check_tile(R, C) };
+        check_tile::<R, C>();
         Self::of(Elements::build(|_| value))
     }
 
@@ -103,7 +85,7 @@ impl<T: Element, const R: usize, const C: usize> Tile<T, R, C> {
         other: Tile<U, R, D>,
         combine: impl Fn(T, U) -> V + Sync,
     ) -> Tile<V, R, C> {
-        const { assert!(D == C || D == 1, "`zip` takes a tile of the same shape, or a column") };
+        require!(D == C || D == 1, "`zip` takes a tile of the same shape, or a column");
         Tile::of(Elements::build(|at| combine(self.elements.at(at), other.elements.at(at))))
     }
 
@@ -124,7 +106,7 @@ impl<T: Element, const R: usize, const C: usize> Tile<T, R, C> {
     where
         T: Value<Kind>,
     {
-        const { assert!(size_of::<T>() <= 32, "`reduce_rows` takes elements of at most 32 bytes") };
+        require!(size_of::<T>() <= 32, "`reduce_rows` takes elements of at most 32 bytes");
         match C {
             1 => Tile::of(Elements::build(|at| self.elements.at(at))),
             _ => Tile::of(self.elements.reduce_rows(combine)),
@@ -141,7 +123,7 @@ impl<T: Element, const R: usize, const C: usize> Tile<T, R, C> {
         a: impl Operand<F, R, K>,
         b: impl StagedOperand<F, K, C>,
     ) -> Self {
-        const { assert!(R > 1 && C > 1 && K > 1, "each side of a product must be a multiple of 16") };
+        require!(R > 1 && C > 1 && K > 1, "each side of a product must be a multiple of 16");
         platform::add_product(&mut self.elements, &a, &b);
         self
     }

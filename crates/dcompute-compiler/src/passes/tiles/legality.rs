@@ -4,12 +4,13 @@ use super::reached_from;
 use crate::error::{Error, Rejection, Result};
 use crate::intrinsic::{Native, Portable, Tiles};
 use crate::ir::Value;
-use crate::passes::legality::Search;
+use crate::passes::{inline_ptx::text, legality::Search};
 use crate::{job::Job, kernel::RUST_ENTRY};
 use dcompute_abi::record::ParameterKind;
 
 pub fn run(job: &mut Job) -> Result<()> {
     let entry = job.module.function(RUST_ENTRY).expect("every kernel has one");
+    check_shapes(job, entry)?;
     if job.module.calls_to(Tiles::Start).is_empty() {
         let uses_tiles =
             [Tiles::Block, Tiles::Thread].into_iter().any(|it| !job.module.calls_to(it).is_empty());
@@ -67,6 +68,24 @@ pub fn run(job: &mut Job) -> Result<()> {
         }
     }
     if rejections.is_empty() { Ok(()) } else { Err(Error::Illegal(rejections)) }
+}
+
+/// Reports the nearest shape that the library has refused. Later ones mostly follow from that one.
+fn check_shapes(job: &Job, entry: Value) -> Result<()> {
+    if job.module.calls_to(Tiles::RefuseShape).is_empty() {
+        return Ok(());
+    }
+    let search = Search::from(entry.instructions(), |_| true);
+    let Some(&call) = search.instructions.iter().find(|it| it.is_call_of(Tiles::RefuseShape))
+    else {
+        return Ok(());
+    };
+    Err(Error::Illegal(vec![Rejection {
+        message: text(job, call).ok_or_else(|| Error::Bug(format!("it has no text: {call}")))?,
+        help: "choose other sizes for the tiles; the matrices may have any",
+        is_static: false,
+        chain: search.chain(call),
+    }]))
 }
 
 fn objection(instruction: Value) -> Option<(&'static str, &'static str)> {

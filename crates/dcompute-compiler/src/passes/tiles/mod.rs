@@ -52,7 +52,8 @@ pub fn replace_intrinsics(job: &mut Job) -> Result<()> {
                 b.resize(b.bits_of(b.reinterpret(call.operand(0), b.pointer(SHARED))), 32)
             }
             Tiles::Ways => b.i32(ways),
-            Tiles::Product | Tiles::DivideWays => {
+            // The pass `tile-legality` has shown that the kernel reaches no refusal.
+            Tiles::Product | Tiles::DivideWays | Tiles::RefuseShape => {
                 call.erase();
                 continue;
             }

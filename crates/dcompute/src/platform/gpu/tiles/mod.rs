@@ -24,7 +24,7 @@ use crate::tiles::Factor;
 use crate::{Target, target};
 use dcompute_abi::tiles::Format;
 pub use elements::Elements;
-pub(crate) use intrinsics::tile_block as block;
+pub(crate) use intrinsics::{refuse_shape, tile_block as block};
 pub(crate) use panel::copy;
 pub(crate) use product::add_product;
 pub(crate) use ring::{Lease, pipeline, stage};
