@@ -74,3 +74,18 @@ fn results_stay_on_the_device_in_a_stream_or_a_graph() -> Result<()> {
     );
     Ok(())
 }
+
+/// A kernel whose barriers cannot stay in place becomes a state machine around one, which is several times slower.
+#[test]
+fn the_vulkan_modules_keep_their_barriers_in_place() {
+    /// The first word of an `OpControlBarrier`.
+    const BARRIER: [u8; 4] = 0x0004_00e0_u32.to_le_bytes();
+    macro_rules! check {
+        ($($kernel:literal)*) => {$(
+            let module = include_bytes!(concat!("../../../gpu/modules/plans.", $kernel, ".vulkan1.2.spv"));
+            let count = module.chunks(4).filter(|&word| word == BARRIER).count();
+            assert!(count > 3, "{} has {count} barriers", $kernel);
+        )*};
+    }
+    check!("composition__parts" "compositions__items" "listed_places__items" "compose_runs__items" "sorted__items");
+}
