@@ -86,8 +86,8 @@ macro_rules! with_intrinsics {
                 Barrier: safe fn tile_barrier(), [Cooperates];
                 /// Whether this is the module for cooperative matrices.
                 UsesMatrices: safe fn tile_uses_matrices() -> bool, [Pure];
-                /// Says that the kernel multiplies tiles of this format, into sums of this shape.
-                Product: safe fn tile_product(format: $crate::tiles::Format, rows: u32, columns: u32), [LiteralFirst];
+                /// Says that the kernel multiplies tiles of this format, into sums of this shape, and whether `wgmma` could.
+                Product: safe fn tile_product(format: $crate::tiles::Format, rows: u32, columns: u32, suits_wgmma: bool), [LiteralFirst];
                 /// How many warps share each row of a tile: 1, 2 or 4.
                 Ways: safe fn tile_ways() -> u32, [Pure];
                 /// Says that `tile_ways` must divide this number.

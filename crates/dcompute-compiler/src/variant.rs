@@ -8,7 +8,7 @@ use dcompute_abi::{record::FloatMode, tiles::Format};
 use dcompute_manifest::target::Target;
 use std::fmt;
 
-const HOPPER: Target = Target::Nvptx { capability: 90, is_specific: true };
+pub(crate) const HOPPER: Target = Target::Nvptx { capability: 90, is_specific: true };
 
 /// One general module of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,12 +62,13 @@ impl Variant {
         let has = |wanted: &[Format]| formats.iter().any(|format| wanted.contains(format));
         let (has_halves, has_bytes) = (has(&[Format::F16, Format::Bf16]), has(&[Format::I8]));
         let has_tf32 = has(&[Format::F32]) && signature.float == FloatMode::Fast;
+        let suits_wgmma = crate::passes::tiles::suits_wgmma(module);
         let mut variants = Vec::<Self>::new();
         for &asked in targets {
             let (own, is_default) = (Self::from(asked), asked == Target::DEFAULTS[0]);
             let later = [
                 (is_default && (has_halves || has_bytes || has_tf32), Target::sm(80)),
-                ((is_default || asked == Target::sm(90)) && has_halves, HOPPER),
+                ((is_default || asked == Target::sm(90)) && suits_wgmma, HOPPER),
             ];
             let later =
                 later.into_iter().filter(|(gains, target)| *gains && !targets.contains(target));

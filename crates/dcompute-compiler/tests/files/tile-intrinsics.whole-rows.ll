@@ -3,12 +3,12 @@
 ; CHECK: ret i32 1
 declare i32 @__dcompute_tile_ways()
 declare void @__dcompute_divide_ways(i32)
-declare void @__dcompute_tile_product(i32, i32, i32)
+declare void @__dcompute_tile_product(i32, i32, i32, i1)
 
 define i32 @ways() {
   call void @__dcompute_divide_ways(i32 4)
   call void @__dcompute_divide_ways(i32 1)
-  call void @__dcompute_tile_product(i32 0, i32 16, i32 64)
+  call void @__dcompute_tile_product(i32 0, i32 16, i32 64, i1 false)
   %ways = call i32 @__dcompute_tile_ways()
   ret i32 %ways
 }

@@ -84,6 +84,7 @@ macro_rules! with_products {
             [slow] roomless_f16: f16, "strict", 64, 256, 512, STAGED, false;
             [slow] tallest_f16: f16, "strict", 512, 16, 32, STAGED, true;
             [slow] plain_i8: i8, "strict", 128, 64, 128, STAGED, true;
+            [slow] narrow_i8: i8, "strict", 64, 48, 96, STAGED, true;
             [slow] turned_i8: i8, "strict", 48, 16, 64, TRANSPOSED, false;
             [slow] shallow_i8: i8, "strict", 16, 16, 48, STAGED, false;
             [slow] fast_f32: f32, "fast", 64, 64, 32, STAGED, false;

@@ -59,3 +59,25 @@ pub fn single_row(values: Matrix<u64>, mut out: TileMut<u64, 1, 48>) {
         Row::from_fn(|_, column| (first + column) as u64).zip(sum, |number, sum| number + sum),
     );
 }
+
+/// `c = a × b`, and `tops` gets the first 16 rows of each of its tiles. On `sm_90`, both `wgmma` and `mma.sync` then
+/// read what TMA has copied.
+#[kernel(tiles)]
+pub fn two_heights(
+    a: Matrix<f16>,
+    b: Matrix<f16>,
+    mut c: TileMut<f32, 64, 64>,
+    mut tops: TileMut<f32, 16, 64>,
+) {
+    let (mut sum, mut top, row) = (Tile::splat(0.0), Tile::splat(0.0), c.row());
+    pipeline(
+        0..a.columns().div_ceil(64),
+        |k| (a.tile::<64, 64>(row, k), b.tile::<64, 64>(k, c.column())),
+        |k, (left, right)| {
+            sum = sum.mma(left, right);
+            top = top.mma(a.tile::<16, 64>(4 * row, k).load(), right);
+        },
+    );
+    c.store(sum);
+    tops.store(top);
+}

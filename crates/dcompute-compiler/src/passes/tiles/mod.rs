@@ -12,7 +12,7 @@ mod ways;
 
 use super::intrinsics::{local_id, threads_per_block};
 use crate::intrinsic::{Native, Tiles};
-use crate::ir::{Block, Builder, SHARED, Value};
+use crate::ir::{Block, Builder, Module, SHARED, Value};
 use crate::{error::Result, job::Job};
 use dcompute_abi::tiles::Format;
 use rustc_hash::FxHashSet;
@@ -25,6 +25,11 @@ pub fn literal(call: Value, index: usize) -> u64 {
 /// The format that a call names in its first argument.
 pub fn format(call: Value) -> Format {
     Format::ALL[literal(call, 0) as usize]
+}
+
+/// Whether `sm_90a` would use `wgmma` for one of the module's products.
+pub fn suits_wgmma(module: &Module) -> bool {
+    module.calls_to(Tiles::Product).into_iter().any(|product| literal(product, 3) != 0)
 }
 
 /// Replaces what a tile kernel has in place of the intrinsics that it may not call itself.

@@ -5,25 +5,18 @@
 //! 128 × 256 sums, 8 warps have 16 × 256 each if no two share a row, and read 272 values; four to a row, they have
 //! 64 × 64, and read 128.
 
-use super::{format, literal};
-use crate::{intrinsic::Tiles, ir::Value, job::Job};
-use dcompute_abi::tiles::Format;
-use dcompute_manifest::target::Target;
+use super::{literal, suits_wgmma};
+use crate::{intrinsic::Tiles, ir::Value, job::Job, variant::HOPPER};
 
 /// The side of the cells into which the library cuts a tile.
 const CELL: u64 = 16;
 
 pub fn choose(job: &Job) -> u64 {
-    let products = job.module.calls_to(Tiles::Product);
     // `wgmma` gives each warp whole rows.
-    let takes_wgmma = |&product: &Value| {
-        job.target == Some(Target::Nvptx { capability: 90, is_specific: true })
-            && matches!(format(product), Format::F16 | Format::Bf16)
-            && literal(product, 1).is_multiple_of(4 * CELL)
-    };
-    if products.iter().any(takes_wgmma) {
+    if job.target == Some(HOPPER) && suits_wgmma(&job.module) {
         return 1;
     }
+    let products = job.module.calls_to(Tiles::Product);
     let warps = u64::from(job.signature.block.expect("a tile kernel has a block")[0] / 32);
     let reads = |ways: u64| -> u64 {
         let of_product = |&it: &Value| {

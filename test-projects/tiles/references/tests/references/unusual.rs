@@ -40,3 +40,17 @@ fn a_single_row_is_reduced_and_stored() -> Result<()> {
     assert!(out.to_vec()?.into_iter().eq((0..100).map(|column| column + u64::from(u32::MAX))));
     Ok(())
 }
+
+#[test]
+fn products_of_two_heights_share_a_stage() -> Result<()> {
+    let ((device, kernels), mut random) = (setup()?, fastrand::Rng::with_seed(6));
+    let (a, b) = (small_halves(128 * 400, &mut random), small_halves(400 * 24, &mut random));
+    let (left, right) = (device.upload(&a)?, device.upload(&b)?);
+    let (mut c, mut tops) = (device.zeros(128 * 24)?, device.zeros(32 * 24)?);
+    let outputs = (c.matrix_mut(128, 24)?, tops.matrix_mut(32, 24)?);
+    kernels.two_heights(left.matrix(128, 400)?, right.matrix(400, 24)?, outputs.0, outputs.1)?;
+    let expected = product(&a, &b, 24);
+    assert!(c.to_vec()? == expected);
+    assert!(tops.to_vec()? == [&expected[..16 * 24], &expected[64 * 24..80 * 24]].concat());
+    Ok(())
+}

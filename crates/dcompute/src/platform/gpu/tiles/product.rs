@@ -33,7 +33,16 @@ impl<
     pub const IS_DEPTH_MAJOR: [bool; 2] =
         [!matches!(A::FORM, Form::Transposed), matches!(B::FORM, Form::Transposed)];
     pub const IS_LEFT_IN_REGISTERS: bool = matches!(A::FORM, Form::Tile);
-    const DEPTH_BYTES: u32 = (K * size_of::<F>()) as u32;
+    pub const DEPTH_BYTES: u32 = (K * size_of::<F>()) as u32;
+
+    /// `wgmma` transposes only 16-bit elements. It would truncate an `f32`, which `mma.sync` gets rounded.
+    const SUITS_WGMMA: bool = R % 64 == 0
+        && Self::DEPTH_BYTES % STEP_BYTES == 0
+        && match F::FORMAT {
+            Format::F16 | Format::Bf16 => true,
+            Format::I8 => matches!((A::FORM, B::FORM), (Form::Staged, Form::Transposed)),
+            Format::F32 => false,
+        };
 
     /// The depth of a slice. Two panels of it take under 32 KiB.
     const SLICE: u32 = {
@@ -156,7 +165,12 @@ pub fn add_product<
     a: &A,
     b: &B,
 ) {
-    intrinsics::tile_product(const { F::FORMAT }, const { R as u32 }, const { C as u32 });
+    intrinsics::tile_product(
+        const { F::FORMAT },
+        const { R as u32 },
+        const { C as u32 },
+        const { Product::<F, A, B, R, C, K>::SUITS_WGMMA },
+    );
     if const { Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS } {
         // A warp multiplies the rows that it holds.
         intrinsics::divide_ways(1);
@@ -170,7 +184,9 @@ pub fn add_product<
     if has_whole_steps && has_tensor_cores::<F>() {
         match product.staged_panels() {
             Some(panels)
-                if const { size_of::<F>() == 2 && R % 64 == 0 } && has_wgmma() && ways() == 1 =>
+                if const { Product::<F, A, B, R, C, K>::SUITS_WGMMA }
+                    && has_wgmma()
+                    && ways() == 1 =>
             {
                 wgmma::multiply(sums, &product, panels)
             }

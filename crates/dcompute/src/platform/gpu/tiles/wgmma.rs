@@ -1,4 +1,4 @@
-//! Products of `f16` and `bf16` on the tensor cores of `sm_90a`, four warps at a time.
+//! Products of `f16`, `bf16` and `i8` on the tensor cores of `sm_90a`, four warps at a time.
 //!
 //! `wgmma` runs in the background, and its registers must be left alone until it has ended. So one piece of inline
 //! PTX holds a whole run of them and the wait, and no compiler can put anything between.
@@ -12,15 +12,15 @@ use crate::tiles::{Factor, Operand, staged::Parts};
 use core::marker::PhantomData;
 use dcompute_abi::tiles::Format;
 
-/// The most instructions in a run. Each takes 16 positions of the depth.
+/// The most instructions in a run. Each takes [`STEP_BYTES`] of the depth.
 const MOST_STEPS: usize = 8;
 
-/// The instructions in each run over a depth of `depth`.
-const fn steps_in_run(depth: usize) -> usize {
-    1 << (depth / 16 | MOST_STEPS).trailing_zeros()
+/// The instructions in each run over a depth of so many bytes.
+const fn steps_in_run(depth_bytes: u32) -> usize {
+    1 << ((depth_bytes / STEP_BYTES) as usize | MOST_STEPS).trailing_zeros()
 }
 
-/// The matrix descriptor for a panel from `first` along its side, at the `step`th 16 positions of its depth.
+/// The matrix descriptor for a panel from `first` along its side, at the `step`th 32 bytes of its depth.
 #[inline(always)]
 fn descriptor(panel: Panel, is_depth_major: bool, first: u32, step: u32) -> u64 {
     let width = panel.block_bytes();
@@ -93,14 +93,19 @@ impl<
         let (mut text, mut step) = (Text { bytes: [0; _], length: 0 }, 0);
         let [left, right] = Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR;
         text.push("wgmma.fence.sync.aligned;\n", &[]);
-        while step < steps_in_run(K) {
-            text.push("wgmma.mma_async.sync.aligned.m64n#k16.f32", &[2 * SUMS]);
-            text.push(
-                if let Format::F16 = F::FORMAT { ".f16.f16 %0, " } else { ".bf16.bf16 %0, " },
-                &[],
-            );
+        while step < steps_in_run(Product::<F, A, B, R, C, K>::DEPTH_BYTES) {
+            text.push("wgmma.mma_async.sync.aligned.m64n#", &[2 * SUMS]);
+            let types = match F::FORMAT {
+                Format::F16 => "k16.f32.f16.f16 %0, ",
+                Format::Bf16 => "k16.f32.bf16.bf16 %0, ",
+                // No `f32` comes here, but rustc builds the text for each product.
+                Format::I8 | Format::F32 => "k32.s32.s8.s8 %0, ",
+            };
+            text.push(types, &[]);
             // The ones keep the sums and the signs of the factors. The last numbers say which factors are transposed.
-            if Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS {
+            if let Format::I8 = F::FORMAT {
+                text.push("%1[#], %2[#], 1;\n", &[step, step]);
+            } else if Product::<F, A, B, R, C, K>::IS_LEFT_IN_REGISTERS {
                 text.push(
                     "{%1[#], %1[#], %1[#], %1[#]}, ",
                     &[4 * step, 4 * step + 1, 4 * step + 2, 4 * step + 3],
@@ -173,9 +178,11 @@ fn in_runs<
     product: &Product<F, A, B, R, C, K>,
     [left, right]: [Panel; 2],
 ) {
-    let (is_depth_major, steps) =
-        (Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR, const { steps_in_run(K) as u32 });
-    let runs = K as u32 / 16 / steps;
+    let (is_depth_major, steps) = (
+        Product::<F, A, B, R, C, K>::IS_DEPTH_MAJOR,
+        const { steps_in_run(Product::<F, A, B, R, C, K>::DEPTH_BYTES) as u32 },
+    );
+    let runs = Product::<F, A, B, R, C, K>::DEPTH_BYTES / STEP_BYTES / steps;
     for_each_band::<R>(|band, top| {
         for number in 0..(C / (2 * SUMS)) as u32 * runs {
             let (column, first) = (number / runs * 2 * SUMS as u32, number % runs * steps);
