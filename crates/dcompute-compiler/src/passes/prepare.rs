@@ -5,10 +5,12 @@ use crate::ir::{Kind, Op, Slot};
 use crate::{error::Result, job::Job, job::KERNEL};
 use dcompute_abi::record::FloatMode;
 
-/// Marks all code `convergent`, which rustc never does, so that no pass copies a barrier into the
-/// arms of a branch; LLVM clears the mark where no barrier is reached. `noalias` goes, because LLVM
-/// takes it to mean that other threads leave the memory alone across a barrier too. Inlining hints
-/// go, because everything is inlined in the end.
+/// Marks all code `convergent`, so that no pass copies a barrier into the arms of a branch; LLVM clears the
+/// mark where no barrier is reached. rustc 1.95 marks nothing so, and 1.100 marks everything. A declaration or a
+/// call would keep that mark, and our passes would then take `local_id` for a barrier.
+///
+/// `noalias` goes, because LLVM takes it to mean that other threads leave the memory alone across a barrier too.
+/// Inlining hints go, because everything is inlined in the end.
 pub fn run(job: &mut Job) -> Result<()> {
     const HINTS: &[&str] = &["inlinehint", "noinline", "cold", "optnone", "optsize", "minsize"];
     for (alias, target) in job.module.aliases() {
@@ -20,6 +22,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         function.remove_text_attribute("target-features");
         if intrinsic::effects(function).contains(&Effect::Cooperates) {
             intrinsic::annotate(function);
+        } else if !function.name().starts_with("llvm.") {
+            function.remove_attributes(Slot::Function, &["convergent"]);
         }
         if function.is_declaration() {
             continue;
@@ -33,8 +37,9 @@ pub fn run(job: &mut Job) -> Result<()> {
             (0..parameters)
                 .for_each(|at| holder.remove_attributes(Slot::Parameter(at), &["noalias"]));
             holder.use_plain_convention();
-            if holder.called_function().is_none() {
-                holder.add_attributes(Slot::Function, &["convergent"]);
+            match holder.called_function() {
+                None => holder.add_attributes(Slot::Function, &["convergent"]),
+                Some(_) => holder.remove_attributes(Slot::Function, &["convergent"]),
             }
         }
     }
