@@ -7,8 +7,8 @@ use dcompute_abi::tiles::{MatrixLayout, TensorMap};
 /// Where a part of a parameter lies in the whole.
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
-    /// The batch, the row and the column of its first element.
-    first: [u32; 3],
+    /// The batch, the row and the column of its first element. With narrower numbers, LLVM 23 keeps this in memory.
+    first: [usize; 3],
     /// A bit for each axis along which the whole goes on past the part's end.
     cut_axes: u32,
 }
@@ -28,7 +28,7 @@ impl Placement {
     /// That of the positions `range` along `axis`. `layout` is the one that it has now.
     #[inline]
     pub fn part(mut self, layout: &MatrixLayout, axis: usize, range: &Range<usize>) -> Self {
-        self.first[axis] = self.first[axis].wrapping_add(range.start as u32);
+        self.first[axis] = self.first[axis].wrapping_add(range.start);
         self.cut_axes |= u32::from(range.end < layout.sizes[axis] as usize) << axis;
         self
     }
@@ -42,7 +42,7 @@ impl Placement {
         [row, column]: [usize; 2],
     ) -> TensorCopy {
         let (rows, size) = (R as u32, size_of::<T>() as u32);
-        let (row_bytes, first_byte) = (C as u32 * size, self.first[2].wrapping_mul(size));
+        let (row_bytes, first_byte) = (C as u32 * size, (self.first[2] as u32).wrapping_mul(size));
         // Any tile that lies wholly outside the map gives zeros, so the coordinate can stop there.
         let advance = |first: u32, tiles: usize, side: u32| {
             let most = TensorMap::LONGEST.div_ceil(side.max(1));
@@ -56,8 +56,8 @@ impl Placement {
             map: NonZeroU32::new(if fits { layout.tensor_map } else { 0 }),
             corner: [
                 advance(first_byte, column, row_bytes),
-                advance(self.first[1], row, rows),
-                if layout.strides[0] == 0 { 0 } else { self.first[0] },
+                advance(self.first[1] as u32, row, rows),
+                if layout.strides[0] == 0 { 0 } else { self.first[0] as u32 },
             ],
             rows,
             row_bytes,
