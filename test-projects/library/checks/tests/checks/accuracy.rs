@@ -274,7 +274,6 @@ fn the_ptx_has_the_hardwares_instructions() {
         (ptx!("widen_halves"), "cvt.f32.f16"),
         (ptx!("narrow_to_halves"), "cvt.rn.f16.f32"),
         (ptx!("half_arithmetic_f16"), "add.rn.f16 sub.rn.f16"),
-        (ptx!("scale_halves"), "mul.rn.f16x2"),
         (ptx!("count_in_halves"), "add.noftz.f16"),
         (ptx!("dots"), "dp4a.s32.s32 dp4a.u32.u32"),
         (ptx!("exact_f32"), "sqrt.rn.f32 fma.rn.f32 cvt.rmi.f32"),

@@ -118,3 +118,9 @@ fn dot_products_of_bytes_wrap() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn llvm_packs_neighbouring_products() {
+    let ptx = include_str!("../../../gpu/modules/probes.scale_halves.sm_75.ptx");
+    assert!(ptx.contains("mul.rn.f16x2"), "{ptx}");
+}
