@@ -142,14 +142,19 @@ impl Value {
 
     /// Drops what it promises about other accesses of the same call, which a copy is not part of.
     pub fn forget_alias_scopes(self) {
-        for key in ["alias.scope", "noalias"] {
-            let kind = llvm!(LLVMGetMDKindIDInContext(
-                self.ty().context(),
-                key.as_ptr().cast(),
-                key.len() as u32
-            ));
-            llvm!(LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
-        }
+        self.remove_metadata("alias.scope");
+        self.remove_metadata("noalias");
+    }
+
+    /// Drops LLVM 23's list of the functions from which this call was inlined.
+    pub fn forget_inline_history(self) {
+        self.remove_metadata("inline_history");
+    }
+
+    fn remove_metadata(self, key: &str) {
+        let context = self.ty().context();
+        let kind = llvm!(LLVMGetMDKindIDInContext(context, key.as_ptr().cast(), key.len() as u32));
+        llvm!(LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
     }
 
     /// Promises that nothing writes to the memory that this load reads.

@@ -13,7 +13,10 @@ pub fn run(job: &mut Job) -> Result<()> {
     let is_indirect = |call: &Value| {
         call.is(Op::Call) && call.called_function().is_none() && !call.callee().is_inline_assembly()
     };
-    let indirect: Vec<_> = job.module.instructions().into_iter().filter(is_indirect).collect();
+    let instructions = job.module.instructions();
+    // A function's number would replace it there too, which is invalid.
+    instructions.iter().filter(|it| it.is(Op::Call)).for_each(|call| call.forget_inline_history());
+    let indirect: Vec<_> = instructions.into_iter().filter(is_indirect).collect();
     let targets = number_functions(job);
     let mut dispatchers = FxHashMap::default();
     for call in indirect {
