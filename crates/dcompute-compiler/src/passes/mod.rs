@@ -24,6 +24,7 @@ pub mod libm_calls;
 pub mod limits;
 pub mod locks;
 pub mod loops;
+mod masked_division;
 pub mod panics;
 mod parallel_closures;
 mod prepare;
@@ -80,6 +81,7 @@ pub const LATE: &[Pass] = &[
     ("unroll-loads", loops::unroll::overlap_loads),
     ("limit-unrolling", loops::unroll::limit),
     ("optimize", |job| job.optimize()),
+    ("masked-division", masked_division::run),
     ("late-libcalls", libcalls::link_and_inline),
     ("lower-black-box", black_box::lower),
     ("drop-hints", prepare::drop_hints),
