@@ -9,7 +9,6 @@
 //! sums and products need no care. An operation that sees a value's sign or order takes a [`Node::Cast`].
 
 use crate::Parameter;
-use dcompute_abi::record::ParameterKind;
 use serde::{Deserialize, Serialize};
 
 /// The index of an earlier node.
@@ -259,14 +258,7 @@ impl Guard {
 
     /// The parameter that the module takes after the kernel's own: an array of its divisors' reciprocals.
     pub fn parameter(&self) -> Option<Parameter> {
-        (!self.divisors.is_empty()).then(|| Parameter {
-            name: "reciprocals".into(),
-            kind: ParameterKind::Value,
-            size: self.divisors.len() * size_of::<Reciprocal>(),
-            align: align_of::<Reciprocal>(),
-            image: None,
-            tile: None,
-        })
+        Parameter::array::<Reciprocal>("reciprocals", self.divisors.len())
     }
 
     /// If the module may serve the launch whose numbers `launch` gives, the value of [`Self::parameter`].

@@ -101,6 +101,18 @@ pub fn constant_symbol(index: usize) -> String {
 }
 
 impl Parameter {
+    /// A value that holds `count` of `T`, unless that is zero.
+    fn array<T>(name: &str, count: usize) -> Option<Self> {
+        (count > 0).then(|| Self {
+            name: name.into(),
+            kind: ParameterKind::Value,
+            size: count * size_of::<T>(),
+            align: align_of::<T>(),
+            image: None,
+            tile: None,
+        })
+    }
+
     /// How many parameters of the entry point stand for this one.
     pub fn field_count(&self) -> usize {
         match self.kind {
@@ -182,14 +194,7 @@ pub struct Module {
 impl Module {
     /// The parameter that it takes after the kernel's own. No tile kernel is specialised, so there is at most one.
     pub fn further_parameter(&self) -> Option<Parameter> {
-        let tensor_maps = (!self.tensor_maps.is_empty()).then(|| Parameter {
-            name: "tensor maps".into(),
-            kind: ParameterKind::Value,
-            size: self.tensor_maps.len() * size_of::<TensorMap>(),
-            align: align_of::<TensorMap>(),
-            image: None,
-            tile: None,
-        });
+        let tensor_maps = Parameter::array::<TensorMap>("tensor maps", self.tensor_maps.len());
         self.guard.as_ref().and_then(Guard::parameter).or(tensor_maps)
     }
 }

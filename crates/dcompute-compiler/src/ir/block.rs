@@ -32,6 +32,12 @@ impl Block {
         self.phis().last().map_or_else(|| self.first_instruction(), Value::next_instruction)
     }
 
+    /// The first instruction that is no local variable.
+    pub fn after_locals(self) -> Value {
+        let mut instructions = self.instructions().into_iter();
+        instructions.find(|first| !first.is(super::Op::Alloca)).expect("a block has a terminator")
+    }
+
     pub fn terminator(self) -> Value {
         Value(llvm!(LLVMGetBasicBlockTerminator(self.0)))
     }

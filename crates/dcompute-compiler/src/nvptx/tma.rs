@@ -8,7 +8,8 @@
 //!   otherwise land in the shared memory of a later block.
 
 use crate::intrinsic::{Native, Tiles};
-use crate::ir::{Builder, GENERIC, Op, Slot, Value};
+use crate::ir::{Builder, GENERIC, Op, Value};
+use crate::passes::entry::add_value_parameter;
 use crate::passes::intrinsics::{local_id, threads_per_block};
 use crate::passes::tiles::staging::SIGNALS;
 use crate::{error::Result, job::Job};
@@ -30,12 +31,6 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-/// The first instruction of the kernel that is no local variable.
-fn body_start(job: &Job) -> Value {
-    let mut instructions = job.kernel().entry_block().instructions().into_iter();
-    instructions.find(|first| !first.is(Op::Alloca)).expect("a block has a terminator")
-}
-
 /// Gives the parameter's address. Matrices whose maps do not fit among the parameters get none.
 fn add_parameter(job: &mut Job) -> Value {
     let parameters = &job.signature.parameters;
@@ -45,19 +40,15 @@ fn add_parameter(job: &mut Job) -> Value {
     };
     let room = (MAX_PARAMETER_BYTES - used) / size_of::<TensorMap>();
     job.tensor_maps = (0..parameters.len()).filter(is_input).take(room).collect();
-    let types = job.module.constants();
     if job.tensor_maps.is_empty() {
-        return types.pointer(GENERIC).zero();
+        return job.module.constants().pointer(GENERIC).zero();
     }
-    let kernel = job.module.add_parameter(job.kernel(), types.pointer(GENERIC));
-    let position = kernel.parameters().len() - 1;
-    let bytes = types.int(8).array((job.tensor_maps.len() * size_of::<TensorMap>()) as u64);
-    kernel.add_type_attribute(Slot::Parameter(position), "byval", bytes);
-    kernel.add_number_attribute(Slot::Parameter(position), "align", align_of::<TensorMap>() as u64);
+    let bytes = job.tensor_maps.len() * size_of::<TensorMap>();
+    let position = add_value_parameter(job, bytes, align_of::<TensorMap>());
     // If LLVM saw the address in use, it might copy the parameter to local memory, which TMA cannot read.
-    let name = format!("{}_param_{position}", job.signature.entry_name().replace('$', "$$"));
+    let name = format!("{}_param_{position}", job.signature.entry_name());
     let text = format!("mov.b64 $0, {name}; cvta.param.u64 $0, $0;");
-    let b = Builder::before(body_start(job));
+    let b = Builder::before(job.kernel().entry_block().after_locals());
     b.reinterpret(b.assembly(&text, "=l", b.int(64), &[]), b.pointer(GENERIC))
 }
 
@@ -81,7 +72,7 @@ fn set_up_and_drain(job: &Job, signals: Value) {
         b.volatile_assembly(&text, "r,r,r,r", b.void(), &operands);
     };
     // A wait for the parity 1 passes at once on a new mbarrier.
-    let b = Builder::before(body_start(job));
+    let b = Builder::before(job.kernel().entry_block().after_locals());
     let set_up = format!(
         "mbarrier.init.shared::cta.b64 [at+{FILLED}], 1; mbarrier.init.shared::cta.b64 [at+{EMPTIED}], $3; \
          st.shared.u32 [at+{PARITY}], 1;"

@@ -77,6 +77,19 @@ pub fn run(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
+/// Gives the kernel a further parameter, which is passed by value. Returns its position.
+pub fn add_value_parameter(job: &Job, size: usize, align: usize) -> usize {
+    let kernel = job.module.add_parameter(job.kernel(), job.module.constants().pointer(GENERIC));
+    let position = kernel.parameters().len() - 1;
+    pass_by_value(job, kernel, Slot::Parameter(position), size, align);
+    position
+}
+
+fn pass_by_value(job: &Job, kernel: Value, slot: Slot, size: usize, align: usize) {
+    kernel.add_type_attribute(slot, "byval", job.module.constants().int(8).array(size as u64));
+    kernel.add_number_attribute(slot, "align", align as u64);
+}
+
 fn launch_shared(job: &Job, parameter: &Parameter) -> Result<Value> {
     let Parameter { name, align, .. } = parameter;
     if job.signature.parameters.iter().any(|parameter| parameter.kind.is_item()) {
@@ -116,10 +129,7 @@ fn declare(job: &Job) -> Value {
     kernel.add_attributes(Slot::Function, &["convergent", "nounwind"]);
     // LLVM infers nothing about a weak function. What it would infer stops holding once panics return.
     kernel.set_linkage(Linkage::LLVMWeakAnyLinkage);
-    let by_value = |slot, size: usize, align: usize| {
-        kernel.add_type_attribute(slot, "byval", types.int(8).array(size as u64));
-        kernel.add_number_attribute(slot, "align", align as u64);
-    };
+    let by_value = |slot, size, align| pass_by_value(job, kernel, slot, size, align);
     by_value(Slot::Parameter(0), size_of::<LaunchHeader>(), align_of::<LaunchHeader>());
     for (position, parameter) in positions(parameters).filter(|(_, each)| each.field_count() > 0) {
         let slot = Slot::Parameter(position);

@@ -20,8 +20,7 @@ pub fn run(job: &mut Job) -> Result<()> {
     let kernel = job.kernel();
     hoist_locals(kernel, kernel);
     let places = places_to_test(kernel);
-    let body = kernel.entry_block().instructions().into_iter().find(|first| !first.is(Op::Alloca));
-    let builder = Builder::before(body.expect("a block has a terminator"));
+    let builder = Builder::before(kernel.entry_block().after_locals());
     let (record, serial) = record(&builder);
     // This races only with this launch's own claim, and either value lets the thread go on.
     let address = builder.offset(record, offset_of!(PanicRecord, serial) as u64);

@@ -4,8 +4,8 @@
 //! host, and the module gets its [`Reciprocal`] in a parameter that follows the kernel's own.
 
 use super::bounds::{Bounds, Scope, is_integer};
-use crate::ir::{Builder, GENERIC, Op, Slot, Value};
-use crate::job::Job;
+use crate::ir::{Builder, Op, Value};
+use crate::{job::Job, passes::entry::add_value_parameter};
 use dcompute_abi::launch::{MAX_PARAMETER_BYTES, PUSH_CONSTANT_BYTES};
 use dcompute_manifest::ParameterLayout;
 use dcompute_manifest::guard::{Id, Reciprocal};
@@ -74,20 +74,9 @@ impl Divisions {
         if self.divisors.is_empty() {
             return;
         }
-        let types = job.module.constants();
-        let kernel = job.module.add_parameter(job.kernel(), types.pointer(GENERIC));
-        let (position, bytes) =
-            (kernel.parameters().len() - 1, self.divisors.len() * size_of::<Reciprocal>());
-        kernel.add_type_attribute(
-            Slot::Parameter(position),
-            "byval",
-            types.int(8).array(bytes as u64),
-        );
-        kernel.add_number_attribute(
-            Slot::Parameter(position),
-            "align",
-            align_of::<Reciprocal>() as u64,
-        );
+        let bytes = self.divisors.len() * size_of::<Reciprocal>();
+        let position = add_value_parameter(job, bytes, align_of::<Reciprocal>());
+        let kernel = job.kernel();
         let reciprocals = kernel.parameters()[position];
         for Division { instruction, slot, is_small } in self.all {
             let start = Builder::at_start(kernel);
