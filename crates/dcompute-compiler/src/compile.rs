@@ -110,7 +110,10 @@ fn optimize(
         let mut job = shared.fork();
         (job.target, job.uses_matrices, job.panics) =
             (Some(target), uses_matrices, std::mem::take(&mut shared.panics));
-        optimized.push((asked, job.run_shared_passes().map(|own| hand_over(&job, own.as_ref()))));
+        let outcome = job.run_shared_passes();
+        if !uses_matrices || outcome.is_err() || passes::tiles::suits_matrices(&job.module) {
+            optimized.push((asked, outcome.map(|own| hand_over(&job, own.as_ref()))));
+        }
         (shared.cooperates, shared.panics) = (job.cooperates, std::mem::take(&mut job.panics));
         shared.far_off_in_std = job.far_off_in_std;
         shared.could_format_more |= job.could_format_more;

@@ -81,3 +81,38 @@ pub fn two_heights(
     c.store(sum);
     tops.store(top);
 }
+
+/// Gives `x` again, after a recursion whose depth depends on `x`.
+fn by_halves(x: f32) -> f32 {
+    if x.abs() < 1024.0 { x } else { by_halves(x / 2.0) + by_halves(x / 2.0) }
+}
+
+/// `c = a × b`. Two closures call one subroutine, so no path through the kernel is that of all threads.
+#[kernel(tiles)]
+pub fn shared_subroutine(a: Matrix<f16>, b: Matrix<f16>, mut c: TileMut<f32, 64, 16>) {
+    let mut sum = Tile::splat(0.0);
+    pipeline(
+        0..a.columns().div_ceil(16),
+        |k| (a.tile::<64, 16>(c.row(), k), b.tile::<16, 16>(k, c.column())),
+        |_, (a, b)| sum = sum.map(|x| by_halves(8.0 * x) / 8.0).mma(a, b),
+    );
+    c.store(sum.map(|x| by_halves(16.0 * x) / 16.0));
+}
+
+/// `c = a × b`. It panics if a row of a tile has two sums that reach `limit`.
+#[kernel(tiles)]
+pub fn checked_rows(a: Matrix<f16>, b: Matrix<f16>, limit: f32, mut c: TileMut<f32, 64, 16>) {
+    let mut sum = Tile::splat(0.0);
+    pipeline(
+        0..a.columns().div_ceil(16),
+        |k| (a.tile::<64, 16>(c.row(), k), b.tile::<16, 16>(k, c.column())),
+        |_, (a, b)| {
+            let peaks = sum.reduce_rows(|x: f32, y| {
+                assert!(x.min(y) < limit, "two sums are too large");
+                x.max(y)
+            });
+            sum = sum.zip(peaks, f32::min).mma(a, b);
+        },
+    );
+    c.store(sum);
+}

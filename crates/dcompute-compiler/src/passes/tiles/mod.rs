@@ -4,6 +4,7 @@
 //! tiles they hold, and act on those only between the markers `enter_closures` and `leave_closures`. So everywhere
 //! else the whole block takes one path, which tensor cores and SPIR-V's barriers demand.
 
+mod closures;
 pub mod legality;
 pub mod panics;
 pub mod spare_room;
@@ -30,6 +31,12 @@ pub fn format(call: Value) -> Format {
 /// Whether `sm_90a` would use `wgmma` for one of the module's products.
 pub fn suits_wgmma(module: &Module) -> bool {
     module.calls_to(Tiles::Product).into_iter().any(|product| literal(product, 3) != 0)
+}
+
+/// Whether the shared passes have left a kernel in which cooperative matrices are safe. One whose barriers are not
+/// aligned may become a state machine, and NVIDIA's driver (580) then gives wrong products.
+pub fn suits_matrices(module: &Module) -> bool {
+    module.calls_to(Native::Barrier).is_empty()
 }
 
 /// Replaces what a tile kernel has in place of the intrinsics that it may not call itself.

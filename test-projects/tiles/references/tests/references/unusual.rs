@@ -1,6 +1,6 @@
 //! Uses of tiles that the compiler cannot keep in registers or in shared memory.
 
-use crate::{product, setup, small_halves};
+use crate::{assert_refused, product, setup, small_halves};
 use gpu::runtime::{Matrix, MatrixMut, Result};
 use products::f16;
 
@@ -29,6 +29,21 @@ fn a_pipeline_runs_inside_another() -> Result<()> {
 #[test]
 fn a_recursion_keeps_each_levels_tiles() -> Result<()> {
     check(32, |kernels, a, b, c| kernels.recursive(a, b, c))
+}
+
+#[test]
+fn closures_may_share_a_subroutine_but_then_get_no_cooperative_matrices() -> Result<()> {
+    assert!(
+        !include_str!("../../../gpu/modules/products.json").contains("shared_subroutine.matrices")
+    );
+    check(100, |kernels, a, b, c| kernels.shared_subroutine(a, b, c))
+}
+
+#[test]
+fn a_reduction_may_panic_between_products() -> Result<()> {
+    let run = |limit| check(100, |kernels, a, b, c| kernels.checked_rows(a, b, limit, c));
+    assert_refused(run(300.0), "two sums are too large");
+    run(f32::MAX)
 }
 
 #[test]
