@@ -67,3 +67,14 @@ pub fn plus_constant(value: Value) -> (Value, i64) {
     let constant = value.is_sum().then(|| value.operand(1).as_signed()).flatten();
     constant.map_or((value, 0), |constant| (value.operand(0), constant))
 }
+
+/// [`plus_constant`], through any number of sums.
+pub fn base_and_offset(value: Value) -> (Value, i64) {
+    let (mut base, mut offset) = (value, 0i64);
+    while let (rest, more) = plus_constant(base)
+        && rest != base
+    {
+        (base, offset) = (rest, offset.wrapping_add(more));
+    }
+    (base, offset)
+}

@@ -6,7 +6,9 @@ mod structure;
 
 use crate::job::Backend;
 use crate::spirv::passes::*;
-use passes::{division, floats, idioms, lockstep, sequential_fences, strides, vectors};
+use passes::{
+    division, floats, idioms, lockstep, sequential_fences, strides, vectors, wide_stores,
+};
 
 pub const BACKEND: Backend = Backend {
     passes: &[
@@ -36,6 +38,7 @@ pub const BACKEND: Backend = Backend {
         ("vulkan-barriers", |job| barriers::run(job, barriers::Readers::Finished)),
         ("spirv-reducible", reducible::run),
         ("vulkan-vectors", vectors::run),
+        ("vulkan-wide-stores", wide_stores::run),
     ],
     emit: emit::emit,
 };

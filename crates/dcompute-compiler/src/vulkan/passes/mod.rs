@@ -7,3 +7,4 @@ pub mod lockstep;
 pub mod sequential_fences;
 pub mod strides;
 pub mod vectors;
+pub mod wide_stores;

@@ -1,6 +1,6 @@
 //! Loads the words of 16 aligned bytes of read-only memory at once. Drivers do not join them.
 
-use crate::analysis::facts::plus_constant;
+use crate::analysis::facts::base_and_offset;
 use crate::ir::{Builder, Value};
 use crate::spirv::calls::{Access, Action, LOAD_VECTOR, Place, WORD};
 use crate::{error::Result, job::Job};
@@ -20,15 +20,10 @@ impl Load {
         let Access { action: Action::Load, place, bits: 32, .. } = Access::of(call)? else {
             return None;
         };
-        let Place::Global { address: mut base, align, read_only: true } = place else {
+        let Place::Global { address, align, read_only: true } = place else {
             return None;
         };
-        let mut offset = 0i64;
-        while let (rest, more) = plus_constant(base)
-            && rest != base
-        {
-            (base, offset) = (rest, offset.wrapping_add(more));
-        }
+        let (base, offset) = base_and_offset(address);
         Some(Self { call, base, offset, align })
     }
 }
