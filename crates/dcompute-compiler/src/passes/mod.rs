@@ -81,6 +81,7 @@ pub const LATE: &[Pass] = &[
     ("unroll-loads", loops::unroll::overlap_loads),
     ("limit-unrolling", loops::unroll::limit),
     ("optimize", |job| job.optimize()),
+    ("late-tile-spare-room", tiles::spare_room::run),
     ("masked-division", masked_division::run),
     ("late-libcalls", libcalls::link_and_inline),
     ("lower-black-box", black_box::lower),

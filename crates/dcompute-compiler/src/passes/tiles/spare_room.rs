@@ -2,6 +2,8 @@
 //!
 //! Every tile has room for the largest. Once the elements have moved to registers, the rest is left as local
 //! variables that are only copied to each other. LLVM keeps those if the copies form a cycle, as in a loop.
+//!
+//! It runs again after the optimiser, which may remove the last read of such a variable.
 
 use crate::ir::{Op, Value};
 use crate::{error::Result, job::Job};
