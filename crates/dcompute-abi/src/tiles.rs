@@ -85,10 +85,20 @@ pub struct Ring {
     pub start: *mut u8,
     /// How many stages there are. It is zero if there was no room, and while the memory is in use.
     pub stages: u32,
-    /// If TMA fills it: the next stage to use, plus the number of stages in every second round.
-    pub turn: u32,
+    /// If TMA fills it: the next use of a stage.
+    pub turn: Turn,
     /// If TMA fills it: the first stage's signals, which those of the others follow.
     pub signals: *mut StageSignals,
+}
+
+/// One use of one of a [`Ring`]'s stages. The first is all zeros.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Turn {
+    /// Which stage it is.
+    pub index: u32,
+    /// The number of that stage's earlier uses, modulo 2.
+    pub parity: u32,
 }
 
 /// What orders the uses of one stage that TMA fills. TMA is the copy engine of `sm_90`, and an *mbarrier* is a word

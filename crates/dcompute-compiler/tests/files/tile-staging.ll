@@ -17,7 +17,7 @@ define void @__dcompute_kernel() {
   %field = getelementptr i8, ptr %first, i64 8
   %stages = load i32, ptr %field
   call void @use(ptr %start, i32 %stages)
-  %signals.field = getelementptr i8, ptr %first, i64 16
+  %signals.field = getelementptr i8, ptr %first, i64 24
   %signals = load ptr, ptr %signals.field
   call void @use(ptr %signals, i32 7)
   %second = call ptr @__dcompute_tile_staging(i64 65536, i32 1, i32 1, i1 false)

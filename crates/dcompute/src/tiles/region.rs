@@ -24,12 +24,12 @@ impl<T: AnyBitPattern> Region<T> {
         row: usize,
         column: usize,
     ) -> Self {
-        let (strides, first) = (
-            [layout.strides[1] as usize, layout.strides[2] as usize],
-            [row.saturating_mul(R), column.saturating_mul(C)],
-        );
-        let inside = |size: u32, first: usize, most: usize| {
-            (size as usize).saturating_sub(first).min(most) as u32
+        let strides = [layout.strides[1] as usize, layout.strides[2] as usize];
+        // Of this, a pipeline's step repeats only the two comparisons.
+        let inside = |size: u32, position: usize, side: usize| {
+            let (position, side) = (position.min(u32::MAX as usize) as u32, side.max(1) as u32);
+            let rest = if position == size / side { size % side } else { 0 };
+            if position < size / side { side } else { rest }
         };
         let rows = if layout.sizes[0] == 0 { 0 } else { layout.sizes[1] };
         Self {
@@ -37,7 +37,7 @@ impl<T: AnyBitPattern> Region<T> {
                 .wrapping_add(row.wrapping_mul(R).wrapping_mul(strides[0]))
                 .wrapping_add(column.wrapping_mul(C).wrapping_mul(strides[1])),
             strides,
-            inside: [inside(rows, first[0], R), inside(layout.sizes[2], first[1], C)],
+            inside: [inside(rows, row, R), inside(layout.sizes[2], column, C)],
         }
     }
 
@@ -95,6 +95,25 @@ impl<T: AnyBitPattern> Region<T> {
     pub fn has_aligned_rows(&self, bytes: usize) -> bool {
         (self.strides[1] == 1)
             & ((self.origin.addr() | self.strides[0].wrapping_mul(size_of::<T>())) % bytes == 0)
+    }
+
+    /// Of `if` on whole regions, LLVM would make a choice between their addresses, which keeps them in memory.
+    #[inline(always)]
+    pub fn choose(takes_first: bool, first: &Self, second: &Self) -> Self {
+        use core::hint::select_unpredictable as select;
+        let stride = |axis: usize| select(takes_first, first.strides[axis], second.strides[axis]);
+        let inside = |axis: usize| select(takes_first, first.inside[axis], second.inside[axis]);
+        Self {
+            origin: select(takes_first, first.origin, second.origin),
+            strides: [stride(0), stride(1)],
+            inside: [inside(0), inside(1)],
+        }
+    }
+
+    /// The element so many `rows` below that at `pointer`.
+    #[inline]
+    pub fn below(&self, pointer: *const T, rows: u32) -> *const T {
+        pointer.wrapping_add((rows as usize).wrapping_mul(self.strides[0]))
     }
 
     /// [`Self::pointer`], if the elements of each row follow each other.

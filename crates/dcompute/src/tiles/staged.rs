@@ -1,7 +1,7 @@
 //! The factors of a product, and the loop that fetches them ahead.
 
 use super::{Factor, Tile, Window, placement::TensorCopy, region::Region, shapes::require};
-use crate::platform::tiles::{self as platform, Elements, Lease};
+use crate::platform::tiles::{self as platform, Carry, Elements, Lease};
 use crate::sealed::Sealed;
 use core::{marker::PhantomData, ops::Range};
 use dcompute_abi::tiles::{STAGE_ALIGN, TensorMap};
@@ -20,6 +20,16 @@ pub struct Source<F> {
     pub region: Region<F>,
     /// Their copy in shared memory, if there is one.
     pub copy: Option<private::Start>,
+    /// What follows it in its pipeline, if products load that ahead.
+    pub successor: Option<Successor<F>>,
+}
+
+/// The tile of a pipeline's next step.
+#[derive(Clone, Copy)]
+pub struct Successor<F> {
+    pub region: Region<F>,
+    /// It belongs to this thread, and lasts as long as the pipeline.
+    pub carry: *mut Carry,
 }
 
 /// A staged tile of `C` rows and `R` columns, with the two exchanged.
@@ -132,10 +142,17 @@ pub trait Windows: Copy + private::Sealed {
     /// `start` is where they have been copied to, if they have.
     #[doc(hidden)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged;
+    /// Makes these the successors of `staged`. `carries` has one element for each.
+    #[doc(hidden)]
+    fn succeed(self, staged: &mut Self::Staged, carries: private::Carries);
 }
 
 pub(crate) mod private {
     pub trait Sealed {}
+
+    /// Only this crate can make one.
+    #[derive(Clone, Copy)]
+    pub struct Carries(pub(crate) *mut super::Carry);
 
     /// How a copy by the block's threads is compiled.
     #[derive(Clone, Copy)]
@@ -182,8 +199,13 @@ impl<'a, F: Factor, const R: usize, const C: usize> Windows for Window<'a, F, R,
     #[inline(always)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged {
         require!(R > 1 && C > 1, "each side of a staged tile must be a multiple of 16");
-        let source = Source { region: self.region, copy: start };
+        let source = Source { region: self.region, copy: start, successor: None };
         Staged { source, _lease: None, elements: PhantomData }
+    }
+
+    #[inline(always)]
+    fn succeed(self, staged: &mut Self::Staged, carries: private::Carries) {
+        staged.source.successor = Some(Successor { region: self.region, carry: carries.0 });
     }
 }
 
@@ -221,6 +243,11 @@ macro_rules! tuples {
                     start = start.map(|start| private::Start { pointer: start.pointer.wrapping_add($W::BYTES), ..start });
                     own
                 },)*)
+            }
+
+            #[inline(always)]
+            fn succeed(self, staged: &mut Self::Staged, carries: private::Carries) {
+                $(self.$field.succeed(&mut staged.$field, private::Carries(carries.0.wrapping_add($field)));)*
             }
         }
     )*};

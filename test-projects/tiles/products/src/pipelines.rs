@@ -1,4 +1,4 @@
-//! A pipeline whose tiles `sm_90` copies through TMA, in the ways that are hardest for that.
+//! Pipelines that are hard on the copies which run ahead: TMA's on `sm_90`, and the loads on Vulkan.
 
 use dcompute::{f16, prelude::*, tiles::*};
 
@@ -27,5 +27,25 @@ pub fn add_pieces(
             },
         );
     }
+    c.store(sum);
+}
+
+/// For each square tile `t` of one row of tiles, adds `t × tᵀ` if bit 0 of its element of `choices` is set, and
+/// `tᵀ × t` if bit 1 is. Vulkan loads those products' slices a step ahead, and each cuts the tile in its own way.
+#[kernel(tiles)]
+pub fn add_squares(a: Matrix<f16>, choices: &[u8], mut c: TileMut<f32, 64, 64>) {
+    let mut sum = Tile::splat(0.0);
+    pipeline(
+        0..choices.len(),
+        |k| a.tile::<64, 64>(0, k),
+        |k, tile| {
+            if choices[k] & 1 != 0 {
+                sum = sum.mma(tile, tile.t());
+            }
+            if choices[k] & 2 != 0 {
+                sum = sum.mma(tile.t(), tile);
+            }
+        },
+    );
     c.store(sum);
 }

@@ -92,7 +92,9 @@ fn give_stages(job: &Job, room: u64) -> Result<u64> {
             .with_align(align_of::<Ring>() as u64);
         b.store(next, b.offset(ring, offset_of!(Ring, start) as u64));
         b.store(b.i32(count), b.offset(ring, offset_of!(Ring, stages) as u64));
-        b.store(b.i32(0), b.offset(ring, offset_of!(Ring, turn) as u64));
+        for field in [offset_of!(Ring, turn.index), offset_of!(Ring, turn.parity)] {
+            b.store(b.i32(0), b.offset(ring, field as u64));
+        }
         b.store(next_signals, b.offset(ring, offset_of!(Ring, signals) as u64));
         next = b.offset(next, count * literal(place, 0));
         next_signals = b.offset(next_signals, signal_bytes(place, count));

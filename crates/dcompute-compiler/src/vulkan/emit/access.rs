@@ -152,8 +152,10 @@ impl Emitter<'_> {
 
     pub(super) fn load_vector(&mut self, address: Value) -> Result<Word> {
         let uint = self.out.uint(32);
+        // If NVIDIA's driver knows that the memory is constant, it moves a load past barriers, to its use.
+        let read_only = !self.loads_ahead;
         let (ty, place) =
-            (self.out.vector(uint, 4), Place::Global { address, align: 16, read_only: true });
+            (self.out.vector(uint, 4), Place::Global { address, align: 16, read_only });
         let (pointer, options) = self.locate(place, ty)?;
         Ok(self.out.compute(Op::Load, ty, [ids(&[pointer]), options].concat()))
     }

@@ -39,6 +39,8 @@ struct Emitter<'a> {
     scopes: control::Scopes,
     /// See [`Self::start_lane_zero`].
     lane_zero: Word,
+    /// Whether this is a tile kernel that loads its factors long before it uses them.
+    loads_ahead: bool,
     /// The node whose code is being written.
     node: usize,
 }
@@ -61,6 +63,7 @@ pub fn emit(job: &mut Job, target: Target) -> Result<Vec<u8>> {
         fusible: Vec::new(),
         scopes: control::Scopes::of(&structure)?,
         lane_zero: 0,
+        loads_ahead: job.uses_matrices,
         node: 0,
     };
     let (entry, scratch) = (emitter.out.id(), scratch::lay_out(&job.module));

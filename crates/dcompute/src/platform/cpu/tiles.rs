@@ -132,6 +132,9 @@ pub(crate) fn add_product<F: Factor, const R: usize, const C: usize, const K: us
 /// The CPU reads a staged tile from its matrix, and so holds no memory for it.
 pub(crate) struct Lease;
 
+/// The CPU loads nothing ahead.
+pub enum Carry {}
+
 #[inline]
 pub(crate) fn has_tensor_cores<F: Factor>() -> bool {
     let _ = F::FORMAT;

@@ -60,6 +60,42 @@ fn a_block_may_panic_while_later_steps_are_being_copied() {
 }
 
 #[test]
+fn a_step_may_multiply_its_tile_in_two_ways_or_in_none() -> Result<()> {
+    const CHOICES: [u8; 10] = [1, 1, 0, 1, 2, 2, 3, 3, 0, 2];
+    let ((device, kernels), rows, columns) = (setup()?, 60, 64 * CHOICES.len() - 8);
+    let a = small_halves(rows * columns, &mut Rng::with_seed(5));
+    let (left, mut c) = (device.upload(&a)?, device.zeros(64 * 64)?);
+    kernels.add_squares(
+        left.matrix(rows, columns)?,
+        &device.upload(&CHOICES)?,
+        c.matrix_mut(64, 64)?,
+    )?;
+    let at = |step: usize, row: usize, column: usize| match 64 * step + column {
+        column if row < rows && column < columns => a[row * columns + column].to_f32(),
+        _ => 0.0,
+    };
+    for (index, found) in c.to_vec()?.into_iter().enumerate() {
+        let (i, j) = (index / 64, index % 64);
+        let term = |step: usize, k| {
+            f32::from(CHOICES[step] & 1) * at(step, i, k) * at(step, j, k)
+                + f32::from(CHOICES[step] >> 1) * at(step, k, i) * at(step, k, j)
+        };
+        let expected: f32 = (0..64 * CHOICES.len()).map(|it| term(it / 64, it % 64)).sum();
+        assert_eq!(found, expected, "at {i}, {j}");
+    }
+    Ok(())
+}
+
+/// A state machine has two barriers. NVIDIA's driver multiplies cooperative matrices wrongly in one.
+#[test]
+fn a_closure_that_may_panic_leaves_vulkans_barriers_in_place() {
+    /// The first word of an `OpControlBarrier`.
+    const BARRIER: [u8; 4] = 0x0004_00e0_u32.to_le_bytes();
+    let module = include_bytes!("../../../gpu/modules/products.add_pieces.matrices.vulkan1.2.spv");
+    assert!(module.chunks(4).filter(|&word| word == BARRIER).count() > 2);
+}
+
+#[test]
 fn hopper_copies_such_tiles_through_tma() {
     let ptx = include_str!("../../../gpu/modules/products.add_pieces.sm_90a.ptx");
     assert!(ptx.contains("cp.async.bulk.tensor") && !ptx.contains(".local"), "{ptx}");

@@ -8,7 +8,7 @@ use super::elements::{CELL, Elements, SLOTS, band_distance, band_top, cell_colum
 use super::intrinsics::{self, matrix_size};
 use super::panel::Panel;
 use super::product::Product;
-use super::{barrier, share_out, thread};
+use super::{Team, barrier, thread};
 use crate::tiles::{Factor, Operand};
 use dcompute_abi::tiles::{Format, MatrixSize};
 
@@ -31,8 +31,8 @@ pub fn find_places() -> u64 {
         (intrinsics::tile_scratch(const { 4 * (CELL * CELL) as usize }).cast::<f32>(), own_part());
     // SAFETY: each access lies in the scratch memory, which any later user waits for.
     unsafe {
-        share_out(CELL * CELL, |first, own| {
-            indices.add((first + own) as usize).write((first + own) as f32)
+        Team::block().share_out(CELL * CELL, |first| {
+            indices.add((first + thread()) as usize).write((first + thread()) as f32)
         });
         barrier();
         intrinsics::load_sums(

@@ -57,6 +57,18 @@ fn in_cell(slot: u32) -> (u32, u32) {
     (lane / 4 + 4 * (slot & 2), 2 * (lane % 4) + (slot & 1) + 2 * (slot & 4))
 }
 
+/// Whether each even slot has an even column, and the next slot the next column.
+#[inline(always)]
+fn lies_in_pairs() -> bool {
+    const EVEN_SLOTS: u64 = 0x00ff_00ff_00ff_00ff;
+    const ONES: u64 = 0x0001_0001_0001_0001;
+    !intrinsics::tile_uses_matrices() || {
+        let (even, odd) =
+            (intrinsics::tile_places() & EVEN_SLOTS, intrinsics::tile_places() >> 8 & EVEN_SLOTS);
+        (even & ONES == 0) & (odd == even | ONES)
+    }
+}
+
 /// The bits of a slot's number that tell different elements of such a tile apart.
 #[inline(always)]
 fn slot_mask<const R: usize, const C: usize>() -> u32 {
@@ -206,18 +218,11 @@ impl<T: AnyBitPattern, const R: usize, const C: usize> Elements<T, R, C> {
     /// The region must be this block's to write.
     #[inline]
     pub unsafe fn store(&self, region: &Region<T>) {
-        let (is_whole, uses_matrices) = (
-            const { R > 1 && C > 1 } & region.covers(R as u32, C as u32),
-            intrinsics::tile_uses_matrices(),
-        );
+        let is_whole = const { R > 1 && C > 1 } & region.covers(R as u32, C as u32);
         // SAFETY: the caller's promise, and one thread writes each element.
         unsafe {
-            if uses_matrices & is_whole & region.has_aligned_rows(1) {
-                return for_each_place::<R, C>(|at| {
-                    region.pointer_in_row(at.row, at.column).cast_mut().write(self.at(at))
-                });
-            } else if const { matches!(size_of::<T>(), 1 | 2 | 4) }
-                && !uses_matrices & is_whole & region.has_aligned_rows(2 * size_of::<T>())
+            if const { matches!(size_of::<T>(), 1 | 2 | 4) }
+                && is_whole & lies_in_pairs() & region.has_aligned_rows(2 * size_of::<T>())
             {
                 return match const { size_of::<T>() } {
                     1 => self.store_pairs::<u16>(region),
@@ -234,7 +239,7 @@ impl<T: AnyBitPattern, const R: usize, const C: usize> Elements<T, R, C> {
     }
 
     /// # Safety
-    /// As for [`Self::store`]. The whole tile must lie in the matrix, with its rows aligned for a `Pair` of two elements.
+    /// As for [`Self::store`]. The whole tile must lie in the matrix and in pairs, with its rows aligned for a `Pair`.
     #[inline]
     unsafe fn store_pairs<Pair>(&self, region: &Region<T>) {
         for_each_place::<R, C>(|at| {

@@ -24,6 +24,7 @@ use crate::tiles::Factor;
 use crate::{Target, target};
 use dcompute_abi::tiles::Format;
 pub use elements::Elements;
+pub use feed::Carry;
 pub(crate) use intrinsics::{refuse_shape, tile_block as block};
 pub(crate) use panel::copy;
 pub(crate) use product::add_product;
@@ -59,26 +60,42 @@ fn has_wgmma() -> bool {
     matches!(target(), Target::Nvptx { capability: 90 }) & intrinsics::target_is_specific()
 }
 
-/// Calls `visit` with this thread's share of the numbers below `count`. Neighbouring threads get neighbouring
-/// numbers. `visit` gets each as two parts: a multiple of the number of threads, and this thread's position.
-#[inline(always)]
-fn share_out(count: u32, mut visit: impl FnMut(u32, u32)) {
-    let mut first = 0;
-    while first < count {
-        if count - first >= threads() || thread() < count - first {
-            visit(first, thread());
-        }
-        first += threads();
-    }
-}
+/// The first so many threads of the block, which share some work. Only those may call its methods.
+#[derive(Clone, Copy)]
+struct Team(u32);
 
-/// The row and the column of the number `first + own` from [`share_out`], in rows of `width`. Where the threads
-/// cover whole rows, the compiler sees that each thread stays in its column.
-#[inline(always)]
-fn position(first: u32, own: u32, width: u32) -> (u32, u32) {
-    let width = width.max(1);
-    match threads() % width {
-        0 => (first / width + own / width, own % width),
-        _ => ((first + own) / width, (first + own) % width),
+impl Team {
+    #[inline(always)]
+    fn block() -> Self {
+        Self(threads())
+    }
+
+    /// Calls `visit` with this thread's share of the numbers below `count`. Neighbouring threads get neighbouring
+    /// numbers. `visit` gets the round, which is the number less this thread's position.
+    #[inline(always)]
+    fn share_out(self, count: u32, mut visit: impl FnMut(u32)) {
+        let mut first = 0;
+        while first < count {
+            if count - first >= self.0 || thread() < count - first {
+                visit(first);
+            }
+            first += self.0;
+        }
+    }
+
+    /// Whether each thread stays in its column, if the numbers lie in rows of `width`.
+    #[inline(always)]
+    fn covers_rows(self, width: u32) -> bool {
+        self.0.is_multiple_of(width)
+    }
+
+    /// The row and the column of this thread's number in the round `first`, in rows of `width`.
+    #[inline(always)]
+    fn position(self, first: u32, width: u32) -> (u32, u32) {
+        let (own, width) = (thread(), width.max(1));
+        match self.covers_rows(width) {
+            true => (first / width + own / width, own % width),
+            false => ((first + own) / width, (first + own) % width),
+        }
     }
 }

@@ -4,7 +4,7 @@
 //! columns, each of which is as wide as possible up to 128 bytes. Within a block, the 16-byte *chunks* of each row
 //! are permuted by an exclusive or with bits of the row's address. Elsewhere each row has a chunk of padding.
 
-use super::{has_wgmma, is_cuda, position, share_out};
+use super::{Team, has_wgmma, is_cuda, thread, threads};
 use crate::ptx;
 use crate::tiles::{Factor, region::Region, staged::private::Unrolling};
 
@@ -73,6 +73,36 @@ impl Panel {
         super::intrinsics::shared_address(self.start) + self.offset(row, byte)
     }
 
+    /// Calls `visit` for each of this thread's chunks, with its round of [`Team::share_out`], its row, its position in that
+    /// row, and where it begins in `region` if that has aligned rows.
+    #[inline(always)]
+    pub(super) fn for_each_chunk<F: Factor>(
+        self,
+        team: Team,
+        region: &Region<F>,
+        mut visit: impl FnMut(u32, u32, u32, *const F),
+    ) {
+        let (width, length) = (self.row_bytes / CHUNK_BYTES, CHUNK_BYTES / size_of::<F>() as u32);
+        // Eight lanes store at once. Of padded rows with four chunks, those that are four apart share no bank.
+        let position = |first| match team.position(first, width) {
+            (row, chunk) if !is_cuda() & (width == 4) => {
+                (row & !7 | row % 2 * 4 | row % 8 / 2, chunk)
+            }
+            plain => plain,
+        };
+        let (row, chunk) = position(0);
+        let mut in_own_column = region.pointer_in_row(row, chunk * length);
+        team.share_out(self.rows * width, |first| {
+            let (row, chunk) = position(first);
+            let start = match team.covers_rows(width) {
+                true => in_own_column,
+                false => region.pointer_in_row(row, chunk * length),
+            };
+            visit(first, row, chunk, start);
+            in_own_column = region.below(in_own_column, team.0 / width.max(1));
+        });
+    }
+
     /// Begins to copy `region` into it. On CUDA, [`finish_copies`] waits for that.
     ///
     /// # Safety
@@ -82,60 +112,61 @@ impl Panel {
         let (size, width) = (size_of::<F>() as u32, self.row_bytes / CHUNK_BYTES);
         let (length, is_aligned) =
             (CHUNK_BYTES / size, region.has_aligned_rows(CHUNK_BYTES as usize));
-        // SAFETY: the caller's promise. Each chunk that is moved whole is aligned, and lies in the matrix.
-        let move_whole = |row, chunk| unsafe {
-            let (from, byte) = (region.pointer_in_row(row, chunk * length), chunk * CHUNK_BYTES);
-            if is_cuda() {
-                ptx!(
-                    "{ .reg .u64 g; cvta.to.global.u64 g, %1; cp.async.cg.shared.global [%0], [g], 16; }",
-                    self.address(row, byte),
-                    from
-                )
-            } else {
-                self.pointer(row, byte).cast::<Chunk>().write(from.cast::<Chunk>().read())
-            }
+        // SAFETY: the caller's promise. It reads the first `bytes` of an aligned chunk, which lie in the matrix.
+        let copy = |row, chunk, start: *const F, bytes: u32| unsafe {
+            ptx!(
+                "{ .reg .u64 g; cvta.to.global.u64 g, %1; cp.async.cg.shared.global [%0], [g], 16, %2; }",
+                self.address(row, chunk * CHUNK_BYTES),
+                start,
+                bytes
+            )
         };
-        if matches!(unrolling, Unrolling::Whole)
+        if is_cuda()
+            & matches!(unrolling, Unrolling::Whole)
             & is_aligned
             & region.covers(self.rows, width * length)
         {
-            return share_out(self.rows * width, |first, own| {
-                let (row, chunk) = position(first, own, width);
-                move_whole(row, chunk);
-            });
+            // Each of a multiprocessor's four schedulers has one of these warps. Its other warps multiply meanwhile.
+            let team = Team(threads().min(128));
+            if thread() < team.0 {
+                self.for_each_chunk(team, region, |_, row, chunk, start| {
+                    copy(row, chunk, start, CHUNK_BYTES)
+                });
+            }
+            return;
         }
         // This is the rarer way, so its loop begins at a number that keeps it from being unrolled.
-        let mut number = super::thread();
+        let mut number = thread();
         while number < self.rows * width {
             let (row, chunk) = (number / width.max(1), number % width.max(1));
-            if is_aligned & region.covers(row + 1, (chunk + 1) * length) {
-                move_whole(row, chunk);
+            let part = region.from(row, chunk * length);
+            if is_cuda() & is_aligned {
+                let elements = if part.inside[0] > 0 { part.inside[1].min(length) } else { 0 };
+                copy(row, chunk, region.pointer_in_row(row, chunk * length), elements * size);
             } else {
                 // SAFETY: the caller's promise.
                 unsafe {
-                    self.pointer(row, chunk * CHUNK_BYTES)
-                        .cast::<Chunk>()
-                        .write(gather(&region.from(row, chunk * length)))
+                    self.pointer(row, chunk * CHUNK_BYTES).cast::<Chunk>().write(gather(&part))
                 };
             }
-            number += super::threads();
+            number += threads();
         }
     }
 }
 
-/// The first elements of the region's first row.
+/// The first elements of the region's first row. They are joined in registers, as Vulkan stores only whole words fast.
 #[inline]
 fn gather<F: Factor>(region: &Region<F>) -> Chunk {
-    let mut chunk = Chunk([0; 4]);
-    if region.contains(0, 0) {
-        for column in 0..const { CHUNK_BYTES / size_of::<F>() as u32 } {
-            // SAFETY: the element lies in the chunk, and has no padding.
-            unsafe {
-                (&raw mut chunk).cast::<F>().add(column as usize).write(region.get(0, column))
-            };
-        }
-    }
-    chunk
+    let word = |index: u32| {
+        let count = const { 4 / size_of::<F>() as u32 };
+        (0..count).fold(0, |word, part| {
+            let mut bits = 0u32;
+            // SAFETY: an element has at most four bytes, and no padding.
+            unsafe { (&raw mut bits).cast::<F>().write(region.get(0, index * count + part)) };
+            word | bits << (32 / count * part)
+        })
+    };
+    Chunk(if region.contains(0, 0) { [word(0), word(1), word(2), word(3)] } else { [0; 4] })
 }
 
 /// [`Panel::fill`] for a whole staged tile.

@@ -1,13 +1,13 @@
 //! Chooses how to multiply two tiles.
 
 use super::elements::{Elements, for_each_place};
-use super::feed::Feed;
+use super::feed::{Chunks, Feed, NO_CHUNKS};
 use super::panel::{Panel, commit_copies, fence_proxies, finish_copies};
 use super::{
     barrier, cooperative, has_tensor_cores, has_wgmma, intrinsics, mma_sync, scalar, ways, wgmma,
 };
 use crate::tiles::staged::{Form, Parts, Source};
-use crate::tiles::{Factor, Operand, region::Region};
+use crate::tiles::{Factor, Operand};
 use dcompute_abi::tiles::{Format, STAGE_ALIGN};
 
 /// The depth of one instruction of the tensor cores.
@@ -90,66 +90,103 @@ impl<
     }
 
     /// Brings both factors to the scratch memory a slice of their depth at a time, and calls `multiply` with each.
+    /// `IN_TURNS` has two feeds for each factor, and needs an even number of slices.
     #[inline(always)]
-    fn in_slices(&self, mut multiply: impl FnMut([Panel; 2], u32)) {
+    fn in_slices<const IN_TURNS: bool>(&self, mut multiply: impl FnMut([Panel; 2], u32)) {
         let scratch =
             intrinsics::tile_scratch(const { Self::SLICE_BYTES[0] + Self::SLICE_BYTES[1] });
         let panels =
             Self::panels([scratch, scratch.wrapping_add(Self::SLICE_BYTES[0])], Self::SLICE);
-        let feed = |index: usize, source: &Source<F>, side: usize| {
-            Feed::new(
-                source.region,
-                Self::IS_DEPTH_MAJOR[index],
-                panels[index],
-                side as u32,
-                K as u32,
-            )
-        };
         let Parts::InMemory(right) = self.right else { return };
-        // A left factor in registers has no feed, and that one is never used.
+        // A left factor in registers has no use for its feeds, and without `IN_TURNS` no one has for the odd ones.
         let left = if let Parts::InMemory(left) = self.left { left } else { right };
-        let (mut left, mut right, mut first) = (feed(0, left, R), feed(1, right, C), 0);
-        // SAFETY: callers name only slices of the depth.
-        let prepare = |left: &mut Feed<F>, right: &mut Feed<F>, first| unsafe {
-            if const { !Self::IS_LEFT_IN_REGISTERS } {
-                left.prepare(first);
-            }
-            right.prepare(first);
-        };
-        prepare(&mut left, &mut right, 0);
+        let (mut a, mut b, mut c, mut d) = (NO_CHUNKS, NO_CHUNKS, NO_CHUNKS, NO_CHUNKS);
+        let (mut even, mut odd) = (
+            Self::feeds::<0>([left, right], panels, &mut a, &mut b),
+            Self::feeds::<1>([left, right], panels, &mut c, &mut d),
+        );
+        let (distance, mut first) = (if IN_TURNS { 2 } else { 1 }, 0);
         while first < K as u32 {
-            barrier();
-            // SAFETY: all threads have finished with what the scratch memory held.
-            unsafe {
-                if const { !Self::IS_LEFT_IN_REGISTERS } {
-                    left.fill(first);
-                } else if let Parts::InRegisters(tile) = self.left {
-                    for_each_place::<R, K>(|at| {
-                        if at.column.wrapping_sub(first) < Self::SLICE {
-                            panels[0]
-                                .pointer(at.row, (at.column - first) * size_of::<F>() as u32)
-                                .cast::<F>()
-                                .write(tile.at(at));
-                        }
-                    })
-                }
-                right.fill(first);
+            self.take_turn(&mut even, panels, first, distance, &mut multiply);
+            if IN_TURNS {
+                self.take_turn(&mut odd, panels, first + Self::SLICE, distance, &mut multiply);
             }
-            commit_copies();
-            finish_copies(0);
-            first += Self::SLICE;
-            if first < K as u32 {
-                prepare(&mut left, &mut right, first);
-            }
-            multiply(panels, Self::SLICE);
+            first += distance * Self::SLICE;
+        }
+        Self::finish(even);
+        if IN_TURNS {
+            Self::finish(odd);
         }
     }
-}
 
-/// What is left of a factor from the depth `first` on.
-#[inline(always)]
-pub fn slice_of<F: Factor>(region: &Region<F>, is_depth_major: bool, first: u32) -> Region<F> {
-    if is_depth_major { region.from(0, first) } else { region.from(first, 0) }
+    #[inline(always)]
+    fn feeds<'c, const FIRST: usize>(
+        [left, right]: [&Source<F>; 2],
+        panels: [Panel; 2],
+        left_chunks: &'c mut Chunks,
+        right_chunks: &'c mut Chunks,
+    ) -> (Feed<'c, F, FIRST>, Feed<'c, F, FIRST>) {
+        (
+            Feed::new(left, Self::IS_DEPTH_MAJOR[0], panels[0], left_chunks),
+            Feed::new(right, Self::IS_DEPTH_MAJOR[1], panels[1], right_chunks),
+        )
+    }
+
+    /// Multiplies the slices at the depth `first`, and has the feeds go on by `distance` slices.
+    #[inline(always)]
+    fn take_turn<const FIRST: usize>(
+        &self,
+        (left, right): &mut (Feed<F, FIRST>, Feed<F, FIRST>),
+        panels: [Panel; 2],
+        first: u32,
+        distance: u32,
+        multiply: &mut impl FnMut([Panel; 2], u32),
+    ) {
+        barrier();
+        // SAFETY: all threads have finished with what the scratch memory held.
+        unsafe {
+            if const { Self::IS_LEFT_IN_REGISTERS }
+                && let Parts::InRegisters(tile) = self.left
+            {
+                for_each_place::<R, K>(|at| {
+                    if at.column.wrapping_sub(first) < Self::SLICE {
+                        panels[0]
+                            .pointer(at.row, (at.column - first) * size_of::<F>() as u32)
+                            .cast::<F>()
+                            .write(tile.at(at));
+                    }
+                })
+            }
+            // One branch serves both, as all warps wait for it.
+            if (Self::IS_LEFT_IN_REGISTERS | left.is_loaded) & right.is_loaded {
+                if const { !Self::IS_LEFT_IN_REGISTERS } {
+                    left.store();
+                }
+                right.store();
+            } else {
+                if const { !Self::IS_LEFT_IN_REGISTERS } {
+                    left.fetch();
+                }
+                right.fetch();
+            }
+        }
+        commit_copies();
+        finish_copies(0);
+        multiply(panels, Self::SLICE);
+        let was_last = first + distance * Self::SLICE >= K as u32;
+        if const { !Self::IS_LEFT_IN_REGISTERS } {
+            left.advance(distance, was_last);
+        }
+        right.advance(distance, was_last);
+    }
+
+    #[inline(always)]
+    fn finish<const FIRST: usize>((left, right): (Feed<F, FIRST>, Feed<F, FIRST>)) {
+        if const { !Self::IS_LEFT_IN_REGISTERS } {
+            left.finish();
+        }
+        right.finish();
+    }
 }
 
 #[inline]
@@ -197,7 +234,7 @@ pub fn add_product<
                     fence_proxies();
                 }
             }
-            None => product.in_slices(|panels, depth| {
+            None => product.in_slices::<false>(|panels, depth| {
                 mma_sync::multiply(sums, &product, panels, depth, false)
             }),
         }
@@ -205,7 +242,12 @@ pub fn add_product<
         && has_whole_steps
         && intrinsics::tile_uses_matrices()
     {
-        product.in_slices(|panels, depth| cooperative::multiply(sums, &product, panels, depth));
+        let multiply = |panels, depth| cooperative::multiply(sums, &product, panels, depth);
+        if const { (K as u32).is_multiple_of(2 * Product::<F, A, B, R, C, K>::SLICE) } {
+            product.in_slices::<true>(multiply);
+        } else {
+            product.in_slices::<false>(multiply);
+        }
     } else {
         scalar::multiply(sums, &product);
     }

@@ -4,13 +4,13 @@
 //! without one stays in its matrix, and a product fetches it in slices.
 
 use super::panel::{commit_copies, finish_copies};
-use super::{barrier, has_wgmma, intrinsics, thread, tma::Stage};
+use super::{barrier, feed::Carried, has_wgmma, intrinsics, tma::Stage};
 use crate::tiles::{
     Windows,
     staged::private::{Start, Unrolling},
 };
 use core::ops::Range;
-use dcompute_abi::tiles::Ring;
+use dcompute_abi::tiles::{Ring, Turn};
 
 /// With more stages, fewer blocks would fit on a multiprocessor, for little gain.
 const MOST_STAGES: u32 = 4;
@@ -33,14 +33,12 @@ impl Lease {
         Self { ring, stages: unsafe { (&raw mut (*ring).stages).replace(0) } }
     }
 
-    /// It must have stages. `turn` counts as [`Ring::turn`] does.
+    /// It must have stages.
     #[inline(always)]
-    fn stage<W: Windows>(&self, turn: u32) -> Stage {
-        let (index, parity) = if turn < self.stages { (turn, 0) } else { (turn - self.stages, 1) };
+    fn stage<W: Windows>(&self, Turn { index, parity }: Turn) -> Stage {
         // SAFETY: it has stages, and so a record.
         unsafe {
-            let Ring { start, signals, .. } = *self.ring;
-            let index = index as usize;
+            let (Ring { start, signals, .. }, index) = (*self.ring, index as usize);
             Stage {
                 start: start.add(index * W::BYTES),
                 signals: signals.wrapping_add(index),
@@ -50,8 +48,9 @@ impl Lease {
     }
 
     #[inline(always)]
-    fn after(&self, turn: u32) -> u32 {
-        if turn + 1 >= 2 * self.stages { 0 } else { turn + 1 }
+    fn after(&self, Turn { index, parity }: Turn) -> Turn {
+        let wraps = index + 1 >= self.stages;
+        Turn { index: if wraps { 0 } else { index + 1 }, parity: parity ^ u32::from(wraps) }
     }
 }
 
@@ -72,7 +71,7 @@ pub fn stage<W: Windows>(windows: W) -> (Lease, Option<Start>) {
     if !W::gain_from_copies() || lease.stages == 0 {
         return (lease, None);
     }
-    let start = lease.stage::<W>(0).start;
+    let start = lease.stage::<W>(Turn::default()).start;
     barrier();
     // SAFETY: all threads have finished with what the stage held.
     unsafe { windows.copy_to(start, Unrolling::Whole) };
@@ -95,7 +94,7 @@ pub fn pipeline<W: Windows>(
         false => Lease::take::<W, 2, MOST_STAGES, false>(),
     };
     let (stages, has_ring) = (lease.stages, W::gain_from_copies() && lease.stages > 0);
-    let exists = |step: usize, distance: u32| steps.end.saturating_sub(step) > distance as usize;
+    let exists = |step: usize, distance: u32| step < steps.end.saturating_sub(distance as usize);
     let ahead = |step, distance| exists(step, distance).then(|| name(step + distance as usize));
     let fetch_by_tma = |step, distance, turn| {
         if exists(step, distance) {
@@ -112,7 +111,8 @@ pub fn pipeline<W: Windows>(
     };
     // The mbarriers go on from where the last pipeline at this place has left them.
     // SAFETY: it has stages, and so a record.
-    let mut current = if has_ring & uses_tma { unsafe { (*lease.ring).turn } } else { 0 };
+    let mut current =
+        if has_ring & uses_tma { unsafe { (*lease.ring).turn } } else { Turn::default() };
     let mut free = current;
     if has_ring {
         if !uses_tma {
@@ -127,9 +127,7 @@ pub fn pipeline<W: Windows>(
             free = lease.after(free);
         }
     }
-    // `wgmma` takes four warps, which wait for it. If one such group copies first and the other multiplies first, the
-    // tensor cores are busy all the time.
-    let copies_last = has_wgmma() & (stages > 2) & (thread() >= 128);
+    let mut carried = Carried::NOTHING;
     for step in steps.clone() {
         let next = if has_ring & !uses_tma { ahead(step, stages - 1) } else { None };
         if has_ring & uses_tma {
@@ -139,25 +137,28 @@ pub fn pipeline<W: Windows>(
             lease.stage::<W>(current).acquire();
         } else if has_ring {
             finish_copies(stages - 2);
-            if !copies_last {
-                fetch_by_threads(next, free);
-            }
+            fetch_by_threads(next, free);
         }
         let start = has_ring.then(|| Start {
             pointer: lease.stage::<W>(current).start,
             is_filled_by_tma: uses_tma,
         });
-        work(step, &name(step).staged_at(start));
+        let mut staged = name(step).staged_at(start);
+        if intrinsics::tile_uses_matrices() {
+            // The last step follows itself, which spares the loop a branch.
+            let later = if step + 1 == steps.end { step } else { step + 1 };
+            name(later).succeed(&mut staged, carried.lend());
+        }
+        work(step, &staged);
+        carried.end_step();
         if has_ring & uses_tma {
             lease.stage::<W>(current).release();
             // Before its own step, thread 0 would have had to wait for the other warps to end their last one.
             if stages > 2 {
                 fetch_by_tma(step, stages - 1, free);
             }
-        } else if has_ring & copies_last {
-            fetch_by_threads(next, free);
         }
-        (free, current) = (lease.after(free), lease.after(current));
+        (free, current) = (Turn { parity: current.parity ^ 1, ..current }, lease.after(current));
     }
     if has_ring & uses_tma {
         // SAFETY: it has stages, and so a record.

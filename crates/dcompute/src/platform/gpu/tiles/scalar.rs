@@ -1,8 +1,8 @@
 //! Products without matrix hardware. Each sum takes its products in order, as on the CPU.
 
 use super::elements::{Elements, for_each_place};
-use super::product::{Product, slice_of};
-use super::{barrier, intrinsics, is_cuda, position, share_out};
+use super::{Team, barrier, intrinsics, is_cuda};
+use super::{feed::slice_of, product::Product};
 use crate::tiles::{Factor, Operand, region::Region, staged::Parts};
 
 /// Words after each row of a slice, so that threads which write a column reach different banks.
@@ -47,8 +47,8 @@ impl<Sum, const SIDE: usize> Slice<Sum, SIDE> {
             }
         };
         if region.covers(rows, columns) {
-            return share_out(rows * columns, |first, own| {
-                let (row, column) = position(first, own, columns);
+            return Team::block().share_out(rows * columns, |first| {
+                let (row, column) = Team::block().position(first, columns);
                 // SAFETY: the element lies in the matrix.
                 put(row, column, unsafe { region.pointer(row, column).read() });
             });

@@ -69,6 +69,8 @@ impl Stage {
                 commit_copies();
                 finish_copies(0);
                 if thread() == 0 {
+                    // This passes at once, but PTX demands a wait for each phase.
+                    wait(self.emptied(), self.parity ^ 1);
                     self.announce(0);
                 }
             } else if thread() == 0 {
@@ -126,8 +128,15 @@ impl Stage {
     /// Waits until it is filled.
     #[inline(always)]
     pub fn acquire(self) {
-        wait(self.filled(), self.parity);
-        gather_warp();
+        // SAFETY: it only waits. The vote keeps the warp together.
+        unsafe {
+            ptx!(
+                "{ .reg .pred done; AGAIN: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;
+                   vote.sync.all.pred done, done, -1; @!done bra.uni AGAIN; }",
+                self.filled(),
+                self.parity
+            )
+        }
     }
 
     /// Says that this warp has finished reading it.
