@@ -105,8 +105,15 @@ pub fn attend(cache: &[bf16], position: &[u32], out: Global<bf16>) {
 #[kernel]
 pub fn choose(logits: &[f32], position: Global<u32>, tokens: Global<u32>) {
     let likelier = |a: (f32, u32), b: (f32, u32)| if (b.0, a.1) > (a.0, b.1) { b } else { a };
-    let own = (local_index()..logits.len()).step_by(256).map(|token| (logits[token], token as u32));
-    let (_, token) = block::reduce(own.fold((f32::MIN, 0), likelier), likelier);
+    // Loading many logits at once hides the time that each takes.
+    let ((chunks, rest), mut best) = (logits.as_chunks::<16>(), (f32::MIN, 0));
+    for chunk in (local_index()..chunks.len()).step_by(256) {
+        best = chunks[chunk].into_iter().zip(16 * chunk as u32..).fold(best, likelier);
+    }
+    if let Some(&logit) = rest.get(local_index()) {
+        best = likelier(best, (logit, (16 * chunks.len() + local_index()) as u32));
+    }
+    let (_, token) = block::reduce(best, likelier);
     if local_index() == 0 {
         position.update(0, |position| position + 1);
         tokens.store(position.load(0) as usize, token);

@@ -45,11 +45,13 @@ pub struct Norm<'a> {
     pub biases: &'a [f32],
 }
 
-/// Each block gives one row a mean of zero and a variance of one, and then applies the weights.
+/// Each block gives one row a mean of zero and a variance of one, and then applies the weights. The one element of
+/// `skipped` says how many of `rows` come before the first of those.
 #[kernel(float = "fast")]
-pub fn normalize(norm: Norm, rows: &[f32], out: Global<bf16>) {
+pub fn normalize(norm: Norm, rows: &[f32], skipped: Option<&[u32]>, out: Global<bf16>) {
     let (width, columns) = (norm.gains.len(), (local_index()..norm.gains.len()).step_by(256));
     let start = block_index() * width;
+    let rows = &rows[skipped.map_or(0, |count| count[0] as usize) * width..];
     let (row, out) = (&rows[start..][..width], out.slice(start..start + width));
     let mean = block::sum(columns.clone().map(|column| row[column]).sum::<f32>()) / width as f32;
     let squares = columns.clone().map(|column| (row[column] - mean) * (row[column] - mean));

@@ -1,15 +1,18 @@
-//! Reads a prompt with tile kernels, and then replays one graph for each new token.
+//! Replays a graph of tile kernels for a prompt, and then one of kernels of threads for each new token.
 
 use crate::Result;
 use crate::weights::{Linear, Norm, Weights};
 use gpu::runtime::{self, Buffer, Device, Graph, Launch, Slice, Stream};
-use layers::{HEAD_WIDTH, bf16, decode::OUTPUTS_PER_BLOCK};
+use layers::{HEAD_WIDTH, bf16, decode::OUTPUTS_PER_BLOCK, prefill::TILE_ROWS};
 
 pub struct Generator {
     state: State,
-    /// Reads the token at the text's position, and appends the next.
+    /// The number of rows that the last prompt was rounded up to, and the graph for that many.
+    prefill: Option<(usize, Graph)>,
     step: Graph,
-    /// The number of tokens in the text.
+    /// The number of tokens in the prompt.
+    prompt_length: usize,
+    /// The number of tokens that the caller has, with those of the prompt.
     length: usize,
 }
 
@@ -19,6 +22,8 @@ struct State {
     weights: Weights,
     tokens: Buffer<u32>,
     position: Buffer<u32>,
+    /// The position at which a prompt begins.
+    zero: Buffer<u32>,
     /// For each layer, a row of queries, keys and values for each position.
     caches: Vec<Buffer<bf16>>,
     logits: Buffer<f32>,
@@ -33,7 +38,6 @@ struct Activations {
 }
 
 impl Activations {
-    /// The device's pool makes this cheap enough to do for each prompt.
     fn new(device: &Device, elements: usize) -> runtime::Result<Self> {
         Ok(Self {
             residual: device.zeros(elements)?,
@@ -65,34 +69,42 @@ impl Linear {
 }
 
 impl State {
-    fn embed(&self, stream: &Stream, residual: &mut Slice<f32>) -> runtime::Result<()> {
+    /// `position` has that of the first token to embed.
+    fn embed(
+        &self,
+        stream: &Stream,
+        position: &Slice<u32>,
+        residual: &mut Slice<f32>,
+    ) -> runtime::Result<()> {
         let Weights { width, vocabulary, positions, .. } = self.weights;
         self.kernels.embed(
             Launch::threads(residual.len()).stream(stream),
-            gpu::Text { tokens: &self.tokens, position: &self.position },
+            gpu::Text { tokens: &self.tokens, position },
             self.weights.token_embeddings.matrix(vocabulary, width)?,
             self.weights.position_embeddings.matrix(positions, width)?,
             residual,
         )
     }
 
-    /// Fills the caches' first `rows` rows.
-    fn prefill(&mut self, rows: usize) -> runtime::Result<()> {
-        let (kernels, width, row_blocks) =
-            (&self.kernels, self.weights.width, || Launch::blocks(rows));
-        let Activations { mut residual, mut narrow, mut hidden } =
-            Activations::new(&self.device, rows * width)?;
-        self.embed(&self.device.main_stream(), &mut residual)?;
+    /// Reads as many tokens as `activations` has rows, and appends the one after that at the text's position. No token
+    /// attends to a later one, so it does no harm that the rows go on past the prompt.
+    fn prefill(&mut self, stream: &Stream, activations: &mut Activations) -> runtime::Result<()> {
+        let Activations { residual, narrow, hidden } = activations;
+        let (kernels, width) = (&self.kernels, self.weights.width);
+        let (tiles, rows) = (kernels.on(stream), residual.len() / width);
+        let row_blocks = || Launch::blocks(rows).stream(stream);
+        self.embed(stream, &self.zero, residual)?;
         let by_head = [width / HEAD_WIDTH, rows, HEAD_WIDTH];
         for (layer, cache) in self.weights.layers.iter().zip(&mut self.caches) {
             kernels.normalize(
                 row_blocks(),
                 layer.attention_norm.argument(),
-                &residual,
-                &mut narrow,
+                residual,
+                None,
+                narrow,
             )?;
-            kernels.project_rows(
-                layer.into_attention.of_rows(&narrow)?,
+            tiles.project_rows(
+                layer.into_attention.of_rows(narrow)?,
                 false,
                 cache.matrix_mut(rows, 3 * width)?,
             )?;
@@ -100,38 +112,48 @@ impl State {
             let [queries, keys, values] =
                 parts.each_ref().map(|part| part.strided(by_head, [HEAD_WIDTH, 3 * width, 1]));
             let heads = gpu::Heads { queries: queries?, keys: keys?, values: values? };
-            kernels.attend_rows(heads, narrow.strided_mut(by_head, [HEAD_WIDTH, width, 1])?)?;
-            kernels.add_to_rows(
-                layer.from_attention.of_rows(&narrow)?,
+            tiles.attend_rows(heads, narrow.strided_mut(by_head, [HEAD_WIDTH, width, 1])?)?;
+            tiles.add_to_rows(
+                layer.from_attention.of_rows(narrow)?,
                 residual.matrix_mut(rows, width)?,
             )?;
             kernels.normalize(
                 row_blocks(),
                 layer.hidden_norm.argument(),
-                &residual,
-                &mut narrow,
+                residual,
+                None,
+                narrow,
             )?;
-            kernels.project_rows(
-                layer.into_hidden.of_rows(&narrow)?,
+            tiles.project_rows(
+                layer.into_hidden.of_rows(narrow)?,
                 true,
                 hidden.matrix_mut(rows, 4 * width)?,
             )?;
-            kernels.add_to_rows(
-                layer.from_hidden.of_rows(&hidden)?,
+            tiles.add_to_rows(
+                layer.from_hidden.of_rows(hidden)?,
                 residual.matrix_mut(rows, width)?,
             )?;
         }
-        Ok(())
+        let (block, norm) = (Launch::blocks(1).stream(stream), self.weights.final_norm.argument());
+        kernels.normalize(block, norm, residual, Some(&self.position), narrow)?;
+        self.append_token(stream, &narrow.slice(..width))
     }
 
+    /// Reads the token at the text's position, and appends the next.
     fn decode(&mut self, stream: &Stream, activations: &mut Activations) -> runtime::Result<()> {
         let Activations { residual, narrow, hidden } = activations;
         let (kernels, width) = (&self.kernels, self.weights.width);
         let blocks = |count: usize| Launch::blocks(count).stream(stream);
         let outputs = |count: usize| blocks(count.div_ceil(OUTPUTS_PER_BLOCK));
-        self.embed(stream, residual)?;
+        self.embed(stream, &self.position, residual)?;
         for (layer, cache) in self.weights.layers.iter().zip(&mut self.caches) {
-            kernels.normalize(blocks(1), layer.attention_norm.argument(), residual, narrow)?;
+            kernels.normalize(
+                blocks(1),
+                layer.attention_norm.argument(),
+                residual,
+                None,
+                narrow,
+            )?;
             kernels.append(
                 outputs(3 * width),
                 layer.into_attention.of_vector(narrow),
@@ -140,15 +162,21 @@ impl State {
             )?;
             kernels.attend(blocks(width / HEAD_WIDTH), cache, &self.position, narrow)?;
             kernels.add_to(outputs(width), layer.from_attention.of_vector(narrow), residual)?;
-            kernels.normalize(blocks(1), layer.hidden_norm.argument(), residual, narrow)?;
+            kernels.normalize(blocks(1), layer.hidden_norm.argument(), residual, None, narrow)?;
             kernels.activate(outputs(4 * width), layer.into_hidden.of_vector(narrow), hidden)?;
             kernels.add_to(outputs(width), layer.from_hidden.of_vector(hidden), residual)?;
         }
-        kernels.normalize(blocks(1), self.weights.final_norm.argument(), residual, narrow)?;
-        let product =
-            gpu::Product { input: narrow, weights: &self.weights.token_embeddings, biases: None };
-        kernels.score(outputs(self.logits.len()), product, &mut self.logits)?;
-        kernels.choose(blocks(1), &self.logits, &mut self.position, &mut self.tokens)
+        kernels.normalize(blocks(1), self.weights.final_norm.argument(), residual, None, narrow)?;
+        self.append_token(stream, narrow)
+    }
+
+    /// `input` is the last normalisation's output.
+    fn append_token(&mut self, stream: &Stream, input: &Slice<bf16>) -> runtime::Result<()> {
+        let blocks = |count: usize| Launch::blocks(count).stream(stream);
+        let product = gpu::Product { input, weights: &self.weights.token_embeddings, biases: None };
+        let outputs = blocks(self.logits.len().div_ceil(OUTPUTS_PER_BLOCK));
+        self.kernels.score(outputs, product, &mut self.logits)?;
+        self.kernels.choose(blocks(1), &self.logits, &mut self.position, &mut self.tokens)
     }
 }
 
@@ -162,15 +190,16 @@ impl Generator {
             kernels: gpu::Layers::load(device)?,
             tokens: device.zeros(weights.positions + 1)?,
             position: device.zeros(1)?,
+            zero: device.zeros(1)?,
             caches: weights.layers.iter().map(cache).collect::<runtime::Result<_>>()?,
             logits: device.zeros(weights.vocabulary)?,
             weights,
         };
         let step = device.record(|stream| state.decode(stream, &mut activations))?;
-        Ok(Self { state, step, length: 0 })
+        Ok(Self { state, prefill: None, step, prompt_length: 0, length: 0 })
     }
 
-    /// Begins a new text. The prompt's last token is left to the first call of [`Self::next_token`].
+    /// Begins a new text.
     pub fn start(&mut self, prompt: &[u32]) -> Result<()> {
         let (state, length) = (&mut self.state, prompt.len());
         let Weights { vocabulary, positions, .. } = state.weights;
@@ -187,10 +216,19 @@ impl Generator {
             .into());
         }
         state.tokens.slice_mut(..length).write(prompt)?;
-        state.position.write(&[0])?;
-        state.prefill(length - 1)?;
         state.position.write(&[length as u32 - 1])?;
-        self.length = length;
+        let rows = length.next_multiple_of(TILE_ROWS).min(positions);
+        // If the last prompt's graph is dropped, its activations go to the device's pool, which supplies the new ones.
+        let prefill = match self.prefill.take().filter(|(known, _)| *known == rows) {
+            Some((_, graph)) => graph,
+            None => {
+                let device = state.device.clone();
+                let mut activations = Activations::new(&device, rows * state.weights.width)?;
+                device.record(|stream| state.prefill(stream, &mut activations))?
+            }
+        };
+        self.prefill.insert((rows, prefill)).1.run()?;
+        (self.prompt_length, self.length) = (length, length);
         Ok(())
     }
 
@@ -199,7 +237,9 @@ impl Generator {
         if !(1..=self.state.weights.positions).contains(&self.length) {
             return Ok(None);
         }
-        self.step.run()?;
+        if self.length > self.prompt_length {
+            self.step.run()?;
+        }
         self.length += 1;
         Ok(self.state.tokens.slice(self.length - 1..self.length).to_vec()?.pop())
     }

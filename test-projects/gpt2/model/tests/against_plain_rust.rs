@@ -134,8 +134,8 @@ fn a_random_model_gives_the_logits_of_plain_rust() -> Result<()> {
     let (device, mut random) = (Device::best()?, fastrand::Rng::with_seed(1));
     let model = Model::random(&mut random);
     let mut generator = Generator::new(&device, Weights::upload(&device, &model.file())?)?;
-    // The first prompt takes two tiles, and its text reaches the last position. The second has nothing to prefill.
-    for (length, new_tokens) in [(70, 3), (1, 4)] {
+    // The first prompt takes two tiles, and its text reaches the last position. The second fills one row of a tile, and the third reuses its graph.
+    for (length, new_tokens) in [(70, 3), (1, 4), (5, 4)] {
         let mut text = Vec::from_iter((0..length).map(|_| random.u32(..VOCABULARY as u32)));
         generator.start(&text)?;
         let mut found = Vec::new();
