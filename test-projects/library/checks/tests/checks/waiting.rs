@@ -7,12 +7,13 @@ use std::task::{Context, Waker};
 use std::{pin::pin, thread, time::Duration};
 
 /// Calls `action` while a kernel runs in the main stream, with the event after that kernel, and its buffer.
-/// The kernel gets longer until the action is seen to end before it, so a slow machine cannot fail the test.
+/// The kernel gets longer until the action is seen to end before it, so a slow machine cannot fail the test. The longest
+/// is repeated, since the action may wait for the driver while another test loads a module.
 fn assert_outruns_a_kernel(
     action: impl Fn(&Device, &gpu::Probes, &Event, Buffer<u32>) -> Result<()>,
 ) -> Result<()> {
     let (device, kernels) = setup()?;
-    for steps in (14..=26).step_by(2).map(|bits| 1 << bits) {
+    for steps in (14..26).step_by(2).chain([26; 20]).map(|bits| 1 << bits) {
         let mut states = device.zeros(32)?;
         kernels.churn(32, steps, &mut states)?;
         let end = device.main_stream().record()?;
