@@ -1,7 +1,7 @@
 //! The factors of a product, and the loop that fetches them ahead.
 
 use super::{Factor, Tile, Window, placement::TensorCopy, region::Region, shapes::require};
-use crate::platform::tiles::{self as platform, Carry, Elements, Lease};
+use crate::platform::tiles::{self as platform, Elements, Lease, PrefetchedTile};
 use crate::sealed::Sealed;
 use core::{marker::PhantomData, ops::Range};
 use dcompute_abi::tiles::{STAGE_ALIGN, TensorMap};
@@ -29,7 +29,7 @@ pub struct Source<F> {
 pub struct Successor<F> {
     pub region: Region<F>,
     /// It belongs to this thread, and lasts as long as the pipeline.
-    pub carry: *mut Carry,
+    pub prefetched: *mut PrefetchedTile,
 }
 
 /// A staged tile of `C` rows and `R` columns, with the two exchanged.
@@ -142,17 +142,17 @@ pub trait Windows: Copy + private::Sealed {
     /// `start` is where they have been copied to, if they have.
     #[doc(hidden)]
     fn staged_at(self, start: Option<private::Start>) -> Self::Staged;
-    /// Makes these the successors of `staged`. `carries` has one element for each.
+    /// Makes these the successors of `staged`. `prefetches` has one element for each.
     #[doc(hidden)]
-    fn succeed(self, staged: &mut Self::Staged, carries: private::Carries);
+    fn succeed(self, staged: &mut Self::Staged, prefetches: private::Prefetches);
 }
 
 pub(crate) mod private {
     pub trait Sealed {}
 
-    /// Only this crate can make one.
+    /// The first of the records in which a pipeline keeps what is loaded ahead. Only this crate can make one.
     #[derive(Clone, Copy)]
-    pub struct Carries(pub(crate) *mut super::Carry);
+    pub struct Prefetches(pub(crate) *mut super::PrefetchedTile);
 
     /// How a copy by the block's threads is compiled.
     #[derive(Clone, Copy)]
@@ -204,8 +204,8 @@ impl<'a, F: Factor, const R: usize, const C: usize> Windows for Window<'a, F, R,
     }
 
     #[inline(always)]
-    fn succeed(self, staged: &mut Self::Staged, carries: private::Carries) {
-        staged.source.successor = Some(Successor { region: self.region, carry: carries.0 });
+    fn succeed(self, staged: &mut Self::Staged, prefetches: private::Prefetches) {
+        staged.source.successor = Some(Successor { region: self.region, prefetched: prefetches.0 });
     }
 }
 
@@ -246,8 +246,8 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn succeed(self, staged: &mut Self::Staged, carries: private::Carries) {
-                $(self.$field.succeed(&mut staged.$field, private::Carries(carries.0.wrapping_add($field)));)*
+            fn succeed(self, staged: &mut Self::Staged, prefetches: private::Prefetches) {
+                $(self.$field.succeed(&mut staged.$field, private::Prefetches(prefetches.0.wrapping_add($field)));)*
             }
         }
     )*};

@@ -133,7 +133,7 @@ pub(crate) fn add_product<F: Factor, const R: usize, const C: usize, const K: us
 pub(crate) struct Lease;
 
 /// The CPU loads nothing ahead.
-pub enum Carry {}
+pub enum PrefetchedTile {}
 
 #[inline]
 pub(crate) fn has_tensor_cores<F: Factor>() -> bool {

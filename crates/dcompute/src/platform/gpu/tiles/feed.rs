@@ -9,10 +9,7 @@
 
 use super::panel::{CHUNK_BYTES, Chunk, Panel};
 use super::{Team, is_cuda, threads};
-use crate::tiles::staged::{
-    Source, Successor,
-    private::{Carries, Unrolling},
-};
+use crate::tiles::staged::{Source, Successor, private::Unrolling};
 use crate::tiles::{Factor, region::Region};
 
 /// One thread's share of the largest slice: 4 chunks for each of under 384 positions along the side, among 128 threads.
@@ -27,57 +24,13 @@ pub const NO_CHUNKS: Chunks = [Chunk([0; 4]); _];
 /// What is loaded in place of a chunk that lies outside its matrix.
 static ZEROS: Chunk = Chunk([0; 4]);
 
-/// The first two slices of a tile, as far as the pipeline's last step has loaded them.
-pub struct Carry([CarriedSlice; 2]);
-
-#[derive(Clone, Copy)]
-struct CarriedSlice {
-    chunks: Chunks,
-    /// The [`Feed::shape`] of the slice if it is of this step's tile, or else zero.
-    of_this_step: u32,
-    /// The same for the next step's.
-    of_next_step: u32,
-}
-
-/// A [`Carry`] for each tile of a pipeline's step. No loop may index it, as it would then stay in memory.
-pub struct Carried([Carry; 4]);
-
-impl Carried {
-    const NO_SLICE: CarriedSlice =
-        CarriedSlice { chunks: NO_CHUNKS, of_this_step: 0, of_next_step: 0 };
-    pub const NOTHING: Self = Self([const { Carry([Self::NO_SLICE; 2]) }; 4]);
-
-    #[inline(always)]
-    pub fn lend(&mut self) -> Carries {
-        Carries(self.0.as_mut_ptr())
-    }
-
-    #[inline(always)]
-    pub fn end_step(&mut self) {
-        let [a, b, c, d] = &mut self.0;
-        a.end_step();
-        b.end_step();
-        c.end_step();
-        d.end_step();
-    }
-}
-
-impl Carry {
-    #[inline(always)]
-    fn end_step(&mut self) {
-        let [even, odd] = &mut self.0;
-        (even.of_this_step, even.of_next_step) = (even.of_next_step, 0);
-        (odd.of_this_step, odd.of_next_step) = (odd.of_next_step, 0);
-    }
-}
-
-/// Where [`Chunks`] has that of the round `first`.
+/// Where [`Chunks`] has the chunk that a thread takes in the round `first` of [`Team::share_out`].
 #[inline(always)]
 fn index(first: u32) -> usize {
     (first / threads().max(1)) as usize % MOST_CHUNKS
 }
 
-/// Copies only those that a slice for `panel` has. A copy of the rest would stay in memory.
+/// Copies only the chunks that a slice for `panel` has. A copy of the rest would stay in memory.
 #[inline(always)]
 fn copy_chunks(panel: Panel, from: &Chunks, to: &mut Chunks) {
     Team::block().share_out(panel.rows * panel.row_bytes / CHUNK_BYTES, |first| {
@@ -101,6 +54,8 @@ unsafe fn load_chunks<F: Factor>(panel: Panel, slice: &Region<F>, rows: u32, chu
     });
 }
 
+/// Stores this thread's share of a slice to `panel`.
+///
 /// # Safety
 /// As for [`Panel::fill`].
 #[inline(always)]
@@ -143,8 +98,8 @@ impl<'a, F: Factor, const FIRST: usize> Feed<'a, F, FIRST> {
         let mut feed = Self { successor, is_depth_major, panel, rest, is_loaded: false, chunks };
         feed.rest = feed.skip(&rest, FIRST as u32);
         if let Some(successor) = successor {
-            // SAFETY: the pipeline that owns the carry is still running.
-            let slice = unsafe { &(*successor.carry).0[FIRST] };
+            // SAFETY: the pipeline that owns it is still running.
+            let slice = unsafe { &(*successor.prefetched).0[FIRST] };
             copy_chunks(panel, &slice.chunks, feed.chunks);
             feed.is_loaded = slice.of_this_step == feed.shape();
         } else {
@@ -161,7 +116,7 @@ impl<'a, F: Factor, const FIRST: usize> Feed<'a, F, FIRST> {
         slice_of(region, self.is_depth_major, slices * depth)
     }
 
-    /// Two products may cut one tile into different slices.
+    /// A number that tells apart the ways in which products may cut one tile into slices. It is never zero.
     #[inline(always)]
     fn shape(&self) -> u32 {
         u32::from(self.is_depth_major) << 31 | self.panel.rows << 16 | self.panel.row_bytes
@@ -196,7 +151,7 @@ impl<'a, F: Factor, const FIRST: usize> Feed<'a, F, FIRST> {
         unsafe { store_chunks(self.panel, &self.rest, self.chunks) }
     }
 
-    /// The same, straight from the matrix.
+    /// Puts the current slice into the panel, straight from its matrix.
     ///
     /// # Safety
     /// As for [`Panel::fill`].
@@ -227,12 +182,12 @@ impl<'a, F: Factor, const FIRST: usize> Feed<'a, F, FIRST> {
         self.load();
     }
 
-    /// Must come after the last [`Self::advance`].
+    /// Leaves what the last [`Self::advance`] has loaded to the pipeline's next step.
     #[inline(always)]
     pub fn finish(self) {
         if let Some(successor) = self.successor {
-            // SAFETY: the pipeline that owns the carry is still running.
-            let slice = unsafe { &mut (*successor.carry).0[FIRST] };
+            // SAFETY: the pipeline that owns it is still running.
+            let slice = unsafe { &mut (*successor.prefetched).0[FIRST] };
             copy_chunks(self.panel, self.chunks, &mut slice.chunks);
             (slice.of_this_step, slice.of_next_step) =
                 (0, if self.is_loaded { self.shape() } else { 0 });

@@ -9,10 +9,12 @@ mod elements;
 mod feed;
 mod mma_sync;
 mod panel;
+mod prefetch;
 mod product;
 mod reduce;
 mod ring;
 mod scalar;
+mod slices;
 mod tma;
 mod wgmma;
 
@@ -24,9 +26,9 @@ use crate::tiles::Factor;
 use crate::{Target, target};
 use dcompute_abi::tiles::Format;
 pub use elements::Elements;
-pub use feed::Carry;
 pub(crate) use intrinsics::{refuse_shape, tile_block as block};
 pub(crate) use panel::copy;
+pub use prefetch::PrefetchedTile;
 pub(crate) use product::add_product;
 pub(crate) use ring::{Lease, pipeline, stage};
 

@@ -4,7 +4,7 @@
 //! without one stays in its matrix, and a product fetches it in slices.
 
 use super::panel::{commit_copies, finish_copies};
-use super::{barrier, feed::Carried, has_wgmma, intrinsics, tma::Stage};
+use super::{barrier, has_wgmma, intrinsics, prefetch::PrefetchedStep, tma::Stage};
 use crate::tiles::{
     Windows,
     staged::private::{Start, Unrolling},
@@ -127,7 +127,7 @@ pub fn pipeline<W: Windows>(
             free = lease.after(free);
         }
     }
-    let mut carried = Carried::NOTHING;
+    let mut prefetched = PrefetchedStep::NOTHING;
     for step in steps.clone() {
         let next = if has_ring & !uses_tma { ahead(step, stages - 1) } else { None };
         if has_ring & uses_tma {
@@ -147,10 +147,10 @@ pub fn pipeline<W: Windows>(
         if intrinsics::tile_uses_matrices() {
             // The last step follows itself, which spares the loop a branch.
             let later = if step + 1 == steps.end { step } else { step + 1 };
-            name(later).succeed(&mut staged, carried.lend());
+            name(later).succeed(&mut staged, prefetched.lend());
         }
         work(step, &staged);
-        carried.end_step();
+        prefetched.end_step();
         if has_ring & uses_tma {
             lease.stage::<W>(current).release();
             // Before its own step, thread 0 would have had to wait for the other warps to end their last one.
