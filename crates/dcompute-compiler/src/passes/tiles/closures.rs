@@ -1,7 +1,6 @@
 //! The code from an `enter_closures` to its `leave_closures`, in which the threads of a block may part.
 
-use super::reached_from;
-use crate::analysis::graph::{Graph, predecessors};
+use crate::analysis::graph::Graph;
 use crate::intrinsic::Tiles;
 use crate::ir::{Block, Builder, Copies, Op, Value};
 use rustc_hash::FxHashSet;
@@ -21,13 +20,18 @@ pub struct Closures {
 }
 
 impl Closures {
-    /// `graph` is the kernel's, and `start` is a call of `enter_closures`.
-    pub fn of(start: Value, graph: &Graph) -> Option<Self> {
-        let within = reached_from(start, is_end);
+    /// `start` is a call of `enter_closures`, and `within` is what it reaches up to an end. `graph` is the kernel's,
+    /// and `ways_in` has the predecessors of each of its blocks.
+    pub fn of(
+        start: Value,
+        within: &[Value],
+        graph: &Graph,
+        ways_in: &[Vec<usize>],
+    ) -> Option<Self> {
         let mut markers =
             within.iter().filter(|&&it| is_end(it) || it.is_call_of(Tiles::EnterClosures));
         let end = markers.next().copied().filter(|&it| is_end(it) && markers.next().is_none())?;
-        let (first, ways_in) = (start.block(), predecessors(&graph.successors));
+        let first = start.block();
         let blocks =
             within.iter().filter(|it| **it == it.block().terminator()).map(|it| it.block());
         let blocks = Vec::from_iter(blocks.filter(|&block| block != first));

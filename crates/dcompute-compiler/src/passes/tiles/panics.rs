@@ -9,7 +9,7 @@
 
 use super::closures::{Closures, is_end};
 use super::reached_from;
-use crate::analysis::graph::Graph;
+use crate::analysis::graph::{Graph, predecessors};
 use crate::intrinsic::{Native, Tiles};
 use crate::ir::{Builder, Ordering, SHARED, Test, Value};
 use crate::passes::panics::{report::is_claim, skip};
@@ -36,6 +36,7 @@ pub fn run(job: &mut Job) -> Result<()> {
         return Ok(());
     }
     let (graph, mut roll_calls) = (Graph::of(job.kernel()), Vec::new());
+    let ways_in = predecessors(&graph.successors);
     let (mut rejoining, mut is_aligned) = (Vec::new(), true);
     for start in graph.instructions().into_iter().filter(|it| it.is_call_of(Tiles::EnterClosures)) {
         let within = reached_from(start, is_end);
@@ -49,7 +50,8 @@ pub fn run(job: &mut Job) -> Result<()> {
         let may_panic = within.iter().any(|&it| is_claim(it));
         // A shuffle waits for each lane that has not returned.
         let has_shuffle = within.iter().any(|&it| needs_block(it));
-        match Closures::of(start, &graph).filter(|_| !(may_panic && has_shuffle)) {
+        match Closures::of(start, &within, &graph, &ways_in).filter(|_| !(may_panic && has_shuffle))
+        {
             Some(closures) => rejoining.extend(may_panic.then_some(closures)),
             None => is_aligned = false,
         }
